@@ -1,0 +1,16 @@
+from .core.constraints import AtMost as AtMost
+from .core.constraints import Budget as Budget
+from .core.constraints import Matroid as Matroid
+from .core.constraints import Quota as Quota
+from .core.errors import InputError as InputError
+from .core.objective import Objective as Objective
+from .core.objective import Oracle as Oracle
+from .core.options import Options as Options
+from .core.properties import Property as Property
+from .core.selection import Guarantee as Guarantee
+from .core.selection import Progress as Progress
+from .core.selection import Selection as Selection
+from .core.selection import Status as Status
+from .objectives.coverage import Coverage as Coverage
+from .objectives.function import Function as Function
+from .solvers.maximize import maximize as maximize

@@ -1,0 +1,3 @@
+from bisub.cli.main import main
+
+main()

@@ -1,0 +1,22 @@
+"""Gathers the commands. They import the library only when they run, so that help is quick."""
+
+import sys
+
+import typer
+
+from bisub.core.errors import InputError
+
+app = typer.Typer(
+    help="Which items, of which type, for this budget, and how far from the best possible is that?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""What every layer shares: options, the objective protocol, constraints and results."""

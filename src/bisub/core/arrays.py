@@ -1,0 +1,94 @@
+"""Array types, and the checks that turn a caller's numbers into them."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.errors import InputError
+
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+
+def real_number(value: object, name: str, *, allow_infinite: bool = False) -> float:
+    """A number of at least zero."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        # Through its text, a float32 0.1 stays 0.1.
+        number = float(str(value) if isinstance(value, np.floating) else value)
+        if number >= 0 and (allow_infinite or math.isfinite(number)):
+            return number
+    raise InputError(f"{name} must be a finite number of at least 0, not {value!r}")
+
+
+def whole_number(value: object, name: str, *, least: int = 0) -> int:
+    if isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0:
+        number = int(value)  # type: ignore[call-overload]
+        if number >= least:
+            return int(number)
+    raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def real_array(
+    values: object,
+    name: str,
+    *,
+    ndim: int,
+    non_negative: bool = False,
+    dtype: type[np.floating[Any]] = np.float64,
+) -> NDArray[Any]:
+    """A finite, C-ordered, writable copy, which is the one layout that kernels compile for."""
+    try:
+        if np.iscomplexobj(values):  # type: ignore[arg-type]
+            raise TypeError("they are complex")
+        array = np.array(values, dtype=dtype, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold real numbers in a regular shape: {error}") from error
+    if array.ndim != ndim:
+        raise InputError(f"{name} must be {ndim}-dimensional, but its shape is {array.shape}")
+    refuse(~np.isfinite(array), array, name, "must be finite")
+    if non_negative:
+        refuse(array < 0, array, name, "must not be negative")
+    return array
+
+
+def refuse(bad: Bools, array: NDArray[Any], name: str, rule: str) -> None:
+    """Raise at the first place where `bad` holds."""
+    if bad.any():
+        place = np.unravel_index(bad.argmax(), bad.shape)
+        raise InputError(f"{name}[{', '.join(map(str, place))}] is {array[place]}, but {rule}")
+
+
+def indices(values: object, name: str, size: int) -> Ints:
+    """Distinct whole numbers below `size`, in the order given."""
+    listed = np.ravel(list(values) if isinstance(values, Iterable) else [values])
+    if listed.size and (listed.dtype.kind not in "iuf" or (listed % 1 != 0).any()):
+        raise InputError(f"{name} must list items by their whole numbers, not {values!r:.60}")
+    refuse((listed < 0) | (listed >= size), listed, name, f"items run from 0 to {size - 1}")
+    return np.array(list(dict.fromkeys(listed.tolist())), dtype=np.int64)
+
+
+def common_unit(values: Floats) -> float:
+    """A step of which every value is a whole multiple, or 0 if there is no evident one."""
+    positive = values[values > 0]
+    if not positive.size:
+        return 0.0
+    least = float(positive.min())
+    if least == positive.max():
+        return least
+    for unit in (least, 1.0, 1e-2, 1e-4, 1e-6):
+        # A few values rule out most units before all are read.
+        if all(_multiples(part, unit) for part in (positive[:32], positive)):
+            return unit * int(np.gcd.reduce(np.rint(positive / unit).astype(np.int64)))
+    return 0.0
+
+
+def _multiples(values: Floats, unit: float) -> bool:
+    if values.max() > 1e9 * unit:
+        return False
+    counts = values / unit
+    return bool((np.abs(counts - np.rint(counts)) <= 1e-15 * counts).all())

@@ -1,0 +1,128 @@
+"""Limits on what may be chosen. All but `Matroid` are linear."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints, real_number, whole_number
+from bisub.core.errors import InputError, unknown
+from bisub.core.options import Options
+
+
+class Rows(NamedTuple):
+    """Sparse packing rows: choosing `option[e]` uses `amount[e]` of `limit[row[e]]`."""
+
+    row: Ints
+    option: Ints
+    amount: Floats
+    limit: Floats
+
+    @staticmethod
+    def counting(row_of_option: Ints, limit: Floats) -> "Rows":
+        """Rows that count their options. An infinite limit makes no row."""
+        finite = np.isfinite(limit)
+        option = np.flatnonzero(finite[row_of_option])
+        row = (np.cumsum(finite) - 1)[row_of_option[option]]
+        return Rows(row, option, np.ones(len(option)), limit[finite])
+
+
+class Linear(ABC):
+    """A constraint made of packing rows."""
+
+    @abstractmethod
+    def rows(self, options: Options) -> Rows: ...
+
+
+class AtMost(Linear):
+    """At most `k` picks in all, or at most `k[type]` of each type named."""
+
+    def __init__(self, k: int | Mapping[str, int]) -> None:
+        self.k = _counts(k, "k")
+
+    def rows(self, options: Options) -> Rows:
+        if isinstance(self.k, int):
+            return Rows.counting(np.zeros_like(options.item), np.array([float(self.k)]))
+        limit = np.full(len(options.types), np.inf)
+        for name, count in self.k.items():
+            limit[options.type_number(name)] = count
+        return Rows.counting(options.type, limit)
+
+    def __repr__(self) -> str:
+        return f"AtMost({self.k!r})"
+
+
+class Budget(Linear):
+    """Total cost at most `limit`. `cost` is a number, an array by item, or a dict of either."""
+
+    def __init__(self, limit: float, cost: object = 1.0) -> None:
+        self.limit = real_number(limit, "the budget")
+        self.cost = cost
+
+    def costs(self, options: Options) -> Floats:
+        return options.amounts(self.cost, "cost")
+
+    def rows(self, options: Options) -> Rows:
+        costs = self.costs(options)
+        option = np.flatnonzero(costs)
+        return Rows(np.zeros_like(option), option, costs[option], np.array([self.limit]))
+
+    def __repr__(self) -> str:
+        return f"Budget({self.limit:g})"
+
+
+class Quota(Linear):
+    """At most `limit` picks from each group, or `limit[group]` from each group named.
+
+    `groups` holds one label an item.
+    """
+
+    def __init__(self, groups: Iterable[Hashable], limit: int | Mapping[Any, int]) -> None:
+        labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
+        try:
+            self._number = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        except TypeError as error:
+            raise InputError("groups must hold one label an item, such as a name") from error
+        self._group = np.fromiter(map(self._number.__getitem__, labels), np.int64, len(labels))
+        for label, number in self._number.items():
+            if isinstance(label, float) and np.isnan(label):
+                raise InputError(f"groups[{np.argmax(self._group == number)}] is nan")
+        self.limit = _counts(limit, "the quota")
+
+    def rows(self, options: Options) -> Rows:
+        if len(self._group) != options.n_items:
+            raise InputError(f"groups has {len(self._group)} labels for {options.n_items} items")
+        limit = np.full(len(self._number), np.inf)
+        if isinstance(self.limit, int):
+            limit[:] = self.limit
+        else:
+            for label, count in self.limit.items():
+                if label not in self._number:
+                    raise unknown("group", label, list(self._number)[:20])
+                limit[self._number[label]] = count
+        return Rows.counting(self._group[options.item], limit)
+
+    def __repr__(self) -> str:
+        return f"Quota({self.limit!r})"
+
+
+@dataclass(frozen=True)
+class Matroid:
+    """The chosen items, as one frozenset, must pass `independent`, which must be a matroid."""
+
+    independent: Callable[[frozenset[int]], bool]
+
+    def __post_init__(self) -> None:
+        if not callable(self.independent):
+            raise InputError(f"Matroid takes a function of a set, not {self.independent!r}")
+
+
+Constraint = Linear | Matroid
+
+
+def _counts(given: int | Mapping[Any, int], name: str) -> int | dict[Any, int]:
+    if isinstance(given, Mapping):
+        return {key: whole_number(count, f"{name} for {key!r}") for key, count in given.items()}
+    return whole_number(given, name)

@@ -1,0 +1,70 @@
+"""An objective is immutable data; its oracle is the mutable state of one search."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.errors import InputError
+from bisub.core.options import Options
+from bisub.core.properties import Property
+
+
+class Oracle(ABC):
+    """The objective at a growing set of options. It starts at the empty set."""
+
+    value: float
+
+    @abstractmethod
+    def gains(self, options: Ints) -> Floats:
+        """A new array of what each option, none of them chosen yet, would add.
+
+        An option that adds nothing gets exactly zero, not rounding noise.
+        """
+
+    @abstractmethod
+    def add(self, option: int) -> None: ...
+
+    @abstractmethod
+    def copy(self) -> Self: ...
+
+
+class Objective(ABC):
+    """A function of a set of options. `bisub.core.abilities` lists what else it may offer."""
+
+    options: Options
+    properties: Property = Property.UNKNOWN
+
+    gain_work: float = 1000.0
+    """Roughly the nanoseconds that one gain takes, estimated from sizes. It paces the search."""
+    keeps_gains: bool = False
+    """Whether `add` updates every gain, so that asking for them lazily would save nothing."""
+    precision: float = 1e-12
+    """The error of a bound made from the oracle's numbers, as a share of that bound."""
+    value_unit: float = 0.0
+    """A step of which every value is a multiple, or 0. Bounds are rounded down to it."""
+    caveat: str | None = None
+    """What a result's value and bound refer to, if that is an approximation of what was asked."""
+
+    @abstractmethod
+    def evaluate(self, chosen: Ints) -> float:
+        """The value of a set of options, from scratch and in float64."""
+
+    @abstractmethod
+    def oracle(self) -> Oracle: ...
+
+    def for_run(self) -> "Objective":
+        """The objective that one call of a solver uses. Unlike `self`, it may hold a cache."""
+        return self
+
+    def __call__(self, *sets: Iterable[int]) -> float:
+        """The value of one collection of items a type."""
+        types = self.options.types
+        if len(sets) != len(types):
+            raise InputError(f"expected one set of items for each of {types}, not {len(sets)}")
+        matches = self.options.matching(dict(zip(types, sets, strict=True)), "set")
+        if any(len(match) != 1 for match in matches):
+            raise InputError("an item has no option of that type, or several; use evaluate()")
+        return self.evaluate(np.array([match[0] for match in matches], dtype=np.int64))

@@ -1,0 +1,106 @@
+"""Constraints compiled into the one sparse form that every solver and bound reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints, common_unit
+from bisub.core.constraints import Budget, Constraint, Linear, Matroid, Rows
+from bisub.core.errors import InputError
+from bisub.core.options import Options
+
+TOLERANCE = 1e-12
+"""The share by which a limit stretches, so that three costs of 0.1 fit a budget of 0.3."""
+
+
+class Sparse(NamedTuple):
+    """Line `i` has `amount[e]` at `column[e]`, for `e` from `start[i]` up to `start[i + 1]`."""
+
+    start: Ints
+    column: Ints
+    amount: Floats
+
+    @staticmethod
+    def gather(line: Ints, column: Ints, amount: Floats, n_lines: int) -> "Sparse":
+        order = np.argsort(line, kind="stable")
+        start = np.zeros(n_lines + 1, np.int64)
+        np.cumsum(np.bincount(line, minlength=n_lines), out=start[1:])
+        return Sparse(start, column[order], amount[order])
+
+    def lines(self) -> Ints:
+        """The line of each entry."""
+        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
+
+    def take(self, lines: Ints) -> "Sparse":
+        sizes = self.start[lines + 1] - self.start[lines]
+        start = np.concatenate(([0], np.cumsum(sizes)))
+        entries = np.arange(start[-1]) + np.repeat(self.start[lines] - start[:-1], sizes)
+        return Sparse(start, self.column[entries], self.amount[entries])
+
+    def dot(self, vector: Floats) -> Floats:
+        terms = self.amount * vector[self.column]
+        return np.bincount(self.lines(), terms, len(self.start) - 1).astype(float, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Packing:
+    """A set is feasible when it has one option a slot at most, fits every row, and its items are
+    independent in every matroid."""
+
+    item: Ints
+    slot: Ints
+    """Ascending. An option's slot is its item, or is its own when items may overlap."""
+    by_option: Sparse
+    limit: Floats
+    matroids: tuple[Matroid, ...]
+
+    @classmethod
+    def compile(cls, options: Options, constraints: Sequence[Constraint], overlap: bool) -> Self:
+        parts = [Rows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))]
+        n_rows = 0
+        for constraint in constraints:
+            if isinstance(constraint, Linear):
+                rows = constraint.rows(options)
+                limit = _spendable(rows) if isinstance(constraint, Budget) else rows.limit
+                parts.append(rows._replace(row=rows.row + n_rows, limit=limit))
+                n_rows += len(limit)
+            elif not isinstance(constraint, Matroid):
+                raise InputError(
+                    f"{constraint!r:.60} is not a constraint; use AtMost, Budget, Quota or Matroid"
+                )
+        row, option, amount, limit = map(np.concatenate, zip(*parts, strict=True))
+        return cls(
+            item=options.item,
+            slot=np.arange(len(options)) if overlap else options.item,
+            by_option=Sparse.gather(option, row, amount, len(options)),
+            limit=limit * (1 + TOLERANCE),
+            matroids=tuple(c for c in constraints if isinstance(c, Matroid)),
+        )
+
+    def restricted(self, options: Ints, limit: Floats) -> "Packing":
+        """The same rules for some options, ascending, which are numbered afresh."""
+        by_option = self.by_option.take(options)
+        return Packing(self.item[options], self.slot[options], by_option, limit, self.matroids)
+
+    @cached_property
+    def by_row(self) -> Sparse:
+        entries = self.by_option
+        return Sparse.gather(entries.column, entries.lines(), entries.amount, len(self.limit))
+
+    @cached_property
+    def least_use(self) -> list[tuple[int, float]]:
+        """Each row that every option uses, with the least that one takes from it."""
+        _, row, amount = self.by_option
+        shared = np.bincount(row, minlength=len(self.limit)) == max(len(self.slot), 1)
+        return [(int(r), float(amount[row == r].min())) for r in np.flatnonzero(shared)]
+
+
+def _spendable(budget: Rows) -> Floats:
+    """Costs of 100 and 300 can spend only 5,000 of 5,050. Knowing that tightens the bounds."""
+    unit = common_unit(budget.amount)
+    if not unit:
+        return budget.limit
+    return np.floor(budget.limit * (1 + TOLERANCE) / unit) * unit

@@ -1,0 +1,89 @@
+"""What is left of each constraint during one search."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.kernel import kernel
+from bisub.core.packing import Packing
+
+Room = tuple[Ints, Bools, Ints, Ints, Floats, Floats]
+"""What `fits` reads: slots, which are taken, the rows by option, and each row's slack."""
+
+
+class Tracker:
+    def __init__(self, packing: Packing) -> None:
+        self.packing = packing
+        self.slack = packing.limit.copy()
+        self._taken = np.zeros(packing.slot.max(initial=-1) + 1, dtype=bool)
+        self._items: list[int] = []
+
+    @property
+    def room(self) -> Room:
+        return (self.packing.slot, self._taken, *self.packing.by_option, self.slack)
+
+    @property
+    def full(self) -> bool:
+        """A quick sign that nothing more fits. False proves nothing."""
+        return any(self.slack[row] < least for row, least in self.packing.least_use)
+
+    def allows(self, option: int) -> bool:
+        return fits(self.room, option) and self.independent(option)
+
+    def independent(self, option: int) -> bool:
+        """Whether the matroids, which kernels cannot ask, allow the option."""
+        if not self.packing.matroids:
+            return True
+        items = frozenset([*self._items, int(self.packing.item[option])])
+        return all(matroid.independent(items) for matroid in self.packing.matroids)
+
+    def allowed(self, options: Ints) -> Ints:
+        """Those options that could each be added now."""
+        fitting: Ints = options[_fitting(self.room, options)]
+        if self.packing.matroids:
+            return np.fromiter(filter(self.independent, fitting.tolist()), np.int64)
+        return fitting
+
+    def add(self, option: int) -> None:
+        _occupy(self.room, option, 1.0)
+        if self.packing.matroids:
+            self._items.append(int(self.packing.item[option]))
+
+    def remove(self, option: int) -> None:
+        _occupy(self.room, option, -1.0)
+        if self.packing.matroids:
+            self._items.remove(int(self.packing.item[option]))
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.slack, twin._taken, twin._items = self.slack.copy(), self._taken.copy(), self._items[:]
+        return twin
+
+
+@kernel
+def fits(room: Room, option: int) -> bool:
+    slot, taken, start, row, amount, slack = room
+    if taken[slot[option]]:
+        return False
+    for entry in range(start[option], start[option + 1]):
+        if amount[entry] > slack[row[entry]]:
+            return False
+    return True
+
+
+@kernel
+def _fitting(room: Room, options: Ints) -> Bools:
+    mask = np.empty(len(options), np.bool_)
+    for place in range(len(options)):
+        mask[place] = fits(room, options[place])
+    return mask
+
+
+@kernel
+def _occupy(room: Room, option: int, sign: float) -> None:
+    slot, taken, start, row, amount, slack = room
+    taken[slot[option]] = sign > 0
+    for entry in range(start[option], start[option + 1]):
+        slack[row[entry]] -= sign * amount[entry]

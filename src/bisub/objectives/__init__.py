@@ -1,0 +1,1 @@
+"""Functions to maximize. Each works with every solver."""

@@ -1,0 +1,91 @@
+"""Sets of targets, stored as runs of consecutive numbers.
+
+What a sensor sees is a few runs, so a sum over it costs one subtraction of prefix sums a run.
+A general sparse set is the case of short runs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.kernel import kernel
+
+Spans = NDArray[np.uint32]
+
+
+class Runs(NamedTuple):
+    """Set `i` owns `spans[start[i] : start[i + 1]]`: rows of (first target, one past the last).
+
+    The spans of one set do not overlap, and may come in any order.
+    """
+
+    start: Ints
+    spans: Spans
+    n_targets: int
+
+    @staticmethod
+    def from_members(start: Ints, members: Ints, n_targets: int) -> "Runs":
+        """From lists of targets laid end to end, which may hold repeats."""
+        run_start = np.empty(len(start), np.int64)
+        spans = np.empty((len(members), 2), np.uint32)
+        _join(start, members, np.full(n_targets, -1, np.int32), run_start, spans)
+        spans.resize((run_start[-1], 2), refcheck=False)
+        return Runs(run_start, spans, n_targets)
+
+    def take(self, sets: Ints) -> "Runs":
+        start = np.concatenate(([0], np.cumsum(self.start[sets + 1] - self.start[sets])))
+        spans = np.empty((start[-1], 2), np.uint32)
+        _gather(self.start, self.spans, sets, spans)
+        return Runs(start, spans, self.n_targets)
+
+    def depth(self, sets: Ints, amounts: Floats | None = None) -> Floats:
+        """For each target, how many of `sets` hold it, or the total of their `amounts`."""
+        depth = np.zeros(self.n_targets + 1)
+        _stack(
+            self.start, self.spans, sets, np.ones(len(sets)) if amounts is None else amounts, depth
+        )
+        return depth[:-1]
+
+
+@kernel
+def _join(start: Ints, members: Ints, seen_in: NDArray[np.int32], out: Ints, spans: Spans) -> None:
+    count = 0
+    out[0] = 0
+    for owner in range(len(start) - 1):
+        expected = -1
+        for entry in range(start[owner], start[owner + 1]):
+            target = members[entry]
+            if seen_in[target] == owner:
+                continue
+            seen_in[target] = owner
+            if target != expected:
+                spans[count, 0] = target
+                count += 1
+            expected = target + 1
+            spans[count - 1, 1] = expected
+        out[owner + 1] = count
+
+
+@kernel
+def _gather(start: Ints, spans: Spans, sets: Ints, out: Spans) -> None:
+    count = 0
+    for owner in sets:
+        for run in range(start[owner], start[owner + 1]):
+            out[count, 0], out[count, 1] = spans[run, 0], spans[run, 1]
+            count += 1
+
+
+@kernel
+def _stack(start: Ints, spans: Spans, sets: Ints, amounts: Floats, depth: Floats) -> None:
+    for place in range(len(sets)):
+        amount = amounts[place]
+        if amount != 0:
+            for run in range(start[sets[place]], start[sets[place] + 1]):
+                depth[spans[run, 0]] += amount
+                depth[spans[run, 1]] -= amount
+    total = 0.0
+    for target in range(len(depth)):
+        total += depth[target]
+        depth[target] = total

@@ -1,0 +1,1 @@
+"""Algorithms. Each works on any objective that meets its preconditions."""

@@ -1,0 +1,42 @@
+"""Greedy over the duplicated ground set (section 3.1 of the paper)."""
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.selection import Guarantee
+from bisub.solvers.bounds import bound_from_gains
+from bisub.solvers.guarantees import greedy_guarantee
+from bisub.solvers.ranking import Ledger, Ranking
+from bisub.solvers.run import Run
+
+
+def greedy(run: Run) -> Guarantee | None:
+    """By gain and, where costs differ, by gain for the cost as well."""
+    run.begin("greedy")
+    problem = run.problem
+    bound_from_gains(run, Ledger(problem, problem.start()))
+    for scale in [None] if problem.burden is None else [1 / problem.burden, None]:
+        ledger = Ledger(problem, problem.start())
+        grow(run, ledger, problem.candidates, scale)
+        bound_from_gains(run, ledger)
+    return greedy_guarantee(problem)
+
+
+def grow(run: Run, ledger: Ledger, options: Ints, scale: Floats | None = None) -> None:
+    """Add the best of `options`, by gain times `scale`, until none fits or gains.
+
+    With a scale, every prefix plus its one greatest gain is offered too. That is Greedy+Max
+    (Yaroslavtsev, Zhou and Avdiukhin 2020).
+    """
+    state = ledger.state
+    ranking = Ranking(ledger, options, scale)
+    by_gain = None if scale is None else Ranking(ledger, options)
+    from_start = len(state.chosen) == len(run.problem.kept) + len(ledger.added)
+    try:
+        while (option := ranking.best()) is not None and ledger.gains[option] > 0:
+            if by_gain and (greatest := by_gain.best()) is not None and greatest != option:
+                value = state.value + ledger.gains[greatest]
+                if value > run.value:
+                    run.offer([*state.chosen, greatest], value)
+            ledger.add(option)
+            run.report(state.value)
+    finally:
+        run.offer(state.chosen, state.value, ledger.added if from_start and not by_gain else None)

@@ -1,0 +1,15 @@
+"""The solvers by name. A solver reports to its `Run`, and returns the guarantee that it earned."""
+
+from collections.abc import Callable
+
+from bisub.core.selection import Guarantee
+from bisub.solvers.auto import auto
+from bisub.solvers.greedy import greedy
+from bisub.solvers.run import Run
+
+Solver = Callable[[Run], Guarantee | None]
+
+METHODS: dict[str, Solver] = {
+    "auto": auto,
+    "greedy": greedy,
+}

@@ -1,0 +1,87 @@
+"""One checked problem: an objective, its constraints, and the options that are fixed or banned."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.constraints import Budget, Constraint
+from bisub.core.objective import Objective
+from bisub.core.packing import Packing
+from bisub.core.properties import Property
+from bisub.core.tracker import Tracker
+from bisub.solvers.capacity import capacity
+from bisub.solvers.state import Meter, State
+
+
+class Problem:
+    """`kept` must be feasible. `allowed` is ascending."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        constraints: Sequence[Constraint],
+        overlap: bool,
+        kept: Ints,
+        allowed: Ints,
+    ) -> None:
+        self.objective, self.options = objective, objective.options
+        self.constraints, self.overlap, self.kept = tuple(constraints), overlap, kept
+        self.packing = Packing.compile(self.options, constraints, overlap)
+        self.meter = Meter(objective.gain_work)
+        empty = State(objective, Tracker(self.packing), self.meter)
+        self.properties = objective.properties.implied(
+            one_an_item=self.options.one_an_item, overlap=overlap, at_empty=empty.value
+        )
+        self.kept_gains = []
+        for option in kept.tolist():
+            self.kept_gains.append(float(empty.gains(np.array([option]))[0]))
+            empty.add(option)
+        self._start = empty
+        self.kept_value = empty.value
+        self.slack = empty.tracker.slack
+        """What the kept options leave of each row."""
+        self.candidates = empty.tracker.allowed(allowed)
+        """The options that are free to be chosen, each of which fits beside the kept ones."""
+
+    def has(self, properties: Property) -> bool:
+        return properties in self.properties
+
+    def start(self) -> State:
+        """A new state that holds the kept options."""
+        return self._start.copy()
+
+    def state_of(self, chosen: Sequence[int]) -> State:
+        state, kept = self.start(), set(self.kept.tolist())
+        for option in chosen:
+            if option not in kept:
+                state.add(option)
+        return state
+
+    @cached_property
+    def first_gains(self) -> Floats:
+        """By option, each candidate's gain at the kept set. Zero for the others."""
+        gains = np.zeros(len(self.options))
+        gains[self.candidates] = self._start.gains(self.candidates)
+        return gains
+
+    @cached_property
+    def budgets(self) -> list[Floats]:
+        """The cost of each option under each budget."""
+        return [c.costs(self.options) for c in self.constraints if isinstance(c, Budget)]
+
+    @cached_property
+    def burden(self) -> Floats | None:
+        """The share of all the limits that each option uses up, or `None` if costs are equal."""
+        if not len(self.candidates) or not any(np.ptp(c[self.candidates]) for c in self.budgets):
+            return None
+        shares = self.packing.by_option.dot(1 / np.maximum(self.slack, 1e-100))
+        # Free options rank first, and among themselves by gain.
+        return np.maximum(shares, 1e-30 * (shares[self.candidates].max() or 1.0))
+
+    def capacity(self, weights: Floats) -> float:
+        """At least the greatest total of `weights`, by option, over feasible candidates."""
+        useful = self.candidates[weights[self.candidates] > 0]
+        kept_items = frozenset(self.options.item[self.kept].tolist())
+        return capacity(self.packing.restricted(useful, self.slack), weights[useful], kept_items)

@@ -1,0 +1,122 @@
+"""A caller's arguments, checked, and the problems that they stand for."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from bisub.core.arrays import Ints, real_number, whole_number
+from bisub.core.constraints import Constraint
+from bisub.core.errors import InputError
+from bisub.core.objective import Objective
+from bisub.core.options import Items
+from bisub.core.packing import Packing
+from bisub.core.selection import Progress
+from bisub.core.tracker import Tracker
+from bisub.solvers.problem import Problem
+from bisub.solvers.run import Settings
+
+_MOST_TYPINGS = 81
+_MOST_DEAD_ENDS = 100_000
+
+Reporter = Callable[[Progress], object] | bool | None
+
+
+def checked_settings(gap: float | None, effort: float, seed: int, progress: Reporter) -> Settings:
+    if gap is not None and (gap := real_number(gap, "gap")) >= 1:
+        raise InputError(f"gap is a fraction below 1, such as 0.01 for 1%, not {gap!r}")
+    if not (progress is None or isinstance(progress, bool) or callable(progress)):
+        raise InputError(f"progress must be True, False or a function, not {progress!r}")
+    report = _print_progress if progress is True else progress or None
+    return Settings(gap, real_number(effort, "effort"), whole_number(seed, "seed"), report)
+
+
+def _print_progress(progress: Progress) -> None:
+    print(progress, file=sys.stderr)
+
+
+class Request:
+    """An item kept without naming its type may take any, so one request can be several problems."""
+
+    def __init__(
+        self, objective: Objective, keep: Items | None, exclude: Items | None, overlap: bool
+    ) -> None:
+        if not isinstance(objective, Objective):
+            raise InputError(f"{objective!r:.60} is not an objective; wrap it in bisub.Function")
+        self.objective, self.overlap = objective.for_run(), bool(overlap)
+        options = objective.options
+        allowed = np.ones(len(options), dtype=bool)
+        if exclude is not None:
+            allowed[np.concatenate([np.empty(0, int), *options.matching(exclude, "exclude")])] = (
+                False
+            )
+        self._allowed = np.flatnonzero(allowed)
+        self._choices = [] if keep is None else options.matching(keep, "keep")
+        for place, choices in enumerate(self._choices):
+            if not len(choices):
+                raise InputError("keep names an item in a type that it does not offer")
+            if not allowed[choices].any():
+                raise InputError(f"item {options.item[choices[0]]} is in both keep and exclude")
+            self._choices[place] = choices[allowed[choices]]
+
+    def problems(self, constraints: Sequence[Constraint]) -> tuple[list[Problem], bool]:
+        """A problem for each typing of the kept items, and whether those are all the typings."""
+        typings = [np.empty(0, np.int64)]
+        if self._choices:
+            typings = list(islice(self._typings(constraints), _MOST_TYPINGS + 1))
+        if not typings:
+            raise InputError(
+                "keep breaks a constraint, or gives an item two types without overlap=True"
+            )
+        complete = len(typings) <= _MOST_TYPINGS
+        if not complete:
+            typings = [typings[0], self._promoted(typings[0], constraints)]
+        return [self._problem(constraints, kept) for kept in typings], complete
+
+    def without_keep(self, constraints: Sequence[Constraint]) -> Problem:
+        return self._problem(constraints, np.empty(0, np.int64))
+
+    def _problem(self, constraints: Sequence[Constraint], kept: Ints) -> Problem:
+        return Problem(self.objective, constraints, self.overlap, kept, self._allowed)
+
+    def _tracker(self, constraints: Sequence[Constraint]) -> Tracker:
+        return Tracker(Packing.compile(self.objective.options, constraints, self.overlap))
+
+    def _typings(self, constraints: Sequence[Constraint]) -> Iterator[Ints]:
+        """Each feasible choice of one option a kept item, the lightest options first."""
+        tracker = self._tracker(constraints)
+        share = tracker.packing.by_option.dot(1 / np.maximum(tracker.slack, 1e-100))
+        ranked = [c[np.argsort(share[c], kind="stable")].tolist() for c in self._choices]
+        kept: list[int] = []
+        untried = [iter(ranked[0])]
+        dead_ends = 0
+        while untried and dead_ends < _MOST_DEAD_ENDS + len(ranked):
+            option = next(filter(tracker.allows, untried[-1]), None)
+            if option is None:
+                dead_ends += 1
+                untried.pop()
+                if kept:
+                    tracker.remove(kept.pop())
+            elif len(kept) + 1 == len(ranked):
+                yield np.array([*kept, option])
+            else:
+                tracker.add(option)
+                kept.append(option)
+                untried.append(iter(ranked[len(kept)]))
+        if untried:
+            raise InputError("found no types for the kept items that fit; give keep by type")
+
+    def _promoted(self, lightest: Ints, constraints: Sequence[Constraint]) -> Ints:
+        """Each kept item in turn takes the type that gains most and still leaves the rest room."""
+        tracker, oracle = self._tracker(constraints), self.objective.oracle()
+        for option in lightest:
+            tracker.add(option)
+        kept = lightest.copy()
+        for place, choices in enumerate(self._choices):
+            tracker.remove(kept[place])
+            fitting = tracker.allowed(choices)
+            kept[place] = fitting[oracle.gains(fitting).argmax()]
+            tracker.add(kept[place])
+            oracle.add(int(kept[place]))
+        return kept

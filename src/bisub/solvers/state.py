@@ -1,0 +1,81 @@
+"""A feasible set under construction: its oracle and its tracker, changed together."""
+
+from copy import copy
+from typing import Self, cast
+
+import numpy as np
+
+from bisub.core.abilities import Removes
+from bisub.core.arrays import Floats, Ints
+from bisub.core.objective import Objective
+from bisub.core.runtime import checkpoint
+from bisub.core.tracker import Tracker
+
+_CALL_WORK = 5_000.0
+
+
+class Meter:
+    """Counts work, in the estimated nanoseconds of `bisub.core.runtime`."""
+
+    def __init__(self, gain_work: float) -> None:
+        self.gain_work = gain_work
+        self.work = 0.0
+
+    def count(self, gains: float) -> None:
+        self.work += _CALL_WORK + gains * self.gain_work
+
+
+class State:
+    def __init__(self, objective: Objective, tracker: Tracker, meter: Meter) -> None:
+        self._objective, self._meter = objective, meter
+        self.oracle = objective.oracle()
+        self.tracker = tracker
+        self.chosen: list[int] = []
+        self.removes = isinstance(self.oracle, Removes)
+
+    @property
+    def value(self) -> float:
+        return float(self.oracle.value)
+
+    def gains(self, options: Ints) -> Floats:
+        checkpoint()
+        self._meter.count(len(options))
+        return self.oracle.gains(options)
+
+    def losses(self, chosen: Ints) -> Floats:
+        """What removing each of these options, alone, would cost."""
+        if self.removes:
+            self._meter.count(len(chosen))
+            return cast(Removes, self.oracle).losses(chosen)
+        checkpoint()
+        self._meter.count(len(chosen) * len(self.chosen))
+        rests = (np.array([o for o in self.chosen if o != gone], np.int64) for gone in chosen)
+        return np.array([self.value - self._objective.evaluate(rest) for rest in rests])
+
+    def add(self, option: int) -> None:
+        self._count_change()
+        self.oracle.add(option)
+        self.tracker.add(option)
+        self.chosen.append(option)
+
+    def remove(self, *options: int) -> None:
+        for option in options:
+            self.chosen.remove(option)
+            self.tracker.remove(option)
+            if self.removes:
+                self._count_change()
+                cast(Removes, self.oracle).remove(option)
+        if options and not self.removes:
+            self.oracle = self._objective.oracle()
+            for option in self.chosen:
+                self._count_change()
+                self.oracle.add(option)
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.oracle, twin.tracker = self.oracle.copy(), self.tracker.copy()
+        twin.chosen = self.chosen[:]
+        return twin
+
+    def _count_change(self) -> None:
+        self._meter.count(len(self._objective.options) if self._objective.keeps_gains else 2)
