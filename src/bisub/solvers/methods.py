@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bisub.core.selection import Guarantee
 from bisub.solvers.auto import auto
+from bisub.solvers.budget_split import budget_split
 from bisub.solvers.greedy import greedy
 from bisub.solvers.run import Run
 
@@ -12,4 +13,5 @@ Solver = Callable[[Run], Guarantee | None]
 METHODS: dict[str, Solver] = {
     "auto": auto,
     "greedy": greedy,
+    "budget-split": budget_split,
 }
