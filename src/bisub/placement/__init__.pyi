@@ -1,0 +1,2 @@
+from .floor_plan import FloorPlan as FloorPlan
+from .readers.reading import Reading as Reading

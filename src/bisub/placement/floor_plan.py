@@ -1,0 +1,149 @@
+"""A floor as a grid of square cells, and the frame that ties the grid to metres."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bisub.core.arrays import Bools, Floats, Ints, real_number
+from bisub.core.errors import InputError
+
+# In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.
+_LEAST_ROOM = 1.0  # Square metres.
+_LEAST_WIDTH = 0.25  # Metres.
+
+
+@dataclass(frozen=True, eq=False)
+class FloorPlan:
+    """Each cell is floor, glass, outside or wall. Sight passes over floor and glass only.
+
+    Row 0 is the top of the picture. `origin` is the grid's lower-left corner in metres, and `yaw`
+    turns the grid about it, in degrees counter-clockwise. `dataclasses.replace` makes a changed
+    copy; where masks disagree, floor wins over glass and glass over outside.
+    """
+
+    floor: Bools = field(repr=False)
+    cell: float = 1.0
+    _: KW_ONLY
+    glass: Bools = field(default=None, repr=False)  # type: ignore[arg-type]
+    outside: Bools = field(default=None, repr=False)  # type: ignore[arg-type]
+    origin: tuple[float, float] = (0.0, 0.0)
+    yaw: float = 0.0
+    source: Path | None = None
+    """The file that was read. A plan without one is used cell for cell, as it was given."""
+    unit: float = 1.0
+    """Metres in one unit of the source's own coordinates, where it has any."""
+    layers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What each layer of a CAD drawing was taken for."""
+
+    def __post_init__(self) -> None:
+        floor = _mask(self.floor, "floor")
+        if not floor.any():
+            raise InputError(f"{self.source or 'the plan'} has no floor: every cell is wall")
+        cell = real_number(self.cell, "cell")
+        if cell == 0:
+            raise InputError("cell must be above 0")
+        glass = _beside(self.glass, "glass", taken=floor)
+        outside = _beside(self.outside, "outside", taken=floor | glass)
+        for name, mask in {"floor": floor, "glass": glass, "outside": outside}.items():
+            object.__setattr__(self, name, _frozen(mask))
+        object.__setattr__(self, "cell", cell)
+
+    @staticmethod
+    def read(path: str | PathLike[str], scale: float | None = None, **reading: Any) -> "FloorPlan":
+        """Read a scan, a drawing, a ROS map or a DXF file. `Reading` lists the arguments."""
+        from bisub.placement.readers.formats import read_plan
+        from bisub.placement.readers.reading import Reading
+
+        return read_plan(Path(path), Reading.checked(scale=scale, **reading))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, columns = self.floor.shape
+        return rows, columns
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """The grid's width and height in metres."""
+        return self.shape[1] * self.cell, self.shape[0] * self.cell
+
+    @cached_property
+    def area(self) -> float:
+        """The floor's area in square metres."""
+        return int(np.count_nonzero(self.floor)) * self.cell**2
+
+    @cached_property
+    def opaque(self) -> Bools:
+        return _frozen(~(self.floor | self.glass))
+
+    @cached_property
+    def wall(self) -> Bools:
+        return _frozen(self.opaque & ~self.outside)
+
+    @cached_property
+    def standing(self) -> Bools:
+        """Where a sensor may stand: the floor, less a file's specks and slivers."""
+        if self.source is None:
+            return self.floor
+        from bisub.placement.masks import larger_than, wider_than
+
+        roomy = wider_than(self.floor, _LEAST_WIDTH / self.cell)
+        rooms = larger_than(roomy, _LEAST_ROOM / self.cell**2)
+        # A plan that is small all over still needs its sensors.
+        return _frozen(next(mask for mask in (rooms, roomy, self.floor) if mask.any()))
+
+    def to_metres(self, row: ArrayLike, col: ArrayLike) -> tuple[Floats, Floats]:
+        """The x and y of cells' centres. Fractions of a cell are allowed."""
+        right = (np.asarray(col, dtype=np.float64) + 0.5) * self.cell
+        up = (self.shape[0] - 0.5 - np.asarray(row, dtype=np.float64)) * self.cell
+        cos, sin = self._turn
+        return self.origin[0] + cos * right - sin * up, self.origin[1] + sin * right + cos * up
+
+    def to_grid(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        """The inverse of `to_metres`: rows and columns, whole at cells' centres."""
+        east = np.asarray(x, dtype=np.float64) - self.origin[0]
+        north = np.asarray(y, dtype=np.float64) - self.origin[1]
+        cos, sin = self._turn
+        right, up = cos * east + sin * north, cos * north - sin * east
+        return self.shape[0] - 0.5 - up / self.cell, right / self.cell - 0.5
+
+    def to_cell(self, x: ArrayLike, y: ArrayLike) -> tuple[Ints, Ints]:
+        """The row and column that hold each point. They may lie off the grid."""
+        row, col = self.to_grid(x, y)
+        return np.floor(row + 0.5).astype(np.int64), np.floor(col + 0.5).astype(np.int64)
+
+    @property
+    def _turn(self) -> tuple[float, float]:
+        return math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
+
+
+def _mask(values: ArrayLike, name: str) -> Bools:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must have rows of one length") from error
+    if array.ndim != 2:
+        raise InputError(f"{name} must be 2-dimensional, but its shape is {array.shape}")
+    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
+        raise InputError(f"{name} must hold only true and false; compare grey levels first")
+    return np.array(array, dtype=bool, order="C")
+
+
+def _beside(values: ArrayLike | None, name: str, taken: Bools) -> Bools:
+    if values is None:
+        return np.zeros_like(taken)
+    mask = _mask(values, name)
+    if mask.shape != taken.shape:
+        raise InputError(f"{name} has shape {mask.shape}, but floor has {taken.shape}")
+    return mask & ~taken
+
+
+def _frozen(mask: Bools) -> Bools:
+    mask.flags.writeable = False
+    return mask

@@ -1,0 +1,1 @@
+"""One small reader a format, all ending in a `FloorPlan`."""
