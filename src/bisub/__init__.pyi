@@ -11,6 +11,7 @@ from .core.selection import Guarantee as Guarantee
 from .core.selection import Progress as Progress
 from .core.selection import Selection as Selection
 from .core.selection import Status as Status
+from .objectives.biset_information import BisetInformation as BisetInformation
 from .objectives.coverage import Coverage as Coverage
 from .objectives.function import Function as Function
 from .solvers.maximize import maximize as maximize
