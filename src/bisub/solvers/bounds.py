@@ -1,15 +1,57 @@
-"""Upper bounds made from marginal gains."""
+"""Upper bounds made from marginal gains: a majorant, and the most that it can reach."""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from bisub.core.properties import Property
+from bisub.solvers.majorants import Majorant, Majorants, askable
 from bisub.solvers.ranking import Ledger
 from bisub.solvers.run import Run
 
+_SHARE_OF_WORK = 0.05
+_FREE_WORK = 200_000.0
+
+
+def bound_at(run: Run, chosen: Sequence[int]) -> None:
+    """Prove what fresh gains at a feasible set prove. It costs about one gain a candidate."""
+    for majorant in Majorants(run.problem).at(chosen):
+        prove_majorant(run, majorant)
+
 
 def bound_from_gains(run: Run, ledger: Ledger) -> None:
-    """For monotone f, OPT ≤ f(S) + the most that gains at S can add up to, with the whole budget.
+    """Prove what the gains already seen prove, for a small share of the work done so far.
 
-    Other types of chosen items count too, at their gain before the item was chosen.
+    The ledger's state must have grown from the kept set. A stale gain is then at least the fresh
+    one, and another type of a chosen item has a gain from before that item.
     """
-    problem = run.problem
-    if problem.has(Property.MONOTONE | Property.ORTHANT_SUBMODULAR):
-        run.prove(ledger.state.value + problem.capacity(ledger.gains))
+    problem, state = run.problem, ledger.state
+    if not problem.has(Property.ORTHANT_SUBMODULAR):
+        return
+    picks = len(state.chosen) - len(problem.kept)
+    allowance = max(_FREE_WORK, _SHARE_OF_WORK * problem.meter.work) / problem.objective.gain_work
+    if not picks:
+        prove_majorant(run, Majorant(problem.kept_value, problem.first_gains))
+    elif problem.has(Property.MONOTONE):
+        _refresh_greatest(ledger, int(allowance))
+        prove_majorant(run, Majorant(state.value, ledger.gains))
+    elif picks * (1 if state.removes else picks) <= allowance:
+        bound_at(run, state.chosen)
+
+
+def prove_majorant(run: Run, majorant: Majorant) -> None:
+    most = run.problem.capacity(majorant.weights)
+    run.prove(majorant.constant + most, abs(majorant.constant) + most)
+
+
+def _refresh_greatest(ledger: Ledger, count: int) -> None:
+    """Only the greatest gains for their cost count in a bound, so only they need be fresh."""
+    problem, state = ledger.problem, ledger.state
+    stale = np.flatnonzero(
+        (ledger.seen_at < len(state.chosen)) & (ledger.gains > 0) & askable(problem, state)
+    )
+    if len(stale) > count:
+        worth = ledger.gains[stale] / (1.0 if problem.burden is None else problem.burden[stale])
+        stale = np.sort(stale[np.argpartition(-worth, count)[:count]])
+    if len(stale):
+        ledger.refresh(stale)

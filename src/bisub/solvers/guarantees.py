@@ -1,16 +1,101 @@
-"""The ratio that a finished algorithm has proved, under exactly its preconditions."""
+"""The ratio that a finished algorithm has proved, under exactly its preconditions.
+
+With `keep`, each holds for the function that remains, whose values include the kept options'.
+"""
 
 import math
 
-from bisub.core.constraints import AtMost
+import numpy as np
+
 from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
 from bisub.solvers.problem import Problem
+from bisub.solvers.shape import Shape, shape_of
+
+EPSILON = 0.01
+"""The ε of every algorithm that has one."""
+
+_GREEDY = 1 - 1 / math.e
+_SUBMODULAR = Property.NON_NEGATIVE | Property.SUBMODULAR
+_K_SUBMODULAR = Property.NON_NEGATIVE | Property.K_SUBMODULAR
+_MONOTONE_K_SUBMODULAR = _K_SUBMODULAR | Property.MONOTONE
 
 
 def greedy_guarantee(problem: Problem) -> Guarantee | None:
-    counts_only = all(isinstance(c, AtMost) and isinstance(c.k, int) for c in problem.constraints)
-    no_rivals = problem.overlap or problem.options.one_an_item
-    if problem.has(Property.POLYMATROID) and counts_only and no_rivals:
-        return Guarantee(1 - 1 / math.e, False, "Nemhauser, Wolsey and Fisher 1978")
+    """For a pass by gain and, where costs differ, a pass of Greedy+Max."""
+    if not problem.has(_MONOTONE_K_SUBMODULAR):
+        return None
+    shape = shape_of(problem)
+    if not problem.has(Property.SUBMODULAR):
+        if shape.matroids == 1:
+            source = "Ohsaka and Yoshida 2015" if shape.only_total else "Sakaue 2017"
+            return Guarantee(1 / 2, False, source)
+        if _only_types_capped(shape) and shape.total == math.inf:
+            return Guarantee(1 / 3, False, "Ohsaka and Yoshida 2015")
+        return None
+    if _is_count(shape):
+        return Guarantee(_GREEDY, False, "Nemhauser, Wolsey and Fisher 1978")
+    if shape.matroids:
+        return Guarantee(1 / (shape.matroids + 1), False, "Fisher, Nemhauser and Wolsey 1978")
+    # Any other row, even one that never binds, would change the costs that Greedy+Max ranks by.
+    one_budget = len(problem.slack) == 1 and problem.burden is not None
+    if one_budget and not shape.rivals and not shape.oracles:
+        return Guarantee(1 / 2, False, "Yaroslavtsev, Zhou and Avdiukhin 2020")
     return None
+
+
+def stochastic_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if problem.has(Property.POLYMATROID) and _is_count(shape):
+        return Guarantee(_GREEDY - EPSILON, True, "Mirzasoleiman et al. 2015")
+    return None
+
+
+def continuous_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    """For exact slopes. A practical number of samples proves nothing."""
+    if problem.has(Property.POLYMATROID) and shape.matroids == 1:
+        return Guarantee(_GREEDY - EPSILON, True, "Calinescu et al. 2011; Chekuri et al. 2010")
+    return None
+
+
+def double_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and shape.unlimited and not shape.rivals:
+        return Guarantee(1 / 2, True, "Buchbinder et al. 2012")
+    return None
+
+
+def random_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and _is_count(shape):
+        return Guarantee(1 / math.e, True, "Buchbinder et al. 2014")
+    return None
+
+
+def sample_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and shape.matroids:
+        return Guarantee(1 / (shape.matroids + 3), True, "Feldman, Harshaw and Karbasi 2017")
+    return None
+
+
+def typed_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if not (problem.has(_K_SUBMODULAR) and shape.unlimited and shape.rivals):
+        return None
+    choices = np.unique(problem.packing.slot[problem.candidates], return_counts=True)[1]
+    source = "Iwata, Tanigawa and Yoshida 2016"
+    if problem.has(Property.MONOTONE):
+        k = int(choices.max())
+        return Guarantee(k / (2 * k - 1), True, source)
+    # The proof gives every item a type, which can only harm an item that is left with just one.
+    return Guarantee(1 / 2, True, source) if choices.min() > 1 else None
+
+
+def exchange_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and (p := shape.matroids):
+        return Guarantee(1 / (p + 2 + 1 / p + EPSILON), False, "Lee et al. 2010")
+    return None
+
+
+def _is_count(shape: Shape) -> bool:
+    return shape.only_total and not shape.rivals
+
+
+def _only_types_capped(shape: Shape) -> bool:
+    return shape.caps_by_type and not shape.knapsacks and not shape.oracles
