@@ -1,2 +1,9 @@
 from .floor_plan import FloorPlan as FloorPlan
+from .planner import place as place
 from .readers.reading import Reading as Reading
+from .regions import Correction as Correction
+from .regions import Zone as Zone
+from .result import Placement as Placement
+from .sensor import Existing as Existing
+from .sensor import PlacedSensor as PlacedSensor
+from .sensor import Sensor as Sensor

@@ -1,0 +1,90 @@
+"""The files that a plan is saved as."""
+
+import csv
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bisub.files.outputs import write_outputs
+from bisub.placement.result import Placement
+
+FORMAT_VERSION = 1
+"""Every later release reads this version. New keys may appear without raising it."""
+
+_COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing")
+
+
+def as_json(plan: Placement) -> str:
+    surveys = plan.model.surveys
+    document = {
+        "format": "bisub-plan",
+        "version": FORMAT_VERSION,
+        "floor_area": plan.floor_area,
+        "covered_area": plan.covered_area,
+        "coverage": plan.coverage,
+        "upper_bound": plan.upper_bound,
+        "gap": plan.gap,
+        "recount": plan.recount,
+        "cost": plan.cost,
+        "lower_bound": plan.lower_bound,
+        "budget": plan.budget,
+        "target": plan.target,
+        "status": plan.selection.status,
+        "sensors": _sensors(plan),
+        "types": [
+            {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}
+            | {"cost": kind.cost, "new": new, "existing": existing}
+            for kind, new, existing, _ in plan.bill
+        ],
+        "zones": [zone._asdict() | {"coverage": zone.coverage} for zone in plan.zones],
+        "floors": [
+            {
+                "name": survey.floor.name,
+                "area": survey.floor.plan.area,
+                "cell": survey.floor.plan.cell,
+                "sites": survey.n_sites,
+                "site_spacing": round(survey.steps.site * survey.floor.plan.cell, 9),
+                "sample_points": survey.samples.targets.size,
+                "sample_spacing": round(survey.steps.sample * survey.floor.plan.cell, 9),
+            }
+            for survey in surveys
+        ],
+    }
+    return json.dumps(document, indent=2)
+
+
+def _sensors(plan: Placement) -> list[dict[str, Any]]:
+    return [{"number": number} | asdict(sensor) for number, sensor in enumerate(plan.sensors, 1)]
+
+
+def _write_json(plan: Placement, path: Path) -> None:
+    path.write_text(as_json(plan) + "\n", encoding="utf-8")
+
+
+def _write_csv(plan: Placement, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(_sensors(plan))
+
+
+def _write_picture(plan: Placement, path: Path) -> None:
+    from bisub.placement.picture import write_picture
+
+    write_picture(plan, path)
+
+
+WRITERS: dict[str, Callable[[Placement, Path], None]] = {
+    ".png": _write_picture,
+    ".svg": _write_picture,
+    ".pdf": _write_picture,
+    ".csv": _write_csv,
+    ".json": _write_json,
+}
+
+
+def save(plan: Placement, paths: Sequence[Path]) -> None:
+    write_outputs(paths, {suffix: partial(write, plan) for suffix, write in WRITERS.items()})

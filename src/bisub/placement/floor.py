@@ -1,0 +1,98 @@
+"""One floor of a job: its corrected plan, and the rules that its zones give each cell."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.errors import InputError
+from bisub.placement.checks import Point
+from bisub.placement.cones import Cone
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.regions import Correction, Zone
+from bisub.placement.sensor import Sensor
+from bisub.placement.visibility import Sight
+
+_SNAP = 0.5  # Metres. A point on a wall means the floor beside it.
+
+
+class Floor:
+    """Takes those of the job's zones and corrections that are on it."""
+
+    def __init__(
+        self, name: str, plan: FloorPlan, zones: Sequence[Zone], corrections: Sequence[Correction]
+    ) -> None:
+        for correction in corrections:
+            if correction.floor in (None, name):
+                plan = correction.applied_to(plan)
+        self.name, self.plan = name, plan
+        self.zones: dict[Zone, Bools] = {
+            zone: zone.cells(plan) & plan.floor for zone in zones if zone.floor in (None, name)
+        }
+        """The floor cells of each zone."""
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight(self.plan.opaque)
+
+    @cached_property
+    def priority(self) -> Floats:
+        return self._rule("priority", 1.0)
+
+    @cached_property
+    def seen_by(self) -> Ints:
+        return self._rule("seen_by", 1)
+
+    @cached_property
+    def mountable(self) -> Bools:
+        return self._rule("mount", True)
+
+    @cached_property
+    def wanted(self) -> Bools:
+        """The floor that needs covering."""
+        return np.asarray(self.plan.floor & (self.priority > 0))
+
+    @cached_property
+    def total(self) -> float:
+        """The floor's square metres, times their priority."""
+        return self.worth(self.plan.floor)
+
+    def worth(self, cells: Bools) -> float:
+        weighted = self.has_rule("priority")
+        count = self.priority[cells].sum() if weighted else np.count_nonzero(cells)
+        return float(count) * self.plan.cell**2
+
+    def has_rule(self, name: str) -> bool:
+        return any(getattr(zone, name) is not None for zone in self.zones)
+
+    def _rule(self, name: str, default: float) -> NDArray[Any]:
+        if not self.has_rule(name):
+            return np.broadcast_to(default, self.plan.shape)
+        rule = np.full(self.plan.shape, default)
+        for zone, cells in self.zones.items():
+            if (value := getattr(zone, name)) is not None:
+                rule[cells] = value
+        return rule
+
+    def cone(self, sensor: Sensor, heading: float) -> Cone:
+        cell = self.plan.cell
+        return Cone(
+            sensor.range / cell, sensor.min_range / cell, sensor.fov, heading - self.plan.yaw
+        )
+
+    def cell_at(self, point: Point, what: object) -> tuple[int, int]:
+        """The floor cell that holds a point, or else the nearest one."""
+        plan = self.plan
+        row, col = (float(np.clip(axis, -1e9, 1e9)) for axis in plan.to_grid(*point))
+        reach = max(_SNAP / plan.cell, 0.75)
+        top, left = max(int(row - reach), 0), max(int(col - reach), 0)
+        bottom, right = max(int(row + reach) + 1, 0), max(int(col + reach) + 1, 0)
+        rows, cols = np.nonzero(plan.floor[top:bottom, left:right])
+        distance = np.hypot(rows + top - row, cols + left - col)
+        if distance.min(initial=np.inf) > reach:
+            raise InputError(f"{what} is not on the floor; `bisub inspect` shows the coordinates")
+        nearest = distance.argmin()
+        return int(rows[nearest] + top), int(cols[nearest] + left)

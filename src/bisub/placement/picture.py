@@ -1,0 +1,207 @@
+"""The picture for a client: the plan, what is covered, the blind spots and numbered sensors."""
+
+import math
+import warnings
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Wedge
+from PIL import Image
+
+from bisub.core.arrays import Bools
+from bisub.placement.result import CoveredFloor, Placement
+from bisub.placement.sensor import Sensor
+from bisub.placement.sites import shrunk
+from bisub.placement.wording import headline, money, proof, sampling
+
+_INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
+_FILLS = {
+    "Outside": "#ffffff",
+    "Wall": "#39414d",
+    "Covered": "#d5ecdf",
+    "Blind spot": "#f29d8f",
+    "Need not be covered": "#e8e9ec",
+    "Glass": "#5cc4ee",
+    "Zone": _ZONE,
+}
+_COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#0e7490", "#4b5563", "#6d28d9")
+_SHAPES = "oshp8"
+_DPI, _MARGIN, _HEAD, _LEGEND_COLUMNS = 140, 0.45, 1.15, 4  # Lengths are in inches.
+_STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "bisub"}
+
+Looks = dict[str, dict[str, Any]]
+
+
+def write_picture(plan: Placement, path: Path) -> None:
+    extra: Any = {"pil_kwargs": {"compress_level": 2}} if path.suffix.lower() == ".png" else {}
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        _figure(plan).savefig(path, dpi=_DPI, **extra)
+
+
+def _figure(plan: Placement) -> Figure:
+    looks: Looks = {
+        name: {"marker": shape, "color": colour, "markeredgecolor": "white", "linestyle": ""}
+        for name, shape, colour in zip(plan.types, cycle(_SHAPES), cycle(_COLOURS))
+    }
+    fills = [_fills(floor) for floor in plan.floors]
+    windows = [_window(floor.plan.floor) for floor in plan.floors]
+    sizes = np.array([[side.stop - side.start for side in window] for window in windows])
+    sizes = sizes * [[floor.plan.cell] for floor in plan.floors]
+    # The page grows with the count of sensors, so that their numbers stay apart.
+    longest = np.clip(1.1 * math.sqrt(max(len(floor.sensors) for floor in plan.floors)), 11, 28)
+    sizes *= longest / max(sizes[:, 1].max(), 1.2 * sizes[:, 0].max(), sizes[:, 0].sum() / 8)
+    keys = _keys(plan, looks, fills)
+    foot = 0.7 + 0.27 * math.ceil(len(keys) / _LEGEND_COLUMNS)
+    between = 0.85 if len(plan.floors) > 1 else 0.5
+    width = max(sizes[:, 1].max(), 11) + 2 * _MARGIN
+    height = _HEAD + (sizes[:, 0] + between).sum() + foot
+    figure = Figure(figsize=(width, height), facecolor="white")
+
+    def write(y: float, text: str, size: float, colour: str = _INK, **style: Any) -> None:
+        figure.text(_MARGIN / width, y / height, text, size=size, color=colour, **style)
+
+    write(height - 0.55, headline(plan), 19, weight="bold")
+    facts = f"{len(plan.sensors)} sensors for {money(plan.cost)} on {plan.floor_area:,.0f} m²"
+    write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + ".", 11.5)
+    write(0.25, sampling(plan), 8.5, _QUIET)
+    top = height - _HEAD
+    numbers = {id(sensor): number for number, sensor in enumerate(plan.sensors, 1)}
+    for floor, fill, window, (tall, wide) in zip(plan.floors, fills, windows, sizes, strict=True):
+        if len(plan.floors) > 1:
+            write(top - 0.22, f"Floor {floor.name}", 13, weight="bold")
+        top -= tall + between
+        box = (width - wide) / 2 / width, (top + 0.5) / height, wide / width, tall / height
+        axes = figure.add_axes(box)
+        _draw_floor(axes, fill, window, (round(wide * _DPI), round(tall * _DPI)))
+        cells_an_inch = (window[1].stop - window[1].start) / wide
+        _draw_zone_names(axes, floor)
+        _draw_sensors(axes, floor, plan.types, looks, numbers, cells_an_inch)
+        _draw_scale(axes, window, floor.plan.cell, cells_an_inch)
+    corner = (_MARGIN - 0.1) / width, foot / height
+    figure.legend(
+        handles=keys,
+        loc="upper left",
+        bbox_to_anchor=corner,
+        ncols=_LEGEND_COLUMNS,
+        frameon=False,
+        fontsize=9.5,
+    )
+    return figure
+
+
+def _window(floor: Bools) -> tuple[slice, slice]:
+    """The rows and columns around the floor, with room for its outer walls."""
+    rows, cols = np.flatnonzero(floor.any(axis=1)), np.flatnonzero(floor.any(axis=0))
+    margin = 1 + int(max(np.ptp(rows), np.ptp(cols))) // 60
+    down, across = (
+        slice(max(int(used[0]) - margin, 0), min(int(used[-1]) + 1 + margin, size))
+        for used, size in zip((rows, cols), floor.shape, strict=True)
+    )
+    return down, across
+
+
+def _fills(floor: CoveredFloor) -> dict[str, Bools]:
+    plan = floor.plan
+    outlines = np.zeros(plan.shape, dtype=bool)
+    for cells in floor.rules.zones.values():
+        outlines |= cells & ~shrunk(cells)
+    spare = plan.floor & ~floor.rules.wanted
+    masks = plan.outside, plan.wall, floor.covered, floor.blind, spare, plan.glass, outlines
+    return dict(zip(_FILLS, masks, strict=True))
+
+
+def _draw_floor(
+    axes: Axes, fills: dict[str, Bools], window: tuple[slice, slice], pixels: tuple[int, int]
+) -> None:
+    kinds = np.zeros(fills["Wall"][window].shape, np.uint8)
+    for number, cells in enumerate(fills.values()):
+        kinds[cells[window]] = number
+    image = Image.fromarray(kinds)
+    image.putpalette(bytes.fromhex("".join(_FILLS.values()).replace("#", "")))
+    # Box averaging keeps a wall that is thinner than a pixel of the picture.
+    image = image.convert("RGB").resize(
+        (max(pixels[0], 1), max(pixels[1], 1)), Image.Resampling.BOX
+    )
+    rows, cols = window
+    extent = cols.start - 0.5, cols.stop - 0.5, rows.stop - 0.5, rows.start - 0.5
+    axes.imshow(np.asarray(image), extent=extent, interpolation="none", aspect="auto")
+    axes.set_axis_off()
+    axes.set_autoscale_on(False)
+
+
+def _draw_zone_names(axes: Axes, floor: CoveredFloor) -> None:
+    for zone, cells in floor.rules.zones.items():
+        if cells.any():
+            row, col = np.unravel_index(cells.argmax(), cells.shape)
+            axes.annotate(
+                zone.name,
+                (float(col), float(row)),
+                (3, -3),
+                textcoords="offset points",
+                va="top",
+                size=8,
+                color=_ZONE,
+            )
+
+
+def _draw_sensors(
+    axes: Axes,
+    floor: CoveredFloor,
+    types: dict[str, Sensor],
+    looks: Looks,
+    numbers: dict[int, int],
+    cells_an_inch: float,
+) -> None:
+    size = 14 if len(numbers) < 100 else 16
+    for sensor in floor.sensors:
+        look, fov, place = looks[sensor.type], types[sensor.type].fov, (sensor.col, sensor.row)
+        if fov < 360:
+            turn = floor.plan.yaw - sensor.heading  # Rows run down the page.
+            sides = turn - fov / 2, turn + fov / 2
+            cone = Wedge(place, 0.36 * cells_an_inch, *sides, color=look["color"], alpha=0.35, lw=0)
+            axes.add_artist(cone).set_clip_on(False)
+        hollow = {"markerfacecolor": "white", "markeredgecolor": look["color"]}
+        style = look | hollow if sensor.existing else look
+        axes.add_artist(Line2D([sensor.col], [sensor.row], markersize=size, clip_on=False, **style))
+        ink = look["color"] if sensor.existing else "white"
+        label = str(numbers[id(sensor)])
+        axes.text(
+            *place, label, size=6.5, weight="bold", color=ink, ha="center", va="center_baseline"
+        )
+
+
+def _draw_scale(axes: Axes, window: tuple[slice, slice], cell: float, cells_an_inch: float) -> None:
+    most = 2.2 * cells_an_inch * cell
+    power = 10 ** math.floor(math.log10(most))
+    metres = max(step * power for step in (1, 2, 5) if step * power <= most)
+    left, below = window[1].start, window[0].stop + 0.25 * cells_an_inch
+    right = left + metres / cell
+    axes.add_artist(Line2D([left, right], [below, below], color=_INK, marker="|", clip_on=False))
+    axes.text(
+        right + 0.1 * cells_an_inch, below, f"{metres:g} m", size=9.5, va="center", color=_INK
+    )
+
+
+def _keys(plan: Placement, looks: Looks, fills: list[dict[str, Bools]]) -> list[Artist]:
+    keys: list[Artist] = []
+    for kind, new, existing, _ in plan.bill:
+        if new + existing:
+            view = f"{kind.range:.3g} m" + (f", {kind.fov:g}°" if kind.fov < 360 else "")
+            label = f"{new + existing} × {kind.name} ({view})"
+            keys.append(Line2D([], [], markersize=11, label=label, **looks[kind.name]))
+    if any(sensor.existing for sensor in plan.sensors):
+        keys.append(
+            Line2D([], [], marker="o", ms=10, ls="", mfc="white", mec=_INK, label="Existing")
+        )
+    for name, colour in _FILLS.items():
+        if name != "Outside" and any(fill[name].any() for fill in fills):
+            keys.append(Patch(color=colour, label=name, fill=name != "Zone"))
+    return keys

@@ -1,0 +1,95 @@
+"""The entry point: floor plans and types of sensor in, a plan of sensors out."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bisub.core.arrays import real_number
+from bisub.core.errors import InputError, unknown
+from bisub.core.runtime import limits, overtime
+from bisub.placement.job import Job, Plans
+from bisub.placement.model import Model
+from bisub.placement.regions import Correction, Zone
+from bisub.placement.result import Placement
+from bisub.placement.search import Search
+from bisub.placement.sensor import Existing, Sensor
+from bisub.solvers.methods import METHODS
+from bisub.solvers.request import Reporter, checked_settings
+
+
+def place(
+    plan: Plans,
+    sensors: Sensor | Iterable[Sensor],
+    budget: float | None = None,
+    coverage: float | None = None,
+    *,
+    zones: Iterable[Zone] = (),
+    corrections: Iterable[Correction] = (),
+    existing: Iterable[Existing] = (),
+    min_spacing: float = 0.0,
+    site_spacing: float | None = None,
+    sample_spacing: float | None = None,
+    method: str = "auto",
+    gap: float | None = None,
+    effort: float = 1.0,
+    time_limit: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Reporter = None,
+) -> Placement:
+    """Cover the most floor for a `budget`, or a share `coverage` of it at the least cost.
+
+    With neither, the `existing` sensors are scored and none is added. The arguments from `method`
+    on are those of `bisub.maximize`.
+
+    Args:
+        plan: A floor plan, or a list or a dict by name of several that share the budget.
+        min_spacing: The least metres between a new sensor and any other on its floor.
+        site_spacing: Metres between the places where a sensor may go. By default, every cell of a
+            plan made from an array, and for a file a step that suits the ranges and the rooms.
+        sample_spacing: The same for the points at which coverage is counted.
+
+    Raises:
+        Unreachable: No plan reaches `coverage`. The message says how much can be reached.
+    """
+    report = checked_settings(gap, effort, seed, progress).progress
+    if not isinstance(method, str) or method not in METHODS:
+        raise unknown("method", method, METHODS)
+    job = Job(
+        plan,
+        sensors,
+        zones=zones,
+        corrections=corrections,
+        existing=existing,
+        min_spacing=min_spacing,
+        site_spacing=site_spacing,
+        sample_spacing=sample_spacing,
+    )
+    committed = math.fsum(job.types[sensor.type].cost for sensor in job.existing if sensor.to_buy)
+    scoring = budget is None and coverage is None and bool(job.existing)
+    if scoring:
+        job.for_sale, budget = [], committed
+    budget, coverage = _checked_goal(budget, coverage, committed)
+    settings = {"method": method, "gap": gap, "effort": effort, "seed": seed}
+    with limits(threads, time_limit):
+        with overtime():  # Without the lines of sight there would be no plan at all.
+            model = Model(job, report)
+        search = Search(model, settings | {"threads": threads, "time_limit": time_limit})
+        if budget is None:
+            return search.reaching(coverage, report)
+        best = search.within(budget, report)
+    return replace(best, upper_bound=None, budget=None) if scoring else best
+
+
+def _checked_goal(
+    budget: float | None, coverage: float | None, committed: float
+) -> tuple[float | None, float]:
+    if (budget is None) == (coverage is None):
+        raise InputError("give either a budget or a coverage to reach (--budget or --coverage)")
+    if budget is None:
+        if (share := real_number(coverage, "coverage")) > 1:
+            raise InputError(f"coverage is a fraction, such as 0.95 for 95%, not {share:g}")
+        return None, share
+    if (budget := real_number(budget, "the budget")) * (1 + 1e-12) < committed:
+        raise InputError(f"the kept sensors cost {committed:g}, more than the budget of {budget:g}")
+    return budget, 0.0

@@ -1,0 +1,100 @@
+"""The cells at which each kind of mounting may put a sensor.
+
+Cells are numbered along the rows. Of those in one square of `step` cells a side, the most central
+is kept, so a room that the squares' centres miss still has sites.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from bisub.core.arrays import Bools, Ints
+from bisub.placement.floor import Floor
+from bisub.placement.sensor import Sensor
+
+_STAND_OFF = 0.1  # Metres from a wall in a file, which keeps a sensor clear of its ragged edge.
+_COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
+
+
+class Sites:
+    def __init__(self, floor: Floor, step: int) -> None:
+        plan = floor.plan
+        self._floor, self._step = floor, step
+        self._stand_off = 0 if plan.source is None else int(_STAND_OFF / plan.cell + 1e-9)
+
+    def of(self, sensor: Sensor) -> Ints:
+        if sensor.mount == "points":
+            return self._listed(sensor)
+        if sensor.mount == "anywhere":
+            return self._anywhere
+        walls, corners = self._by_walls
+        return walls if sensor.mount == "wall" else corners
+
+    def _listed(self, sensor: Sensor) -> Ints:
+        floor = self._floor
+        cells = [
+            floor.cell_at((x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
+            for x, y in sensor.points_on(floor.name)
+        ]
+        allowed = [
+            row * floor.plan.shape[1] + col for row, col in cells if floor.mountable[row, col]
+        ]
+        return np.unique(np.array(allowed, np.int64))
+
+    @cached_property
+    def _inner(self) -> Bools:
+        inner = self._floor.plan.standing
+        for _ in range(self._stand_off):
+            if not (smaller := shrunk(inner)).any():
+                break
+            inner = smaller
+        return inner
+
+    @cached_property
+    def _anywhere(self) -> Ints:
+        allowed = self._inner & self._floor.mountable
+        if self._step == 1:
+            return np.flatnonzero(allowed)
+        stride = max(self._step // 4, 1)
+        tried = [
+            np.flatnonzero((np.arange(size) % self._step - self._step // 2) % stride == 0)
+            for size in allowed.shape
+        ]
+        rows, cols = np.nonzero(allowed[np.ix_(*tried)])
+        return self._thinned(tried[0][rows], tried[1][cols])
+
+    @cached_property
+    def _by_walls(self) -> tuple[Ints, Ints]:
+        """The sites along walls, which include corners, and those in corners."""
+        rows, cols = np.nonzero(self._inner & ~shrunk(self._inner) & self._floor.mountable)
+        reach = 1 + 2 * self._stand_off
+        opaque = np.pad(self._floor.plan.opaque, reach, constant_values=True)
+        down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
+        hits = opaque[rows + down, cols + right]
+        blocked = hits.any(axis=1)
+        # A straight wall blocks less than half the compass, at whatever angle it runs.
+        cornered = np.all([np.roll(blocked, turn, axis=0) for turn in range(5)], axis=0).any(axis=0)
+        # The two faces of a thin wall can share a square, and each needs its own site.
+        pull = _COMPASS.T @ blocked
+        face = np.rint(np.arctan2(*pull) / (np.pi / 2)).astype(np.int64) % 4
+        depth = -hits.sum(axis=(0, 1)) * cornered
+        walled = blocked.any(axis=0)
+        return (
+            self._thinned(rows[walled], cols[walled], face[walled], depth[walled]),
+            self._thinned(rows[cornered], cols[cornered], face[cornered], depth[cornered]),
+        )
+
+    def _thinned(self, rows: Ints, cols: Ints, face: Ints | int = 0, rank: Ints | int = 0) -> Ints:
+        """One cell for each square and face: the one of least rank, and then the most central."""
+        step, width = self._step, self._floor.plan.shape[1]
+        square = (rows // step * width + cols // step) * 4 + face
+        off_centre = (rows % step - step // 2) ** 2 + (cols % step - step // 2) ** 2
+        order = np.lexsort((off_centre + rank * step**2, square))
+        firsts = order[np.flatnonzero(np.diff(square[order], prepend=-1))]
+        return np.sort(rows[firsts] * width + cols[firsts])
+
+
+def shrunk(mask: Bools) -> Bools:
+    """The cells whose four neighbours are all in the mask too."""
+    ring = np.pad(mask, 1)
+    return np.asarray(mask & ring[:-2, 1:-1] & ring[2:, 1:-1] & ring[1:-1, :-2] & ring[1:-1, 2:])
