@@ -109,7 +109,9 @@ class Model:
 
 def _spacing(survey: Survey, first_item: int, metres: float) -> Spacing:
     views, n_sites = survey.offers.views, survey.n_sites
-    places = np.column_stack([views.row, views.col])[:n_sites].astype(float) * survey.floor.plan.cell
+    places = (
+        np.column_stack([views.row, views.col])[:n_sites].astype(float) * survey.floor.plan.cell
+    )
     return Spacing.between(np.arange(n_sites) + first_item, places, metres)
 
 
