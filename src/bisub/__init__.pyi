@@ -3,6 +3,7 @@ from .core.constraints import Budget as Budget
 from .core.constraints import Matroid as Matroid
 from .core.constraints import Quota as Quota
 from .core.errors import InputError as InputError
+from .core.errors import Unreachable as Unreachable
 from .core.objective import Objective as Objective
 from .core.objective import Oracle as Oracle
 from .core.options import Options as Options
@@ -14,4 +15,5 @@ from .core.selection import Status as Status
 from .objectives.biset_information import BisetInformation as BisetInformation
 from .objectives.coverage import Coverage as Coverage
 from .objectives.function import Function as Function
+from .solvers.cheapest import cheapest as cheapest
 from .solvers.maximize import maximize as maximize

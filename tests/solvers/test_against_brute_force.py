@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import bisub
 
 
-@pytest.mark.parametrize("method", ["auto", "greedy", "budget-split"])
+@pytest.mark.parametrize("method", ["auto", "greedy", "budget-split", "local-search"])
 @settings(max_examples=150)
 @given(
     seed=st.integers(0, 2**32),

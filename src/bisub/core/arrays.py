@@ -15,14 +15,17 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 
-def real_number(value: object, name: str, *, allow_infinite: bool = False) -> float:
-    """A number of at least zero."""
+def real_number(
+    value: object, name: str, *, allow_infinite: bool = False, signed: bool = False
+) -> float:
+    """A number of at least zero, unless it may be `signed`."""
     if isinstance(value, Real) and not isinstance(value, bool):
         # Through its text, a float32 0.1 stays 0.1.
         number = float(str(value) if isinstance(value, np.floating) else value)
-        if number >= 0 and (allow_infinite or math.isfinite(number)):
+        if (signed or number >= 0) and (allow_infinite or math.isfinite(number)):
             return number
-    raise InputError(f"{name} must be a finite number of at least 0, not {value!r}")
+    rule = "a finite number" if signed else "a finite number of at least 0"
+    raise InputError(f"{name} must be {rule}, not {value!r}")
 
 
 def whole_number(value: object, name: str, *, least: int = 0) -> int:

@@ -45,6 +45,8 @@ class Objective(ABC):
     """The error of a bound made from the oracle's numbers, as a share of that bound."""
     value_unit: float = 0.0
     """A step of which every value is a multiple, or 0. Bounds are rounded down to it."""
+    default_gap: float = 0.0
+    """A gap too small to be worth closing, for an objective that is itself a rough proxy."""
     caveat: str | None = None
     """What a result's value and bound refer to, if that is an approximation of what was asked."""
 

@@ -90,6 +90,18 @@ class Packing:
         entries = self.by_option
         return Sparse.gather(entries.column, entries.lines(), entries.amount, len(self.limit))
 
+    def with_slots(self) -> tuple[Sparse, Floats]:
+        """The rows and their limits, after one for each slot that several options share."""
+        _, place, sizes = np.unique(self.slot, return_inverse=True, return_counts=True)
+        slots = Rows.counting(place, np.where(sizes > 1, 1.0, np.inf))
+        start = np.concatenate(([0], sizes[sizes > 1].cumsum()))
+        rows = Sparse(
+            np.concatenate((start[:-1], self.by_row.start + start[-1])),
+            np.concatenate((slots.option, self.by_row.column)),
+            np.concatenate((slots.amount, self.by_row.amount)),
+        )
+        return rows, np.concatenate((slots.limit, self.limit))
+
     @cached_property
     def least_use(self) -> list[tuple[int, float]]:
         """Each row that every option uses, with the least that one takes from it."""

@@ -46,6 +46,15 @@ class Tracker:
             return np.fromiter(filter(self.independent, fitting.tolist()), np.int64)
         return fitting
 
+    def in_excess(self, chosen: Ints) -> Bools:
+        """After adding more than fits: which of the chosen options share in a broken constraint."""
+        broken = _overdrawn(self.room, chosen)
+        for matroid in self.packing.matroids:
+            if not broken.any() and not matroid.independent(items := frozenset(self._items)):
+                own = self.packing.item[chosen].tolist()
+                broken[:] = [matroid.independent(items - {item}) for item in own]
+        return broken
+
     def add(self, option: int) -> None:
         _occupy(self.room, option, 1.0)
         if self.packing.matroids:
@@ -87,3 +96,13 @@ def _occupy(room: Room, option: int, sign: float) -> None:
     taken[slot[option]] = sign > 0
     for entry in range(start[option], start[option + 1]):
         slack[row[entry]] -= sign * amount[entry]
+
+
+@kernel
+def _overdrawn(room: Room, chosen: Ints) -> Bools:
+    _, _, start, row, _, slack = room
+    mask = np.zeros(len(chosen), np.bool_)
+    for place in range(len(chosen)):
+        for entry in range(start[chosen[place]], start[chosen[place] + 1]):
+            mask[place] |= slack[row[entry]] < 0
+    return mask

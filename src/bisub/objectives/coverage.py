@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit, real_array, refuse
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
@@ -15,6 +16,7 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import spread
+from bisub.objectives.coverage_relaxation import CoverageRelaxation
 from bisub.objectives.memberships import read_sets
 from bisub.objectives.runs import Runs, Spans
 
@@ -60,6 +62,31 @@ class Coverage(Objective):
 
     def oracle(self) -> "_CoverageOracle":
         return _CoverageOracle(self)
+
+    def relaxation(self, chosen: Ints) -> CoverageRelaxation:
+        return CoverageRelaxation(self.runs, self.ticks, self.tick, self.times, chosen)
+
+    def linear_model(self, kept: Ints, options: Ints) -> LinearModel:
+        """A variable for each class of targets that the same options cover equally often."""
+        from scipy import sparse
+
+        needed = np.maximum(self.times - self.runs.depth(kept), 0)
+        start, targets = self.runs.take(options).members()
+        shape = len(options), len(needed)
+        covers = sparse.csr_array((np.ones(len(targets), np.uint64), targets, start), shape).T
+        fingerprints = np.random.default_rng(0).integers(2**64, size=(shape[0], 2), dtype=np.uint64)
+        live = np.flatnonzero((needed > 0) & (self.weights > 0) & (covers.sum(axis=1) > 0))
+        keys = np.column_stack((covers @ fingerprints, needed.astype(np.uint64)))[live]
+        _, first, of_class = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        worth = np.bincount(of_class, (self.weights / self.times)[live], len(first))
+        blocks = [-covers.tocsr()[live[first]].astype(float), sparse.eye_array(len(first))]
+        return LinearModel(
+            constant=self.evaluate(kept),
+            value=np.concatenate((np.zeros(len(options)), worth)),
+            upper=np.concatenate((np.ones(len(options)), needed[live[first]])),
+            matrix=sparse.hstack(blocks),
+            limit=np.zeros(len(first)),
+        )
 
     def affected(self, option: int, among: Ints) -> Ints:
         meets = np.zeros(len(among), dtype=bool)

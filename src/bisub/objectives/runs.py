@@ -40,6 +40,12 @@ class Runs(NamedTuple):
         _gather(self.start, self.spans, sets, spans)
         return Runs(start, spans, self.n_targets)
 
+    def members(self) -> tuple[Ints, Ints]:
+        """The inverse of `from_members`."""
+        first, stop = self.spans.astype(np.int64).T
+        ends = np.concatenate(([0], np.cumsum(stop - first)))
+        return ends[self.start], np.arange(ends[-1]) + np.repeat(first - ends[:-1], stop - first)
+
     def depth(self, sets: Ints, amounts: Floats | None = None) -> Floats:
         """For each target, how many of `sets` hold it, or the total of their `amounts`."""
         depth = np.zeros(self.n_targets + 1)

@@ -1,5 +1,7 @@
 """Greedy over the duplicated ground set (section 3.1 of the paper)."""
 
+import math
+
 from bisub.core.arrays import Floats, Ints
 from bisub.core.selection import Guarantee
 from bisub.solvers.bounds import bound_from_gains
@@ -17,21 +19,30 @@ def greedy(run: Run) -> Guarantee | None:
         ledger = Ledger(problem, problem.start())
         grow(run, ledger, problem.candidates, scale)
         bound_from_gains(run, ledger)
+        if run.settings.target is not None and run.done:
+            return None
     return greedy_guarantee(problem)
 
 
-def grow(run: Run, ledger: Ledger, options: Ints, scale: Floats | None = None) -> None:
+def grow(
+    run: Run, ledger: Ledger, options: Ints, scale: Floats | None = None, augment: bool = True
+) -> None:
     """Add the best of `options`, by gain times `scale`, until none fits or gains.
 
-    With a scale, every prefix plus its one greatest gain is offered too. That is Greedy+Max
-    (Yaroslavtsev, Zhou and Avdiukhin 2020).
+    With a scale and `augment`, every prefix plus its one greatest gain is offered too. That is
+    Greedy+Max (Yaroslavtsev, Zhou and Avdiukhin 2020).
     """
     state = ledger.state
     ranking = Ranking(ledger, options, scale)
-    by_gain = None if scale is None else Ranking(ledger, options)
+    by_gain = Ranking(ledger, options) if augment and scale is not None else None
     from_start = len(state.chosen) == len(run.problem.kept) + len(ledger.added)
+    enough = math.inf if run.settings.target is None else run.settings.target
     try:
-        while (option := ranking.best()) is not None and ledger.gains[option] > 0:
+        while (
+            state.value < enough
+            and (option := ranking.best()) is not None
+            and ledger.gains[option] > 0
+        ):
             if by_gain and (greatest := by_gain.best()) is not None and greatest != option:
                 value = state.value + ledger.gains[greatest]
                 if value > run.value:
@@ -39,4 +50,4 @@ def grow(run: Run, ledger: Ledger, options: Ints, scale: Floats | None = None) -
             ledger.add(option)
             run.report(state.value)
     finally:
-        run.offer(state.chosen, state.value, ledger.added if from_start and not by_gain else None)
+        run.offer(state.chosen, state.value, ledger.added if from_start and scale is None else None)

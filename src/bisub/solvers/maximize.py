@@ -1,8 +1,10 @@
 """The one entry point."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from bisub.core.arrays import indices
 from bisub.core.constraints import Constraint
 from bisub.core.errors import unknown
 from bisub.core.objective import Objective
@@ -24,6 +26,7 @@ def maximize(
     exclude: Items | None = None,
     overlap: bool = False,
     fill: bool = False,
+    start: Iterable[int] = (),
     gap: float | None = None,
     effort: float = 1.0,
     time_limit: float | None = None,
@@ -40,6 +43,7 @@ def maximize(
         exclude: Items, or a dict of items by type, that may not be chosen.
         overlap: Let an item be chosen in several types at once.
         fill: Go on picking while anything fits, even if it gains nothing.
+        start: The `options` of an earlier selection to improve on, as far as they fit.
         gap: Stop once the proved gap is at most this fraction.
         effort: Scales the work that the search may do. Work is counted, not timed, so an input
             and a seed give one answer.
@@ -48,7 +52,9 @@ def maximize(
     """
     settings = checked_settings(gap, effort, seed, progress)
     with limits(threads, time_limit):
-        outcome = solve(Request(objective, keep, exclude, overlap), constraints, method, settings)
+        request = Request(objective, keep, exclude, overlap)
+        first = tuple(indices(start, "start", len(objective.options)).tolist())
+        outcome = solve(request, constraints, method, replace(settings, start=first))
         with overtime():
             return selection_of(
                 outcome.run, outcome.method, outcome.guarantee, outcome.stopped, fill
@@ -73,6 +79,8 @@ def solve(
         runs = [Run(problem, settings) for problem in problems]
         # Where typings were left untried, only a bound that ignores `keep` speaks for them.
         bounding = runs if complete else [Run(request.without_keep(constraints), settings)]
+        for run in runs if settings.start else []:
+            run.begin_from(settings.start)
     guarantees, stopped = [], None
     try:
         guarantees = [METHODS[method](run) for run in runs]

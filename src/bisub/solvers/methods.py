@@ -6,6 +6,7 @@ from bisub.core.selection import Guarantee
 from bisub.solvers.auto import auto
 from bisub.solvers.budget_split import budget_split
 from bisub.solvers.greedy import greedy
+from bisub.solvers.local_search import local_search
 from bisub.solvers.run import Run
 
 Solver = Callable[[Run], Guarantee | None]
@@ -14,4 +15,5 @@ METHODS: dict[str, Solver] = {
     "auto": auto,
     "greedy": greedy,
     "budget-split": budget_split,
+    "local-search": local_search,
 }

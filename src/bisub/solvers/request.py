@@ -23,6 +23,10 @@ _MOST_DEAD_ENDS = 100_000
 Reporter = Callable[[Progress], object] | bool | None
 
 
+class KeepBreaksConstraint(InputError):
+    """No feasible set holds all the kept items."""
+
+
 def checked_settings(gap: float | None, effort: float, seed: int, progress: Reporter) -> Settings:
     if gap is not None and (gap := real_number(gap, "gap")) >= 1:
         raise InputError(f"gap is a fraction below 1, such as 0.01 for 1%, not {gap!r}")
@@ -66,7 +70,7 @@ class Request:
         if self._choices:
             typings = list(islice(self._typings(constraints), _MOST_TYPINGS + 1))
         if not typings:
-            raise InputError(
+            raise KeepBreaksConstraint(
                 "keep breaks a constraint, or gives an item two types without overlap=True"
             )
         complete = len(typings) <= _MOST_TYPINGS

@@ -47,7 +47,7 @@ def _status(run: Run, n_picks: int, value: float, bound: float | None) -> Status
     gap = math.inf if bound is None else relative_gap(value, bound)
     if gap <= OPTIMAL_GAP:
         return Status.OPTIMAL
-    return Status.WITHIN_GAP if gap <= (run.settings.gap or 0.0) else Status.FINISHED
+    return Status.WITHIN_GAP if gap <= run.wanted_gap else Status.FINISHED
 
 
 def _by_importance(problem: Problem, chosen: list[int]) -> tuple[list[int], list[float]]:

@@ -24,6 +24,10 @@ class Settings:
     progress: Callable[[Progress], object] | None = None
     target: float | None = None
     """A value that is enough: the search ends on reaching it, or on proving it out of reach."""
+    start: tuple[int, ...] = ()
+    """Options to begin from, as far as they fit."""
+    bound_only: bool = False
+    """Whether a better set is of no interest, so that local search can be left out."""
 
 
 class Run:
@@ -36,6 +40,7 @@ class Run:
         self.best_gains: list[float] | None = problem.kept_gains
         self.value = problem.kept_value
         self.upper_bound = math.inf if len(problem.candidates) else self.value
+        self.wanted_gap = settings.gap or 0.0
         self.stages: list[str] = []
         self._next_report = 0.0
 
@@ -63,7 +68,18 @@ class Run:
         self.report()
 
     def prove_optimal(self) -> None:
-        self.upper_bound = self.value
+        """Record that no set is better, as far as the oracle's precision can tell."""
+        if self.problem.objective.precision < OPTIMAL_GAP:
+            self.upper_bound = self.value
+        self.prove(self.value)
+
+    def begin_from(self, options: Sequence[int]) -> None:
+        """Offer as many of `options` as the constraints allow, the earliest first."""
+        state, candidates = self.problem.start(), set(self.problem.candidates.tolist())
+        for option in options:
+            if option in candidates and state.tracker.allows(option):
+                state.add(option)
+        self.offer(state.chosen, state.value)
 
     @property
     def gap(self) -> float:
@@ -75,7 +91,7 @@ class Run:
         target = self.settings.target
         if target is not None:
             return self.value >= target or self.upper_bound < target
-        return self.gap <= max(self.settings.gap or 0.0, OPTIMAL_GAP)
+        return self.gap <= max(self.wanted_gap, OPTIMAL_GAP)
 
     def begin(self, stage: str) -> None:
         """Name the algorithm that runs next, for progress reports and the result's `method`."""

@@ -1,0 +1,136 @@
+"""The dual bound: the least maximum of an objective's linear majorants.
+
+Prices and a fractional choice take turns to move (Chambolle and Pock 2011, with diagonal steps).
+The steps involve only a small working set of options. A bound is claimed only between rounds, after
+a pass over all of them, so it holds however poorly the steps have converged.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bisub.core.abilities import Relaxes
+from bisub.core.arrays import Floats, Ints
+from bisub.core.runtime import checkpoint
+from bisub.solvers.capacity import priced_capacity, row_prices
+from bisub.solvers.projection import Projection
+from bisub.solvers.run import Run
+
+_STEPS_A_ROUND = 20
+_NEWCOMERS_A_PICK = 20
+_PRIMAL_WEIGHT = 15.0
+_NEAR = 0.02
+"""An option may join the working set when its weight is within about twice this of its price."""
+_STEP_WORK = 25_000.0
+
+
+class Certificate(NamedTuple):
+    """The best bound found. `weights` and `reduced` are by candidate."""
+
+    bound: float
+    constant: float
+    weights: Floats
+    reduced: Floats
+    """Weights less the price of the rows. Choosing a negative one lowers the bound by as much."""
+
+
+class Dual:
+    def __init__(self, run: Run, objective: Relaxes) -> None:
+        problem = run.problem
+        self._run, self._options = run, problem.candidates
+        self._packing = problem.packing.restricted(self._options, problem.slack)
+        self._relaxation = objective.relaxation(np.array(run.best, np.int64))
+        self.amounts: Floats = np.isin(self._options, run.best).astype(float)
+        """The fractional choice, by candidate."""
+        self._n_picks = max(1, int(self.amounts.sum()))
+        self._prices = np.zeros(len(problem.slack))
+        self._bounds: list[float] = []
+        self._prices = self._certify()
+
+    def improve(self, rounds: int, until: float) -> None:
+        """Go on for some rounds, or until the meter reads `until`, or there is no more to gain."""
+        run = self._run
+        run.begin("dual bound")
+        for _ in range(rounds):
+            if run.done or self.settled or run.problem.meter.work >= until:
+                return
+            self._step_on(self._working_set())
+            self._certify()
+
+    @property
+    def settled(self) -> bool:
+        """Whether the last third of the rounds closed next to nothing of the gap."""
+        rounds = len(self._bounds)
+        if rounds < 15:
+            return False
+        closed = self._bounds[2 * rounds // 3] - self._bounds[-1]
+        run = self._run
+        goal = run.value if run.settings.target is None else run.settings.target
+        return closed <= 0.02 * (self._bounds[-1] - goal) and closed <= 0.002 * abs(goal)
+
+    def promising(self, count: int) -> Ints:
+        """The options of the fractional choice, and a draw of those nearest to joining it."""
+        return self._options[self._drawn(count, near=np.inf)]
+
+    def _certify(self) -> Floats:
+        run, packing = self._run, self._packing
+        problem = run.problem
+        checkpoint()
+        problem.meter.count(len(self._options))
+        constant, weights = self._relaxation.majorant(np.concatenate((problem.kept, self._options)))
+        constant += float(weights[: len(problem.kept)].sum())
+        self._weights = weights = weights[len(problem.kept) :]
+        prices = row_prices(packing, weights, self._prices)
+        reduced = weights - packing.by_option.dot(prices)
+        bound = constant + priced_capacity(packing, reduced, prices)
+        if not self._bounds or bound < self.certificate.bound:
+            self.certificate: Certificate = Certificate(bound, constant, weights, reduced)
+        self._bounds.append(self.certificate.bound)
+        run.prove(bound, abs(constant))
+        return prices
+
+    def _working_set(self) -> Ints:
+        near = np.inf if len(self._bounds) == 1 else _NEAR
+        return self._drawn(_NEWCOMERS_A_PICK * self._n_picks, near)
+
+    def _drawn(self, count: int, near: float) -> Ints:
+        """A draw, because the very best newcomers tend to be near copies of each other."""
+        priced = self._packing.by_option.dot(self._prices)
+        merit = (self._weights - priced) / (self._weights + priced + 1e-300)
+        outside = np.flatnonzero((merit > -near) & (self.amounts == 0))
+        if len(outside) > count:
+            luck = self._run.rng.random(len(outside))
+            if len(self._bounds) == 1:
+                rank = luck
+            elif near < np.inf:
+                rank = np.log1p(-luck) / (merit[outside] + near) ** 2
+            else:
+                rank = np.minimum(merit[outside], -1e-4) * luck
+            outside = outside[np.argpartition(-rank, count)[:count]]
+        return np.sort(np.concatenate((np.flatnonzero(self.amounts), outside)))
+
+    def _step_on(self, working: Ints) -> None:
+        problem, relaxation = self._run.problem, self._relaxation
+        options = self._options[working]
+        rows, limit = self._packing.restricted(working, problem.slack).with_slots()
+        n_slots = len(limit) - len(self._prices)
+        # Kept options are in focus too, at a fixed amount of one.
+        in_focus = np.concatenate((options, problem.kept))
+        amounts = np.concatenate((self.amounts[working], np.ones(len(problem.kept))))
+        free = amounts[: len(working)]
+        size = _PRIMAL_WEIGHT * self._n_picks / max(len(working), _PRIMAL_WEIGHT * self._n_picks)
+        scales = relaxation.focus(in_focus)[: len(working)]
+        steps = size / np.maximum(scales, 1e-9 * scales.max(initial=1e-200))
+        projection = Projection(rows, limit, steps, np.pad(self._prices, (n_slots, 0)))
+        last = self._weights[working]
+        for _ in range(_STEPS_A_ROUND):
+            checkpoint()
+            relaxation.step(amounts, 1 / size)
+            weights = relaxation.majorant(options)[1]
+            projection.ascend(free, weights, last)
+            last = weights
+        problem.meter.work += _STEPS_A_ROUND * (
+            _STEP_WORK + 2 * len(working) * problem.meter.gain_work
+        )
+        self.amounts[working] = free
+        self._prices = np.maximum(projection.prices[n_slots:], 0.0)

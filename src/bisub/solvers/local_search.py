@@ -1,0 +1,90 @@
+"""Rounds of annealing, guided by the dual if there is one, until the gap closes or they stall."""
+
+import math
+from itertools import count
+
+import numpy as np
+
+from bisub.core.arrays import Ints
+from bisub.core.selection import Guarantee
+from bisub.solvers.annealing import Annealing
+from bisub.solvers.dual import Dual
+from bisub.solvers.greedy import greedy, grow
+from bisub.solvers.ranking import Ledger
+from bisub.solvers.run import Run
+from bisub.solvers.state import State
+
+_BASE_WORK = 120e6
+_POOL_WORK = 100e3
+"""The work of finding every gain in a pool that the dual did not choose."""
+_GAP_ASKED_FOR = 10
+"""A caller who names a gap is willing to wait this many times longer for it."""
+
+
+def local_search(run: Run) -> Guarantee | None:
+    guarantee = greedy(run)
+    improve(run, work_limit(run))
+    return guarantee
+
+
+def work_limit(run: Run) -> float:
+    """The meter reading at which to give up, given the work that greedy has taken."""
+    spent = run.problem.meter.work
+    return spent + _effort(run) * (_BASE_WORK + 1.5 * spent)
+
+
+def _effort(run: Run) -> float:
+    return run.settings.effort * (1 if run.settings.gap is None else _GAP_ASKED_FOR)
+
+
+def improve(run: Run, until: float, dual: Dual | None = None) -> None:
+    problem, meter = run.problem, run.problem.meter
+    patience, stalls = 1 + math.log2(1 + _effort(run)), 0
+    for turn in count():
+        gap, value = run.upper_bound - run.value, run.value
+        if dual:
+            dual.improve(rounds=10 + 5 * turn, until=meter.work + 0.6 * (until - meter.work))
+        if run.done or meter.work >= until or stalls >= patience:
+            return
+        if run.settings.bound_only:
+            stalls += not dual or dual.settled
+            continue
+        n_picks = max(1, len(run.best) - len(problem.kept))
+        if dual and (turn < 2 or turn % 2):
+            state = _rounded(run, dual)
+        else:
+            state = problem.state_of(run.best)
+        pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
+        moves = int(max(100, 10 * n_picks) * 1.6**turn)
+        Annealing(run, state, pool).cool(moves, until, heat=2.0**stalls)
+        if dual:
+            progressed = run.upper_bound - run.value < 0.9 * gap
+        else:
+            progressed = run.value > value + 1e-5 * abs(value)
+        stalls = 0 if progressed else stalls + 1
+
+
+def _rounded(run: Run, dual: Dual) -> State:
+    """Greedy among the options of the fractional choice, leaning to those it holds most of."""
+    problem = run.problem
+    scale = np.zeros(len(problem.options))
+    scale[problem.candidates] = np.sqrt(dual.amounts)
+    if problem.burden is not None:
+        scale /= problem.burden
+    ledger = Ledger(problem, problem.start())
+    grow(run, ledger, np.flatnonzero(scale), scale, augment=False)
+    return ledger.state
+
+
+def _pool(run: Run, state: State) -> Ints:
+    """Every candidate if that is cheap; otherwise those that gain most now, and some at random."""
+    problem = run.problem
+    half = int(max(32, len(state.chosen), _POOL_WORK / problem.objective.gain_work / 2))
+    if len(problem.candidates) <= 4 * half:
+        return problem.candidates
+    taken = np.isin(problem.packing.slot[problem.candidates], problem.packing.slot[state.chosen])
+    free = problem.candidates[~taken]
+    free = run.rng.permutation(free)[: 50 * half]
+    merit = state.gains(free) / (1.0 if problem.burden is None else problem.burden[free])
+    retypings = run.rng.permutation(problem.candidates[taken])[: 2 * half]
+    return np.concatenate((free[np.argsort(-merit)[:half]], free[:half], retypings))
