@@ -14,24 +14,26 @@ _FEW_OPTIONS = 24
 
 
 def auto(run: Run) -> Guarantee | None:
-    guarantee = greedy(run)
-    if not run.done:
-        search(run)
-    return guarantee
+    return search(run, run.problem.objective.default_gap)[0]
 
 
-def search(run: Run) -> Dual | None:
-    """All that follows greedy. Returns the dual, if one was opened."""
+def search(run: Run, default_gap: float) -> tuple[Guarantee | None, Dual | None]:
+    """Returns the dual too, if one was opened."""
     problem = run.problem
+    guarantee, dual = greedy(run), None
     until = work_limit(run)
-    cap = _FEW_SETS_OF_FEW_OPTIONS if len(problem.candidates) <= _FEW_OPTIONS else _FEW_SETS
-    if run.settings.effort and count_sets(problem, cap) <= cap:
+    if not run.done and _is_tiny(run):
         enumerate_sets(run)
-        return None
+        return guarantee, None
     if run.settings.gap is None:
-        run.wanted_gap = problem.objective.default_gap
-    dual = None
-    if isinstance(problem.objective, Relaxes) and not run.done:
+        run.wanted_gap = default_gap
+    if not run.done and isinstance(problem.objective, Relaxes):
         dual = Dual(run, problem.objective)
     improve(run, until, dual)
-    return dual
+    return guarantee, dual
+
+
+def _is_tiny(run: Run) -> bool:
+    few_options = len(run.problem.candidates) <= _FEW_OPTIONS
+    most = _FEW_SETS_OF_FEW_OPTIONS if few_options else _FEW_SETS
+    return run.settings.effort > 0 and count_sets(run.problem, most) <= most

@@ -24,7 +24,7 @@ def capacity(packing: Packing, weights: Floats, kept_items: frozenset[int]) -> f
 
 
 def priced_capacity(packing: Packing, reduced: Floats, prices: Floats) -> float:
-    return float((prices * packing.limit).sum() + _slot_bests(packing.slot, reduced)[1].sum())
+    return float((prices * packing.limit).sum() + slot_bests(packing.slot, reduced)[1].sum())
 
 
 def row_prices(packing: Packing, weights: Floats, guess: Floats) -> Floats:
@@ -37,7 +37,8 @@ def row_prices(packing: Packing, weights: Floats, guess: Floats) -> Floats:
     return prices
 
 
-def _slot_bests(slot: Ints, weights: Floats) -> tuple[Ints, Floats]:
+def slot_bests(slot: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Where each slot's options begin, and the greatest of their weights and zero."""
     firsts = np.flatnonzero(np.diff(slot, prepend=-1))
     bests = weights if len(firsts) == len(slot) else np.maximum.reduceat(weights, firsts)
     return firsts, np.maximum(bests, 0)
@@ -47,7 +48,7 @@ def _matroid_capacity(
     matroid: Matroid, packing: Packing, weights: Floats, kept_items: frozenset[int]
 ) -> float:
     """Greedy finds the heaviest independent set of a matroid."""
-    firsts, bests = _slot_bests(packing.slot, weights)
+    firsts, bests = slot_bests(packing.slot, weights)
     by_item = np.bincount(packing.item[firsts], bests)
     held, total = kept_items, 0.0
     for item in np.argsort(-by_item)[: np.count_nonzero(by_item)].tolist():

@@ -5,14 +5,13 @@ The steps involve only a small working set of options. A bound is claimed only b
 a pass over all of them, so it holds however poorly the steps have converged.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from bisub.core.abilities import Relaxes
 from bisub.core.arrays import Floats, Ints
 from bisub.core.runtime import checkpoint
-from bisub.solvers.capacity import priced_capacity, row_prices
+from bisub.solvers.capacity import priced_capacity, row_prices, slot_bests
+from bisub.solvers.majorants import Majorant
 from bisub.solvers.projection import Projection
 from bisub.solvers.run import Run
 
@@ -22,16 +21,6 @@ _PRIMAL_WEIGHT = 15.0
 _NEAR = 0.02
 """An option may join the working set when its weight is within about twice this of its price."""
 _STEP_WORK = 25_000.0
-
-
-class Certificate(NamedTuple):
-    """The best bound found. `weights` and `reduced` are by candidate."""
-
-    bound: float
-    constant: float
-    weights: Floats
-    reduced: Floats
-    """Weights less the price of the rows. Choosing a negative one lowers the bound by as much."""
 
 
 class Dual:
@@ -72,6 +61,15 @@ class Dual:
         """The options of the fractional choice, and a draw of those nearest to joining it."""
         return self._options[self._drawn(count, near=np.inf)]
 
+    def contenders(self) -> Ints:
+        """The options that a set must keep to, if it is to beat the best so far."""
+        run, objective = self._run, self._run.problem.objective
+        firsts, bests = slot_bests(self._packing.slot, self._reduced)
+        displaced = np.repeat(bests, np.diff(firsts, append=len(self._options)))
+        bound_if_chosen = self._bounds[-1] - displaced + self._reduced
+        error = 2 * objective.precision * (abs(self._bounds[-1]) + abs(self.majorant.constant))
+        return self._options[bound_if_chosen + error >= run.value + 0.999 * objective.value_unit]
+
     def _certify(self) -> Floats:
         run, packing = self._run, self._packing
         problem = run.problem
@@ -83,9 +81,12 @@ class Dual:
         prices = row_prices(packing, weights, self._prices)
         reduced = weights - packing.by_option.dot(prices)
         bound = constant + priced_capacity(packing, reduced, prices)
-        if not self._bounds or bound < self.certificate.bound:
-            self.certificate: Certificate = Certificate(bound, constant, weights, reduced)
-        self._bounds.append(self.certificate.bound)
+        least = self._bounds[-1] if self._bounds else np.inf
+        if bound <= least:
+            self.majorant = Majorant(constant, np.zeros(len(problem.options)))
+            self.majorant.weights[self._options] = weights
+            self._reduced = reduced
+        self._bounds.append(min(bound, least))
         run.prove(bound, abs(constant))
         return prices
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bisub.core.selection import Guarantee
 from bisub.solvers.auto import auto
 from bisub.solvers.budget_split import budget_split
+from bisub.solvers.exact import exact
 from bisub.solvers.greedy import greedy
 from bisub.solvers.local_search import local_search
 from bisub.solvers.run import Run
@@ -16,4 +17,5 @@ METHODS: dict[str, Solver] = {
     "greedy": greedy,
     "budget-split": budget_split,
     "local-search": local_search,
+    "exact": exact,
 }
