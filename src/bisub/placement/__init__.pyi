@@ -7,3 +7,5 @@ from .result import Placement as Placement
 from .sensor import Existing as Existing
 from .sensor import PlacedSensor as PlacedSensor
 from .sensor import Sensor as Sensor
+from .project import Project as Project
+from .saved import read_sensors as read_sensors

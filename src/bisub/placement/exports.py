@@ -1,6 +1,5 @@
 """The files that a plan is saved as."""
 
-import csv
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bisub.files.outputs import write_outputs
+from bisub.files.table_writers import table_writers
 from bisub.placement.result import Placement
 
 FORMAT_VERSION = 1
@@ -17,9 +17,10 @@ FORMAT_VERSION = 1
 _COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing")
 
 
-def as_json(plan: Placement) -> str:
+def document(plan: Placement) -> dict[str, Any]:
+    """The plan as it is written in JSON."""
     surveys = plan.model.surveys
-    document = {
+    return {
         "format": "bisub-plan",
         "version": FORMAT_VERSION,
         "floor_area": plan.floor_area,
@@ -53,7 +54,6 @@ def as_json(plan: Placement) -> str:
             for survey in surveys
         ],
     }
-    return json.dumps(document, indent=2)
 
 
 def _sensors(plan: Placement) -> list[dict[str, Any]]:
@@ -61,14 +61,14 @@ def _sensors(plan: Placement) -> list[dict[str, Any]]:
 
 
 def _write_json(plan: Placement, path: Path) -> None:
-    path.write_text(as_json(plan) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(document(plan), indent=2) + "\n")
 
 
-def _write_csv(plan: Placement, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, _COLUMNS, extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(_sensors(plan))
+def _write_table(plan: Placement, path: Path) -> None:
+    sensors = _sensors(plan)
+    columns = {name: [sensor[name] for sensor in sensors] for name in _COLUMNS}
+    columns["existing"] = ["yes" if existing else "no" for existing in columns["existing"]]
+    table_writers(columns)[path.suffix.lower()](path)
 
 
 def _write_picture(plan: Placement, path: Path) -> None:
@@ -81,7 +81,8 @@ WRITERS: dict[str, Callable[[Placement, Path], None]] = {
     ".png": _write_picture,
     ".svg": _write_picture,
     ".pdf": _write_picture,
-    ".csv": _write_csv,
+    ".csv": _write_table,
+    ".xlsx": _write_table,
     ".json": _write_json,
 }
 

@@ -1,5 +1,6 @@
 """Everything that describes a placement problem, apart from its budget or target."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from bisub.core.arrays import real_number
@@ -45,6 +46,8 @@ class Job:
                 raise unknown("floor", floor, plans)
         for sensor in self.existing:
             self._check_existing(sensor, several_floors=len(plans) > 1)
+        self.committed = math.fsum(self.types[s.type].cost for s in self.existing if s.to_buy)
+        """The cost of the kept sensors that are still to be bought."""
         self.floors = tuple(Floor(*pair, self.zones, corrections) for pair in plans.items())
         for zone in self.zones:
             if not any(floor.zones[zone].any() for floor in self.floors if zone in floor.zones):

@@ -1,6 +1,5 @@
 """The entry point: floor plans and types of sensor in, a plan of sensors out."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -31,7 +30,7 @@ def place(
     sample_spacing: float | None = None,
     method: str = "auto",
     gap: float | None = None,
-    effort: float = 1.0,
+    effort: float = 2.0,
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -65,11 +64,10 @@ def place(
         site_spacing=site_spacing,
         sample_spacing=sample_spacing,
     )
-    committed = math.fsum(job.types[sensor.type].cost for sensor in job.existing if sensor.to_buy)
     scoring = budget is None and coverage is None and bool(job.existing)
     if scoring:
-        job.for_sale, budget = [], committed
-    budget, coverage = _checked_goal(budget, coverage, committed)
+        job.for_sale, budget = [], job.committed
+    budget, coverage = _checked_goal(budget, coverage, job.committed)
     settings = {"method": method, "gap": gap, "effort": effort, "seed": seed}
     with limits(threads, time_limit):
         with overtime():  # Without the lines of sight there would be no plan at all.

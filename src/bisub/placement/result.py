@@ -109,16 +109,20 @@ class Placement:
     coverage: float
     upper_bound: float | None
     """No plan on these sites within the budget, or else within this plan's cost, covers more."""
-    lower_bound: float | None
-    """For a coverage target: no plan on these sites that reaches it costs less."""
     budget: float | None
     target: float | None
     selection: Selection = field(repr=False)
     search: "Search" = field(repr=False)
+    _curves: dict[int, list["Placement"]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def model(self) -> Model:
         return self.search.model
+
+    @property
+    def lower_bound(self) -> float | None:
+        """For a coverage target: no plan on these sites that reaches it costs less."""
+        return self.selection.lower_bound
 
     @property
     def gap(self) -> float | None:
@@ -164,7 +168,9 @@ class Placement:
 
         Coverage never goes down along it. It is shorter if Ctrl-C or the time limit cuts it off.
         """
-        return self.search.curve(self, points, progress)
+        if points not in self._curves:
+            self._curves[points] = self.search.curve(self, points, progress)
+        return list(self._curves[points])
 
     def save(self, *paths: str | PathLike[str]) -> None:
         """Write each file in the format that its extension names."""

@@ -1,15 +1,26 @@
 """Runs the solvers on a model, and turns their selections into plans."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from bisub.core.arrays import whole_number
 from bisub.core.constraints import Budget
-from bisub.core.selection import Selection
+from bisub.core.errors import Unreachable
+from bisub.core.runtime import limits
+from bisub.core.selection import Selection, Status
 from bisub.placement.model import Model
 from bisub.placement.result import Placement
+from bisub.placement.wording import shortfall
+from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
 from bisub.solvers.request import Reporter
+
+_MOST_AIMS = 8
+_CURVE_EFFORT = 0.06
+_STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,21 +32,73 @@ class Search:
 
     def within(self, budget: float, progress: Reporter = None, **changes: Any) -> Placement:
         model = self.model
-        selection = maximize(
-            model.objective,
-            Budget(budget, model.cost),
-            *model.constraints,
-            keep=model.keep,
-            progress=progress,
-            **(self.settings | changes),
-        )
-        return self._plan(selection, budget=budget)
+        rules = Budget(budget, model.cost), *model.constraints
+        settings = self.settings | changes | {"keep": model.keep, "progress": progress}
+        return self._plan(maximize(model.objective, *rules, **settings), budget)
 
     def reaching(self, target: float, progress: Reporter = None) -> Placement:
-        raise NotImplementedError
+        """The objective flatters a plan: it is counted on the points that the plan was fitted to,
+        and gives half marks for one sensor of two. So aim higher until the plan truly gets there.
+        """
+        plan = first = self._cheapest(target, target, progress)
+        passable = None
+        aim = target
+        for attempt in range(_MOST_AIMS):
+            missing = target - min(plan.coverage, plan.recount)
+            if passable is None and plan.coverage >= target:
+                passable = plan
+            exhausted = aim >= 1 or self.model.share(plan.selection.value) < aim - 1e-9
+            if missing <= 0 or exhausted or plan.selection.status in _STOPPED:
+                break
+            aim = min(self.model.share(plan.selection.value) + missing * 1.5**attempt, 1.0)
+            plan = self._cheapest(aim, target, progress)
+        if plan.selection.status in _STOPPED:
+            status, plan = plan.selection.status, passable or plan
+        elif passable is None and plan.coverage < target:
+            raise Unreachable(target, plan.selection, shortfall(plan))
+        else:
+            plan = passable if passable and (missing > 0 or exhausted) else plan
+            status = plan.selection.status if plan is first else Status.FINISHED
+        # Only the first bound speaks for the target that was asked for.
+        selection = replace(plan.selection, lower_bound=first.lower_bound, status=status)
+        return replace(plan, selection=selection)
+
+    def _cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
+        model = self.model
+        settings = self.settings | {"keep": model.keep, "cost": model.cost, "progress": progress}
+        try:
+            selection = cheapest(model.objective, aim * model.total, *model.constraints, **settings)
+        except Unreachable as error:
+            selection = error.best
+        return self._plan(selection, target=target)
 
     def curve(self, plan: Placement, points: int, progress: Reporter) -> list[Placement]:
-        return [plan]
+        """Each plan starts from its neighbour, going down from `plan` and then up from it."""
+        points = whole_number(points, "points", least=1)
+        own = plan.cost if plan.budget is None else plan.budget
+        top = 2 * own if plan.cost > own / 2 else plan.cost
+        least = self.model.job.committed
+        if top <= least or not self.model.job.for_sale or plan.selection.status is Status.INTERRUPTED:
+            return [plan]
+        budgets = np.linspace(least, top, points + 1)[1:].round(9)
+        middle = int(np.abs(budgets - own).argmin())
+        plans = {middle: plan}
+        quick = {"effort": self.settings["effort"] * _CURVE_EFFORT, "gap": None}
+        with limits(time_limit=self.settings["time_limit"]):
+            for place in [*reversed(range(middle)), *range(middle + 1, points)]:
+                start = plans[place + 1 if place < middle else place - 1].selection.options
+                found = self.within(float(budgets[place]), progress, start=start, **quick)
+                if found.selection.status in _STOPPED:
+                    break
+                plans[place] = found
+        curve: list[Placement] = []
+        for _, found in sorted(plans.items()):
+            if curve and found.coverage < curve[-1].coverage:
+                bound = found.selection.upper_bound
+                better = replace(curve[-1].selection, upper_bound=bound, status=Status.FINISHED)
+                found = self._plan(better, own if found is plan else found.budget)
+            curve.append(found)
+        return curve
 
     def _plan(
         self, selection: Selection, budget: float | None = None, target: float | None = None
@@ -50,7 +113,6 @@ class Search:
             covered_area=covered_area,
             coverage=coverage,
             upper_bound=None if bound is None else max(model.share(bound), coverage),
-            lower_bound=selection.lower_bound,
             budget=budget,
             target=target,
             selection=selection,

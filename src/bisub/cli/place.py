@@ -1,0 +1,159 @@
+"""`bisub place`: a floor plan in, a plan of sensors out."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
+from bisub.cli.specs import sensors_of, share_of, zone_of
+from bisub.cli.table_flags import Decimal, Encoding, Sheet
+from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
+from bisub.core.errors import InputError
+
+if TYPE_CHECKING:
+    from bisub.placement import Project
+
+
+def _flag(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="The job")
+
+
+Plan = Annotated[
+    Path, typer.Argument(help="A scan, drawing, PDF, ROS map or DXF file, or a project in TOML.")
+]
+Sensors = Annotated[
+    list[str] | None,
+    _flag(
+        "--sensor",
+        "NAME:KEY=VALUE,...",
+        "A type of sensor, such as dome:range=8,cost=300. Other keys: fov, headings, min_range, "
+        "resolution, density, mount (wall or corner), points, most. Repeatable.",
+    ),
+]
+Budget = Annotated[float | None, _flag("--budget", "AMOUNT", "The most to spend.")]
+Coverage = Annotated[
+    str | None, _flag("--coverage", "SHARE", "Instead, cover this much (95%) at the least cost.")
+]
+Zones = Annotated[
+    list[str] | None,
+    _flag(
+        "--zone",
+        "NAME:KEY=VALUE,...",
+        "An area, such as 'lobby:box=0 0 12 8,priority=3'. Other keys: polygon, mask, seen_by, "
+        "mount (false). Repeatable.",
+    ),
+]
+Existing = Annotated[
+    Path | None, _flag("--existing", "FILE", "Sensors in place, which cost nothing: CSV or JSON.")
+]
+Keep = Annotated[
+    Path | None,
+    _flag("--keep", "FILE", "A saved plan to extend or, with no budget or coverage, to score."),
+]
+MinSpacing = Annotated[
+    float | None, _flag("--min-spacing", "METRES", "The least distance between sensors.")
+]
+SiteSpacing = Annotated[
+    float | None, _flag("--site-spacing", "METRES", "Between the places that are tried.")
+]
+SampleSpacing = Annotated[
+    float | None, _flag("--sample-spacing", "METRES", "Between the points that are counted.")
+]
+Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 2 by default.")]
+
+
+def place(
+    plan: Plan,
+    sensor: Sensors = None,
+    budget: Budget = None,
+    coverage: Coverage = None,
+    zone: Zones = None,
+    existing: Existing = None,
+    keep: Keep = None,
+    min_spacing: MinSpacing = None,
+    site_spacing: SiteSpacing = None,
+    sample_spacing: SampleSpacing = None,
+    scale: Scale = None,
+    width: Width = None,
+    between: Between = None,
+    style: Style = None,
+    units: Units = None,
+    layers: Layers = None,
+    page: Page = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    method: Method = "auto",
+    gap: Gap = None,
+    effort: Effort = None,
+    time_limit: TimeLimit = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Choose and place sensors to cover a floor. Writes PNG, SVG, PDF, CSV, XLSX and JSON."""
+    from bisub import placement
+    from bisub.files.outputs import check_outputs
+    from bisub.placement.exports import WRITERS, document
+
+    out = out or []
+    check_outputs(out, WRITERS)
+    types, zones = sensors_of(sensor or []), [zone_of(spec) for spec in zone or []]
+    share = None if coverage is None else share_of(coverage)
+    given = _given(budget=budget, coverage=share, min_spacing=min_spacing, effort=effort)
+    given |= _given(site_spacing=site_spacing, sample_spacing=sample_spacing, seed=seed)
+    given |= _given(method=method, gap=gap, time_limit=time_limit, threads=threads)
+    reading = _given(scale=scale, width=width, between=between, style=style)
+    reading |= _given(units=units, layers=layers or None, page=page)
+    with working("Planning") as progress:
+        project = _project(plan, reading, bool(types))
+        files = project.files + [Path(zone.mask) for zone in zones if zone.mask]
+        fixed = []
+        for path, to_buy in [(existing, False), (keep, True)]:
+            if path:
+                files.append(path)
+                table = _given(encoding=encoding, decimal=decimal, sheet=sheet)
+                fixed += placement.read_sensors(path, to_buy=to_buy, **table)
+        check_outputs(out, WRITERS, files)
+        best = project.adding(types, zones, fixed).place(progress=progress, **given)
+        if any(path.suffix.lower() == ".html" for path in out):
+            best.curve(progress=progress)
+        with _finishing():
+            text = json.dumps(document(best), indent=2) if as_json else str(best)
+            best.save(*out)
+    print(text)
+    if out and not as_json:
+        print(f"Wrote {', '.join(map(str, out))}")
+
+
+def _given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _project(path: Path, reading: dict[str, Any], has_sensors: bool) -> "Project":
+    from bisub.placement import FloorPlan, Project
+
+    if path.suffix.lower() == ".toml":
+        if reading:
+            raise InputError(f"with a project file, give {next(iter(reading))} under [[floor]]")
+        return Project.read(path)
+    if not has_sensors:
+        raise InputError("give at least one --sensor, such as --sensor dome:range=8,cost=300")
+    plan = FloorPlan.read(path, **reading)
+    return Project({"plan": plan}, list(plan.files))
+
+
+@contextmanager
+def _finishing() -> Iterator[None]:
+    """Once there is a plan, a first Ctrl-C lets it be written. A second one stops."""
+    previous = signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, previous))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,69 @@
+"""Flags such as `--sensor dome:range=8,cost=300`, which hold what a project file's table does."""
+
+import re
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bisub.core.errors import InputError
+
+if TYPE_CHECKING:
+    from bisub.placement import Sensor, Zone
+
+T = TypeVar("T", "Sensor", "Zone")
+
+_EXAMPLES = {"--sensor": "dome:range=8,cost=300", "--zone": "lobby:priority=3,box=0 0 12 8"}
+
+
+def sensors_of(specs: list[str]) -> list["Sensor"]:
+    from bisub.placement import Sensor
+
+    tables = [_table("--sensor", spec) for spec in specs]
+    if len({"cost" in table for table in tables}) > 1:
+        raise InputError("give a cost with every --sensor, or with none to count each as 1")
+    return [_built(Sensor, "--sensor", *pair) for pair in zip(specs, tables, strict=True)]
+
+
+def zone_of(spec: str) -> "Zone":
+    from bisub.placement import Zone
+
+    table = _table("--zone", spec)
+    if "box" in table:
+        if [len(corner) for corner in table["box"]] != [2, 2]:
+            raise InputError(f"--zone {spec!r}: box takes two opposite corners, as x y x y")
+        (x0, y0), (x1, y1) = table.pop("box")
+        table["polygon"] = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+    return _built(Zone, "--zone", spec, table)
+
+
+def share_of(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError as error:
+        raise InputError(f"--coverage takes a share such as 0.95 or 95%, not {text!r}") from error
+
+
+def _table(flag: str, spec: str) -> dict[str, Any]:
+    name, _, settings = spec.partition(":")
+    table: dict[str, Any] = {"name": name.strip()}
+    for setting in settings.strip().rstrip(",").split(","):
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        key = key.lower().replace("-", "_")
+        if not (key and equals and value):
+            example = f"{flag} {_EXAMPLES[flag]}"
+            raise InputError(f"{flag} {spec!r} must be NAME:KEY=VALUE,..., as in {example}")
+        if key in table:
+            raise InputError(f"{flag} {spec!r} gives {key} twice")
+        numbers = re.split(r"[\s;]+", value)
+        pairs = [numbers[place : place + 2] for place in range(0, len(numbers), 2)]
+        table[key] = pairs if key in ("points", "polygon", "box") else value
+    return table
+
+
+def _built(kind: type[T], flag: str, spec: str, table: dict[str, Any]) -> T:
+    from bisub.placement.validation import validated
+
+    keys = [field.name for field in fields(kind)]
+    for key in table:
+        if key not in keys:
+            raise InputError(f"{flag} {spec!r}: unknown key {key!r}; use {', '.join(keys[1:])}")
+    return validated(kind, table, f"{flag} {spec!r}")

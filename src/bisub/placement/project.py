@@ -1,0 +1,43 @@
+"""A whole job, as a project file or a command line gives it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bisub.placement.planner import place
+from bisub.placement.regions import Zone
+from bisub.placement.result import Placement
+from bisub.placement.sensor import Existing, Sensor
+
+
+@dataclass(frozen=True)
+class Project:
+    arguments: dict[str, Any]
+    """For `place`."""
+    files: list[Path]
+    """Every file that it reads."""
+
+    @staticmethod
+    def read(path: str | PathLike[str]) -> "Project":
+        """Read a project file. Paths in it are relative to its folder."""
+        from bisub.placement.project_file import read_project
+
+        return Project(*read_project(Path(path)))
+
+    def adding(
+        self,
+        sensors: Sequence[Sensor] = (),
+        zones: Sequence[Zone] = (),
+        existing: Sequence[Existing] = (),
+    ) -> "Project":
+        more: dict[str, Any] = {"sensors": sensors, "zones": zones, "existing": existing}
+        joined = {key: [*self.arguments.get(key, ()), *more[key]] for key in more}
+        return Project(self.arguments | joined, self.files)
+
+    def place(self, **changes: Any) -> Placement:
+        """`changes` are arguments of `place`. A budget or a coverage replaces the file's goal."""
+        if "budget" in changes or "coverage" in changes:
+            changes = {"budget": None, "coverage": None} | changes
+        return place(**(self.arguments | changes))

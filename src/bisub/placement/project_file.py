@@ -1,0 +1,92 @@
+"""The project file: a whole job in TOML."""
+
+import tomllib
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from bisub.core.errors import InputError
+from bisub.files.tables import read_text
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.planner import place
+from bisub.placement.readers.formats import read_plan
+from bisub.placement.readers.reading import Length, Number, Reading
+from bisub.placement.regions import Correction, Zone
+from bisub.placement.result import Placement
+from bisub.placement.saved import read_sensors
+from bisub.placement.sensor import Existing, Sensor
+from bisub.placement.validation import check_version, validated
+
+PROJECT_VERSION = 1
+
+Amount = Annotated[Number, Field(ge=0)]
+
+
+class _Floor(Reading):
+    plan: Path
+    name: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+
+
+class _Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    version: int = 1
+    budget: Amount | None = None
+    coverage: Annotated[Amount, Field(le=1)] | None = None
+    min_spacing: Amount = 0.0
+    site_spacing: Length | None = None
+    sample_spacing: Length | None = None
+    existing_from: Path | None = None
+    keep_from: Path | None = None
+    floor: Annotated[list[_Floor], Field(min_length=1)]
+    sensor: list[Sensor] = []
+    zone: list[Zone] = []
+    correction: list[Correction] = []
+    existing: list[Existing] = []
+
+
+def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
+    """The arguments for `place`, and every file that they come from."""
+    try:
+        data = tomllib.loads(read_text(path, None))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"cannot read {path} as TOML: {error}") from error
+    check_version(data, PROJECT_VERSION, path)
+    for key in ("floor", "sensor", "zone", "correction", "existing"):
+        if isinstance(data.get(key), dict):  # [floor] was written for [[floor]].
+            data[key] = [data[key]]
+    document = validated(_Document, data, path)
+    if document.budget is not None and document.coverage is not None:
+        raise InputError(f"{path}: give either budget or coverage, not both")
+    zones = [
+        replace(zone, mask=path.parent / zone.mask) if isinstance(zone.mask, str) else zone
+        for zone in document.zone
+    ]
+    plans = _plans(document.floor, path)
+    files = [path, *(file for plan in plans.values() for file in plan.files)]
+    files += [zone.mask for zone in zones if isinstance(zone.mask, Path)]
+    existing = document.existing
+    for listed, to_buy in [(document.existing_from, False), (document.keep_from, True)]:
+        if listed:
+            files.append(path.parent / listed)
+            existing += read_sensors(files[-1], to_buy=to_buy)
+    plain = {"budget", "coverage", "min_spacing", "site_spacing", "sample_spacing"}
+    parts: dict[str, Any] = {"plan": plans, "sensors": document.sensor, "zones": zones}
+    parts |= {"corrections": document.correction, "existing": existing}
+    return document.model_dump(include=plain) | parts, files
+
+
+def _plans(floors: list[_Floor], path: Path) -> dict[str, FloorPlan]:
+    plans = {}
+    for number, floor in enumerate(floors, 1):
+        name = floor.name or str(number)
+        try:
+            if name in plans:
+                raise InputError(f"two floors are named {name!r}")
+            plans[name] = read_plan(path.parent / floor.plan, floor)
+        except InputError as error:
+            raise InputError(f"{path}: floor[{number}]: {error}") from error
+    return plans

@@ -1,0 +1,94 @@
+"""Reads back the sensors of a saved plan, which the user may have edited."""
+
+import json
+import math
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from bisub.core.errors import InputError
+from bisub.files.tables import read_table, read_text
+from bisub.placement.exports import FORMAT_VERSION
+from bisub.placement.sensor import Existing
+from bisub.placement.validation import check_version, validated
+
+_YES = {"true", "yes", "y", "x", "1", "wahr", "vrai"}
+_NO = {"false", "no", "n", "", "0", "falsch", "faux"}
+
+
+class _Sensor(BaseModel):
+    type: str
+    x: float
+    y: float
+    heading: float | None = None
+    floor: str | None = None
+    existing: bool = False
+
+
+class _Plan(BaseModel):
+    sensors: list[_Sensor]
+
+
+def read_sensors(
+    path: str | PathLike[str], *, to_buy: bool = False, **table_options: Any
+) -> list[Existing]:
+    """The sensors in a JSON plan or a table, for the `existing` argument of `place`.
+
+    Args:
+        to_buy: Those that the file does not mark as existing cost their price.
+        table_options: `encoding`, `decimal` or `sheet`, where a table leaves them open.
+    """
+    path = Path(path)
+    if path.suffix.lower() == ".json":
+        sensors = _from_json(path, table_options.get("encoding"))
+    else:
+        sensors = _from_table(path, table_options)
+    return [
+        Existing(s.type, s.x, s.y, s.heading, floor=s.floor, to_buy=to_buy and not s.existing)
+        for s in sensors
+    ]
+
+
+def _from_json(path: Path, encoding: str | None) -> list[_Sensor]:
+    try:
+        document = json.loads(read_text(path, encoding))
+    except json.JSONDecodeError as error:
+        raise InputError(f"cannot read {path} as JSON: {error}") from error
+    if not isinstance(document, dict):
+        document = {"sensors": document}
+    check_version(document, FORMAT_VERSION, path)
+    return validated(_Plan, document, path).sensors
+
+
+def _from_table(path: Path, options: dict[str, Any]) -> list[_Sensor]:
+    table = read_table(path, **options)
+    kind = table.find("type", "sensor")
+    x, y, heading = table.find("x", "x (m)"), table.find("y", "y (m)"), table.find("heading")
+    if not (kind and x and y):
+        raise InputError(f"{path} needs the columns type, x and y, but has {table.names}")
+
+    def texts(name: str) -> list[str]:
+        return table.text(name) if table.find(name) else [""] * len(table)
+
+    headings = table.numbers(heading, allow_empty=True) if heading else [math.nan] * len(table)
+    columns = texts(kind), table.numbers(x), table.numbers(y), headings, texts("floor")
+    sensors = []
+    for row, (mark, *cells) in enumerate(zip(texts("existing"), *columns, strict=True)):
+        name, east, north, turn, floor = cells
+        if not name:
+            raise table.error(row, kind, "the cell is empty, but needs a type of sensor")
+        if mark.casefold() not in _YES | _NO:
+            raise table.error(row, "existing", f"{mark!r} must be yes or no")
+        sensors.append(
+            _Sensor(
+                type=name,
+                x=east,
+                y=north,
+                heading=None if math.isnan(turn) else turn,
+                floor=floor or None,
+                existing=mark.casefold() in _YES,
+            )
+        )
+    return sensors
