@@ -3,13 +3,18 @@
 import math
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.runtime import overtime
 from bisub.core.selection import Guarantee
 from bisub.solvers.bounds import bound_from_gains
 from bisub.solvers.guarantees import greedy_guarantee
 from bisub.solvers.ranking import Ledger, Ranking
 from bisub.solvers.run import Run
 
+_GRACE = 0.4
+"""Seconds past a time limit that greedy may take, since before it there is no answer at all."""
 
+
+@overtime(_GRACE)
 def greedy(run: Run) -> Guarantee | None:
     """By gain and, where costs differ, by gain for the cost as well."""
     run.begin("greedy")

@@ -16,7 +16,9 @@ def selection_of(
 ) -> Selection:
     problem, options = run.problem, run.problem.options
     picks, gains = run.best, run.best_gains
-    if gains is None:
+    if gains is None and stopped:
+        gains = _gains_in_turn(problem, picks)
+    elif gains is None:
         picks, gains = _by_importance(problem, picks)
     if fill and not stopped:
         picks, gains = _filled(problem, picks, gains)
@@ -48,6 +50,16 @@ def _status(run: Run, n_picks: int, value: float, bound: float | None) -> Status
     if gap <= OPTIMAL_GAP:
         return Status.OPTIMAL
     return Status.WITHIN_GAP if gap <= run.wanted_gap else Status.FINISHED
+
+
+def _gains_in_turn(problem: Problem, chosen: list[int]) -> list[float]:
+    """For a caller who will not wait for the picks to be sorted."""
+    state = problem.start()
+    values = [state.value]
+    for option in chosen[len(problem.kept) :]:
+        state.add(option)
+        values.append(state.value)
+    return [*problem.kept_gains, *np.diff(values)]
 
 
 def _by_importance(problem: Problem, chosen: list[int]) -> tuple[list[int], list[float]]:

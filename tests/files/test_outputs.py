@@ -1,0 +1,39 @@
+import pytest
+
+from bisub import InputError
+from bisub.files.outputs import check_outputs, write_outputs
+
+
+def test_a_failed_writer_leaves_every_file_as_it_was(tmp_path):
+    def disk_full(path):
+        path.write_text("half")
+        raise OSError(28, "No space left on device")
+
+    paths = [tmp_path / "plan.csv", tmp_path / "plan.png"]
+    for path in paths:
+        path.write_text("old")
+    with pytest.raises(InputError, match=r"plan\.png: No space"):
+        write_outputs(paths, {".csv": lambda path: path.write_text("new"), ".png": disk_full})
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == dict.fromkeys(paths, "old")
+
+
+def test_a_link_is_written_through_and_keeps_its_mode(tmp_path):
+    real, link = tmp_path / "real.csv", tmp_path / "link.CSV"
+    real.touch(0o600)
+    link.symlink_to(real)
+    write_outputs([link], {".csv": lambda path: path.write_text("new")})
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (
+        True,
+        "new",
+        0o600,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("no/plan.csv", "does not exist"), ("plan.doc", r"end in \.csv"), ("in.csv", "also an input")],
+)
+def test_paths_are_refused_before_the_work(tmp_path, name, message):
+    (tmp_path / "in.csv").touch()
+    with pytest.raises(InputError, match=message):
+        check_outputs([tmp_path / name], [".csv"], [tmp_path / "in.csv"])
