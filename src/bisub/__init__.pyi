@@ -15,5 +15,11 @@ from .core.selection import Status as Status
 from .objectives.biset_information import BisetInformation as BisetInformation
 from .objectives.coverage import Coverage as Coverage
 from .objectives.function import Function as Function
+from .objectives.gaussian_entropy import GaussianEntropy as GaussianEntropy
+from .objectives.gaussian_information import GaussianMutualInformation as GaussianMutualInformation
+from .objectives.information_gain import InformationGain as InformationGain
+from .objectives.naive_bayes import NaiveBayesInformation as NaiveBayesInformation
+from .objectives.per_type import PerType as PerType
+from .objectives.variance_reduction import VarianceReduction as VarianceReduction
 from .solvers.cheapest import cheapest as cheapest
 from .solvers.maximize import maximize as maximize

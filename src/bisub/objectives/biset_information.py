@@ -1,6 +1,5 @@
 """The biset mutual information of section 6 of the paper, for Gaussian variables."""
 
-import math
 from copy import copy
 from typing import Self
 
@@ -17,8 +16,7 @@ from bisub.objectives.covariances import (
     definite_correlation,
     split_targets,
 )
-
-_UNIT_ENTROPY = math.log(2 * math.pi * math.e) / 2
+from bisub.objectives.gaussian_entropy import UNIT_ENTROPY, half_log_determinant
 
 
 class BisetInformation(Objective):
@@ -41,12 +39,11 @@ class BisetInformation(Objective):
         self.correlation = matrix[np.ix_(features, features)]
         shared = matrix[np.ix_(features, np.fromiter(named.values(), int))]
         left = matrix[0, 0] - shared**2 / matrix[0, 0]
-        self.entropy_given_target: Floats = _UNIT_ENTROPY + np.log(left).ravel() / 2
+        self.entropy_given_target: Floats = UNIT_ENTROPY + np.log(left).ravel() / 2
 
     def evaluate(self, chosen: Ints) -> float:
         items = np.unique(self.options.item[chosen])
-        log_determinant = np.linalg.slogdet(self.correlation[np.ix_(items, items)]).logabsdet
-        entropy = _UNIT_ENTROPY * len(items) + log_determinant / 2
+        entropy = UNIT_ENTROPY * len(items) + half_log_determinant(self.correlation, items)
         return float(entropy - self.entropy_given_target[chosen].sum())
 
     def oracle(self) -> "_BisetOracle":
@@ -63,7 +60,7 @@ class _BisetOracle(Oracle):
         variance = self._given.variance[self._objective.options.item[options]]
         new = variance > 0
         gains: Floats = -self._objective.entropy_given_target[options]
-        gains[new] += _UNIT_ENTROPY + np.log(variance[new]) / 2
+        gains[new] += UNIT_ENTROPY + np.log(variance[new]) / 2
         gains[np.abs(gains) < 1e-14] = 0.0
         return gains
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats
 
-_EXPLAINED = 1e-11
+EXPLAINED = 1e-11
 """A variable with less than this share of its variance left has only rounding left."""
 
 
@@ -21,7 +21,7 @@ class Cholesky:
     def __init__(self, diagonal: Floats, column: Callable[[int], Floats]) -> None:
         self.variance = np.array(diagonal, dtype=float)
         """Of each variable, given the known ones. Exactly zero where nothing is left."""
-        self._floor = _EXPLAINED * self.variance
+        self._floor = EXPLAINED * self.variance
         self._column = column
         self._rows = np.empty((8, len(diagonal)))
         self._size = 0

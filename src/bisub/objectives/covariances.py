@@ -6,6 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints, indices, real_array, refuse
 from bisub.core.errors import InputError
+from bisub.core.options import Options
 
 Targets = int | Iterable[int] | Mapping[str, int]
 """The places of the targets in a covariance matrix, with or without names."""
@@ -49,6 +50,13 @@ def definite_correlation(covariance: Floats) -> Floats:
     return scaled + noise * identity
 
 
+def precision_matrix(definite: Floats) -> Floats:
+    """The inverse, through a Cholesky factor so that rounding leaves it positive definite."""
+    root = np.linalg.inv(np.linalg.cholesky(definite))
+    inverse: Floats = root.T @ root
+    return inverse
+
+
 def split_targets(targets: Targets, size: int) -> tuple[Ints, dict[str, int]]:
     """The places of the features, which are all the other variables, and of the targets by name."""
     listed = targets.values() if isinstance(targets, Mapping) else targets
@@ -57,3 +65,12 @@ def split_targets(targets: Targets, size: int) -> tuple[Ints, dict[str, int]]:
     if not places or len(places) < len(names):
         raise InputError("targets must name one or more distinct variables")
     return np.delete(np.arange(size), places), dict(zip(names, places, strict=True))
+
+
+def typed_variables(size: int, types: Iterable[str]) -> tuple[Options, Ints]:
+    """The options, and the variable of each, where the variables come one type after another."""
+    names = Options.grid(0, types).types
+    if size % len(names):
+        raise InputError(f"{size} variables cannot be split evenly among the types {names}")
+    options = Options.grid(size // len(names), names)
+    return options, options.type * options.n_items + options.item

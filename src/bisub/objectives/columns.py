@@ -1,0 +1,104 @@
+"""A caller's table of numbers, read in pieces without a copy, and its columns in groups."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Floats, Ints, real_array, refuse
+from bisub.core.errors import InputError
+
+Matrix = NDArray[Any]
+
+_PIECE = 1 << 18
+_MOST_DENSE_CELLS = 1 << 29
+
+
+def real_matrix(values: Any, name: str) -> Matrix:
+    """A view where the caller's array allows one, so it must not be kept or changed."""
+    if hasattr(values, "toarray"):
+        if values.shape[0] * values.shape[-1] > _MOST_DENSE_CELLS:
+            raise InputError(f"{name} is {values.shape}, too large to be held as a dense table")
+        values = values.toarray()
+    try:
+        matrix = np.asarray(values)
+        if matrix.dtype.kind not in "fiub":
+            matrix = matrix.astype(float, casting="safe" if matrix.dtype.kind == "c" else "unsafe")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold real numbers in a regular shape: {error}") from error
+    if matrix.ndim != 2:
+        raise InputError(f"{name} must be 2-dimensional, but its shape is {matrix.shape}")
+    return matrix
+
+
+def target_matrix(values: Any, name: str, n_rows: int) -> Floats:
+    """One column a target."""
+    targets: Floats = real_array(values, name, ndim=1 if np.ndim(values) == 1 else 2)
+    if len(targets) != n_rows:
+        raise InputError(f"{name} has {len(targets)} rows, but X has {n_rows}")
+    return targets[:, None] if targets.ndim == 1 else targets
+
+
+def column_means(matrix: Matrix, name: str) -> Floats:
+    """Also refuses cells that are not finite, at no cost when there are none."""
+    if not len(matrix):
+        raise InputError(f"{name} has no rows")
+    with np.errstate(over="ignore", invalid="ignore"):
+        means: Floats = matrix.mean(axis=0, dtype=float)
+    if not np.isfinite(means).all():
+        refuse(~np.isfinite(matrix), matrix, name, "must be finite")
+        raise InputError(f"{name} holds numbers too large to add up")
+    return means
+
+
+def pieces(n_rows: int, width: int, least: int = 1) -> Iterator[slice]:
+    """Runs of rows small enough to stay in the processor's cache."""
+    step = max(_PIECE // max(width, 1), least)
+    return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+class Groups(NamedTuple):
+    """Columns that are chosen together: group `g` has `columns[start[g]:start[g + 1]]`."""
+
+    start: Ints
+    columns: Ints
+
+    @classmethod
+    def single(cls, columns: Ints) -> Self:
+        return cls(np.arange(len(columns) + 1), columns)
+
+    @classmethod
+    def labelled(cls, labels: Iterable[Hashable] | None, n_columns: int) -> Self:
+        """From one label a column. Groups are numbered in order of first appearance."""
+        if labels is None:
+            return cls.single(np.arange(n_columns))
+        group = label_numbers(labels, "groups")
+        if len(group) != n_columns:
+            raise InputError(f"groups has {len(group)} labels for {n_columns} columns")
+        return cls(np.append(0, np.bincount(group).cumsum()), np.argsort(group, kind="stable"))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.diff(self.start)
+
+    def members(self, group: int) -> Ints:
+        return self.columns[self.start[group] : self.start[group + 1]]
+
+    def of(self, groups: Ints) -> Ints:
+        """The columns of several groups, in order."""
+        return np.concatenate([self.columns[:0], *map(self.members, groups.tolist())])
+
+
+def label_numbers(labels: Any, name: str) -> Ints:
+    """Labels as 0, 1, 2 and so on, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    try:
+        listed = labels.tolist() if hasattr(labels, "tolist") else labels
+        found = np.array([numbers.setdefault(label, len(numbers)) for label in listed], np.int64)
+    except TypeError as error:
+        raise InputError(f"{name} must be a flat list of labels, such as names") from error
+    for label, number in numbers.items():
+        if label is None or (isinstance(label, float) and not np.isfinite(label)):
+            raise InputError(f"{name}[{np.argmax(found == number)}] is {label}, not a label")
+    return found
