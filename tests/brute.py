@@ -42,9 +42,9 @@ class Rules:
         """`None` when nothing is feasible."""
         return max((fn(*self.sets(pairs)) for pairs in self.solutions()), default=None)
 
-    def check(self, selection, fn, optimum):
+    def check(self, selection, fn, optimum, precision=0.0):
         pairs = pairs_of(selection)
-        slack = 1e-9 * max(1, abs(optimum))
+        slack = max(1e-9, precision) * max(1, abs(optimum))
         assert self.feasible(pairs)
         assert abs(selection.value - fn(*self.sets(pairs))) <= slack
         assert abs(selection.gains.sum() - selection.value + fn(*self.sets([]))) <= 1e3 * slack

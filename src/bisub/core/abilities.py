@@ -78,3 +78,21 @@ class Linearizes(Protocol):
 
     def linear_model(self, kept: Ints, options: Ints) -> LinearModel:
         """The value of `kept` together with any of `options`."""
+
+
+class Fractional(Protocol):
+    """F(x), the mean value when each option is drawn independently with its chance in x."""
+
+    def slopes(self, options: Ints) -> Floats:
+        """The partial derivatives of F, for options whose chance is below 1."""
+
+    def lift(self, option: int, chance: float) -> None:
+        """Raise one option's chance to this."""
+
+
+@runtime_checkable
+class Multilinear(Protocol):
+    """An objective whose multilinear extension F has a closed form."""
+
+    def fractional(self) -> Fractional | None:
+        """F at x = 0, or `None` if this instance has no closed form after all."""

@@ -50,6 +50,11 @@ class Objective(ABC):
     caveat: str | None = None
     """What a result's value and bound refer to, if that is an approximation of what was asked."""
 
+    @property
+    def assumed(self) -> bool:
+        """Whether `properties` rests on the caller's word, so that solvers watch for a breach."""
+        return not type(self).__module__.startswith("bisub.")
+
     @abstractmethod
     def evaluate(self, chosen: Ints) -> float:
         """The value of a set of options, from scratch and in float64."""

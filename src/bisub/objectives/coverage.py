@@ -17,6 +17,7 @@ from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import spread
 from bisub.objectives.coverage_relaxation import CoverageRelaxation
+from bisub.objectives.fractional_coverage import FractionalCoverage
 from bisub.objectives.memberships import read_sets
 from bisub.objectives.runs import Runs, Spans
 
@@ -87,6 +88,9 @@ class Coverage(Objective):
             matrix=sparse.hstack(blocks),
             limit=np.zeros(len(first)),
         )
+
+    def fractional(self) -> FractionalCoverage | None:
+        return FractionalCoverage(self.runs, self.weights) if (self.times == 1).all() else None
 
     def affected(self, option: int, among: Ints) -> Ints:
         meets = np.zeros(len(among), dtype=bool)

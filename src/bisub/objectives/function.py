@@ -29,6 +29,7 @@ class Function(Objective):
     """
 
     gain_work = 10_000.0
+    assumed = True
 
     def __init__(
         self,

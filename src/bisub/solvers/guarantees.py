@@ -44,6 +44,22 @@ def greedy_guarantee(problem: Problem) -> Guarantee | None:
     return None
 
 
+def coordinate_guarantee(problem: Problem) -> Guarantee | None:
+    """For constraints that see only types, with every split and both orders tried."""
+    if not problem.has(_MONOTONE_K_SUBMODULAR):
+        return None
+    candidates, n_types = problem.candidates, len(problem.options.types)
+    slot, kind = problem.packing.slot[candidates], problem.options.type[candidates]
+    types_on_offer = len(np.unique(kind))
+    if problem.has(Property.SUBMODULAR) and np.diff(slot).all():
+        ratio = _GREEDY if types_on_offer == 1 else 1 / 2
+        return Guarantee(ratio, False, "Fisher, Nemhauser and Wolsey 1978")
+    # f(O) ≤ f(O_A, ∅) + f(∅, O_B), and the type that goes first is plain greedy under a count.
+    if types_on_offer == 2 and len(np.unique(slot * n_types + kind)) == len(candidates):
+        return Guarantee(_GREEDY / 2, False, "Nemhauser, Wolsey and Fisher 1978, in both orders")
+    return None
+
+
 def stochastic_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
     if problem.has(Property.POLYMATROID) and _is_count(shape):
         return Guarantee(_GREEDY - EPSILON, True, "Mirzasoleiman et al. 2015")

@@ -13,6 +13,7 @@ from bisub.core.properties import Property
 from bisub.core.tracker import Tracker
 from bisub.solvers.capacity import capacity
 from bisub.solvers.state import Meter, State
+from bisub.solvers.witness import Watch
 
 
 class Problem:
@@ -34,6 +35,8 @@ class Problem:
         self.properties = objective.properties.implied(
             one_an_item=self.options.one_an_item, overlap=overlap, at_empty=empty.value
         )
+        if objective.assumed:
+            empty.watch = Watch(self.options, self.properties)
         self.kept_gains = []
         for option in kept.tolist():
             self.kept_gains.append(float(empty.gains(np.array([option]))[0]))

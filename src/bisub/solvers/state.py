@@ -10,6 +10,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.objective import Objective
 from bisub.core.runtime import checkpoint
 from bisub.core.tracker import Tracker
+from bisub.solvers.witness import Watch
 
 _CALL_WORK = 5_000.0
 
@@ -32,6 +33,7 @@ class State:
         self.tracker = tracker
         self.chosen: list[int] = []
         self.removes = isinstance(self.oracle, Removes)
+        self.watch: Watch | None = None
 
     @property
     def value(self) -> float:
@@ -40,10 +42,19 @@ class State:
     def gains(self, options: Ints) -> Floats:
         checkpoint()
         self._meter.count(len(options))
-        return self.oracle.gains(options)
+        gains = self.oracle.gains(options)
+        if self.watch:
+            self.watch.gains(self.chosen, self.value, options, gains)
+        return gains
 
     def losses(self, chosen: Ints) -> Floats:
         """What removing each of these options, alone, would cost."""
+        losses = self._losses(chosen)
+        if self.watch:
+            self.watch.losses(self.chosen, self.value, chosen, losses)
+        return losses
+
+    def _losses(self, chosen: Ints) -> Floats:
         if self.removes:
             self._meter.count(len(chosen))
             return cast(Removes, self.oracle).losses(chosen)

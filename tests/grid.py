@@ -1,0 +1,83 @@
+"""One cell of the grid of solvers, objectives and constraints, checked against brute force.
+
+For a longer hunt than the tests make: `python tests/grid.py FIRST_SEED LAST_SEED [METHOD ...]`.
+"""
+
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+from brute import random_coverage, random_rules
+from functions import DISJOINT_ONLY, FAMILIES, draw
+
+import bisub
+from bisub.solvers.methods import METHODS
+
+
+def _function_of(family):
+    def build(rng, n, types, overlap):
+        fn, assume = draw(family, rng, n, len(types), overlap)
+        return bisub.Function(fn, n, types, assume), fn
+
+    return build
+
+
+def _coverage(rng, n, types, _):
+    objective, fn = random_coverage(rng, n, types)
+    return objective, cache(fn)
+
+
+OBJECTIVES = {family.__name__: _function_of(family) for family in FAMILIES} | {
+    "coverage": _coverage
+}
+_NO_OVERLAP = {family.__name__ for family in DISJOINT_ONLY}
+
+
+def random_problem(name, seed):
+    rng = np.random.default_rng([seed, list(OBJECTIVES).index(name)])
+    types = ("A", "B", "C")[: rng.integers(1, 4)]
+    overlap = name not in _NO_OVERLAP and rng.random() < 0.25
+    most = 7 // len(types) + 1 if overlap else 9 - len(types) * 3 // 2
+    n = int(max(rng.integers(1, most + 1, size=2)))
+    objective, fn = OBJECTIVES[name](rng, n, types, overlap)
+    return objective, fn, random_rules(rng, n, types, overlap, chance=rng.choice([0.15, 0.35]))
+
+
+def check_cell(name, seed, methods):
+    """The selections by method, and the optimum."""
+    objective, fn, rules = random_problem(name, seed)
+    optimum, selections = rules.optimum(fn), {}
+
+    def solve(method):
+        return bisub.maximize(
+            objective, *rules.constraints, method=method, seed=seed, **rules.arguments
+        )
+
+    for method in methods:
+        try:
+            if optimum is None:
+                with pytest.raises(bisub.InputError, match="keep"):
+                    solve(method)
+                continue
+            selections[method] = selection = solve(method)
+            rules.check(selection, fn, optimum, objective.precision)
+            if method == "exact":
+                assert selection.value == pytest.approx(optimum, rel=1e-6, abs=1e-9)
+                assert selection.gap <= 1e-5
+            if bisub.Property.SUBMODULAR in objective.properties:
+                assert selection.upper_bound is not None
+        except Exception as error:
+            if method != "continuous" or "method='continuous'" not in str(error):
+                error.add_note(f"{method} on {name}, seed {seed}")
+                raise
+    return selections, optimum
+
+
+if __name__ == "__main__":
+    for seed in range(int(sys.argv[1]), int(sys.argv[2])):
+        for name in OBJECTIVES:
+            try:
+                check_cell(name, seed, sys.argv[3:] or METHODS)
+            except Exception as error:
+                print(repr(error), getattr(error, "__notes__", (name, seed)), flush=True)
