@@ -2,9 +2,12 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import Self
+from functools import reduce
+from itertools import islice
+from operator import xor
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,7 +21,7 @@ from bisub.core.runtime import checkpoint
 Sets = tuple[frozenset[int], ...]
 
 _MOST_REMEMBERED = 2_000_000
-_ROUNDING = 4 * np.finfo(float).eps
+_ROUNDING = 4 * math.ulp(1.0)
 
 
 class Function(Objective):
@@ -51,65 +54,85 @@ class Function(Objective):
         return remembering
 
     def evaluate(self, chosen: Ints) -> float:
-        oracle = self.oracle()
-        for option in chosen.tolist():
-            oracle.add(option)
-        return oracle.value
+        options = chosen.tolist()
+        if self._memory is None:
+            return self.call(self.sets(options))
+        key = reduce(xor, map(self._memory.keys.__getitem__, options), 0)
+        return self._memory.value(key, self.sets(options))
 
     def oracle(self) -> "_FunctionOracle":
         return _FunctionOracle(self._memory or _Memory(self))
+
+    def sets(self, chosen: Iterable[int]) -> Sets:
+        """The arguments of `fn` for these options."""
+        n_types = len(self.options.types)
+        members: list[list[int]] = [[] for _ in range(n_types)]
+        for option in chosen:
+            members[option % n_types].append(option // n_types)
+        return tuple(map(frozenset, members))
+
+    def call(self, sets: Sets) -> float:
+        return self._checked(self.fn(*sets), sets)
+
+    def values(self, by_type: Sequence[Sequence[frozenset[int]]]) -> list[float]:
+        """`fn` at many arguments, given as one list of sets a type."""
+        return list(map(self._checked, map(self.fn, *by_type), zip(*by_type, strict=True)))
+
+    def _checked(self, returned: Any, sets: Sets) -> float:
+        try:
+            value = math.nan if isinstance(returned, str) else float(returned)
+        except (TypeError, ValueError, OverflowError):
+            value = math.nan
+        if not math.isfinite(value):
+            place = dict(zip(self.options.types, map(sorted, sets), strict=True))
+            raise InputError(f"fn returned {returned!r} for {place}; it must be a finite number")
+        return value
 
 
 class _Memory:
     """The values seen so far. A set's key is the XOR of its options' random 120-bit keys."""
 
     def __init__(self, function: Function) -> None:
-        self.fn = function.fn
-        self.types = function.options.types
+        self.call, self.n_types = function.call, len(function.options.types)
         bits = random.Random(0).getrandbits
         self.keys = [bits(120) for _ in range(len(function.options))]
         self.values: dict[int, float] = {}
 
-    def call(self, key: int, sets: Sets) -> float:
-        returned = self.fn(*sets)
-        try:
-            value = float(returned)
-        except (TypeError, ValueError):
-            value = math.nan
-        if not math.isfinite(value):
-            place = dict(zip(self.types, map(sorted, sets), strict=True))
-            raise InputError(f"fn returned {returned!r} for {place}; it must be a finite number")
-        self.values[key] = value
-        return value
+    def value(self, key: int, sets: Sets) -> float:
+        if key not in self.values:
+            self.values[key] = self.call(sets)
+        return self.values[key]
+
+    def trim(self) -> None:
+        """Forget the older half when memory is full. A search seldom goes back so far."""
+        if len(self.values) > _MOST_REMEMBERED:
+            self.values = dict(islice(self.values.items(), _MOST_REMEMBERED // 2, None))
 
 
 class _FunctionOracle(Oracle):
     def __init__(self, memory: _Memory) -> None:
         self._memory = memory
-        self._sets: Sets = (frozenset(),) * len(memory.types)
+        self._sets: Sets = (frozenset(),) * memory.n_types
         self._key = 0
 
     @property
     def value(self) -> float:  # type: ignore[override]
         # Found on demand, so that several changes in a row call the function once.
-        known = self._memory.values.get(self._key)
-        return self._memory.call(self._key, self._sets) if known is None else known
+        return self._memory.value(self._key, self._sets)
 
     def gains(self, options: Ints) -> Floats:
         memory, here = self._memory, self.value
-        if len(memory.values) > _MOST_REMEMBERED:
-            memory.values = {self._key: here}
-        values = []
+        memory.trim()
+        known, keys, noise = memory.values, memory.keys, _ROUNDING * abs(here)
+        changes = []
         for option in options.tolist():
-            key = self._key ^ memory.keys[option]
-            value = memory.values.get(key)
+            key = self._key ^ keys[option]
+            value = known.get(key)
             if value is None:
                 checkpoint()
-                value = memory.call(key, self._toggled(option))
-            values.append(value)
-        changes: Floats = np.array(values, dtype=float) - here
-        changes[np.abs(changes) <= _ROUNDING * abs(here)] = 0.0
-        return changes
+                value = known[key] = memory.call(self._toggled(option))
+            changes.append(0.0 if -noise <= value - here <= noise else value - here)
+        return np.array(changes, dtype=float)
 
     def losses(self, chosen: Ints) -> Floats:
         return -self.gains(chosen)

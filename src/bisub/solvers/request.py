@@ -36,6 +36,12 @@ def checked_settings(gap: float | None, effort: float, seed: int, progress: Repo
     return Settings(gap, real_number(effort, "effort"), whole_number(seed, "seed"), report)
 
 
+def checked_objective(objective: object) -> Objective:
+    if not isinstance(objective, Objective):
+        raise InputError(f"{objective!r:.60} is not an objective; wrap it in bisub.Function")
+    return objective
+
+
 def _print_progress(progress: Progress) -> None:
     print(progress, file=sys.stderr)
 
@@ -46,9 +52,7 @@ class Request:
     def __init__(
         self, objective: Objective, keep: Items | None, exclude: Items | None, overlap: bool
     ) -> None:
-        if not isinstance(objective, Objective):
-            raise InputError(f"{objective!r:.60} is not an objective; wrap it in bisub.Function")
-        self.objective, self.overlap = objective.for_run(), bool(overlap)
+        self.objective, self.overlap = checked_objective(objective).for_run(), bool(overlap)
         options = objective.options
         allowed = np.ones(len(options), dtype=bool)
         if exclude is not None:

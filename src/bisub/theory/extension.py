@@ -1,0 +1,165 @@
+"""Extends a function from an independence system to all sets (Theorems 2 and 3 of the paper)."""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from bisub.core.arrays import Floats
+from bisub.core.constraints import Constraint
+from bisub.core.errors import InputError
+from bisub.core.kernel import kernel
+from bisub.core.objective import Objective
+from bisub.core.packing import Packing
+from bisub.core.properties import Property
+from bisub.core.tracker import Tracker
+from bisub.solvers.request import checked_objective
+from bisub.theory.table import Extension, violations_in
+from bisub.theory.violations import noise_of
+
+MOST_TO_EXTEND = 20
+MOST_TO_DECIDE = 10
+_LP_TOLERANCE = 1e-9
+
+Independent = Callable[..., bool] | None
+
+
+def extend(
+    f: Objective, *constraints: Constraint, overlap: bool = False, independent: Independent = None
+) -> Objective:
+    """A submodular function on all sets that equals `f` on an independence system (Theorem 2).
+
+    It need not be monotone or non-negative. `f` is called only on the system: the disjoint sets
+    (or any, with `overlap`) that obey `constraints` and pass `independent`, which takes one
+    frozenset a type and must pass every subset of what it passes. At most 20 items × types.
+    """
+    values = _known_values(f, constraints, overlap, independent, "extend", MOST_TO_EXTEND)
+    noise = _complete(values)
+    if example := violations_in(f.options, values, noise).growing_gain():
+        raise InputError(f"f has no submodular extension, because {example}")
+    return Extension(f.options, values, noise)
+
+
+def find_extension(
+    f: Objective,
+    *constraints: Constraint,
+    monotone: bool = True,
+    overlap: bool = False,
+    independent: Independent = None,
+) -> Objective | None:
+    """A non-negative, submodular and, if asked, monotone extension, or `None` if there is none.
+
+    This is the linear program of Theorem 3. With the defaults it decides whether Corollary 4
+    applies. The other arguments are those of `extend`. At most 10 items × types.
+    """
+    known = _known_values(f, constraints, overlap, independent, "find_extension", MOST_TO_DECIDE)
+    values = known.copy()
+    noise = _complete(values)
+    if violations_in(f.options, values, noise).growing_gain():
+        return None
+    wanted = Property.POLYMATROID if monotone else Property.NON_NEGATIVE
+    if wanted in (constructed := Extension(f.options, values, noise)).properties:
+        return constructed
+    if not np.isnan(known).any() or np.nanmin(known) < -noise:
+        return None
+    scale = float(np.nanmax(known) - np.nanmin(known)) or 1.0
+    solved = _solve((known - known[0]) / scale, -known[0] / scale, monotone, noise / scale)
+    if solved is None:
+        return None
+    values = np.where(np.isnan(known), known[0] + scale * solved, known)
+    return Extension(f.options, values, 2 * (noise + _LP_TOLERANCE * scale))
+
+
+def _known_values(
+    f: Objective,
+    constraints: Sequence[Constraint],
+    overlap: bool,
+    independent: Independent,
+    name: str,
+    most: int,
+) -> Floats:
+    """By set, `f` on the independence system and NaN elsewhere."""
+    options = checked_objective(f).options
+    if len(options) > most:
+        raise InputError(
+            f"{name} works on every set, so it takes at most {most} items × types,"
+            f" not {len(options)}"
+        )
+    tracker = Tracker(Packing.compile(options, constraints, overlap))
+    values = np.full(1 << len(options), np.nan)
+
+    def visit(chosen: list[int], place: int) -> None:
+        picks = np.array(chosen, np.int64)
+        if independent and chosen:
+            sets = (frozenset(items.tolist()) for items in options.sets(picks).values())
+            if not independent(*sets):
+                return
+        values[place] = f.evaluate(picks)
+        for option in range(place.bit_length(), len(options)):
+            if tracker.allows(option):
+                tracker.add(option)
+                visit([*chosen, option], place | 1 << option)
+                tracker.remove(option)
+
+    visit([], 0)
+    return values
+
+
+def _complete(values: Floats) -> float:
+    """Fill in the unknown values, and return the rounding noise that the table can hold."""
+    noise = noise_of(values[~np.isnan(values)])
+    _fill(values)
+    return max(noise, 1e-14 * float(np.abs(values).max()))
+
+
+@kernel
+def _fill(values: Floats) -> None:
+    """Give each unknown set the most that submodularity allows. Two removals at a time suffice."""
+    for place in range(1, len(values)):
+        if np.isnan(values[place]):
+            # A single option outside the system adds nothing.
+            least = values[0] if place & (place - 1) == 0 else np.inf
+            later = place
+            while later:
+                one = later & -later
+                later = others = later ^ one
+                while others:
+                    other = others & -others
+                    others ^= other
+                    most = values[place ^ one] + values[place ^ other] - values[place ^ one ^ other]
+                    least = min(least, most)
+            values[place] = least
+
+
+def _solve(known: Floats, floor: float, monotone: bool, noise: float) -> Floats | None:
+    """Values of at least `floor`, for every set, that agree with the known ones."""
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    places, unknown = np.arange(len(known)), np.isnan(known)
+    bits = 1 << np.arange(len(known).bit_length() - 1)
+    pick = sparse.eye_array(len(known), format="csr")
+    rows = []
+    for one, other in combinations(bits, 2):
+        rest = places[places & (one | other) == 0]
+        rows.append(pick[rest | one | other] + pick[rest] - pick[rest | one] - pick[rest | other])
+    if monotone:
+        # Gains diminish, so none is negative if the last ones are not.
+        rows.append(pick[places[-1] ^ bits] - pick[np.full(len(bits), places[-1])])
+    matrix = sparse.vstack(rows, format="csc")
+    # The least total keeps the program bounded, and its answer away from huge values.
+    found = linprog(
+        np.ones(unknown.sum()),
+        A_ub=matrix[:, unknown],
+        b_ub=noise - matrix[:, ~unknown] @ known[~unknown],
+        bounds=(floor, None),
+        method="highs-ipm",
+        options={"primal_feasibility_tolerance": _LP_TOLERANCE},
+    )
+    if found.status == 2:
+        return None
+    if not found.success:
+        raise RuntimeError(f"HiGHS could not decide whether there is an extension: {found.message}")
+    solved = known.copy()
+    solved[unknown] = found.x
+    return solved
