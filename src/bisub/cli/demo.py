@@ -23,7 +23,11 @@ def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Thre
     large, small = Sensor("large", range=8, cost=300), Sensor("small", range=4, cost=100)
     plans = {}
     with working("Planning") as progress:
-        for name, types in {"small only": [small], "large only": [large], "mixed": [large, small]}.items():
+        for name, types in {
+            "small only": [small],
+            "large only": [large],
+            "mixed": [large, small],
+        }.items():
             plans[name] = plan = place(
                 building,
                 types,

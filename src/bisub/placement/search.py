@@ -78,7 +78,11 @@ class Search:
         own = plan.cost if plan.budget is None else plan.budget
         top = 2 * own if plan.cost > own / 2 else plan.cost
         least = self.model.job.committed
-        if top <= least or not self.model.job.for_sale or plan.selection.status is Status.INTERRUPTED:
+        if (
+            top <= least
+            or not self.model.job.for_sale
+            or plan.selection.status is Status.INTERRUPTED
+        ):
             return [plan]
         budgets = np.linspace(least, top, points + 1)[1:].round(9)
         middle = int(np.abs(budgets - own).argmin())

@@ -26,7 +26,9 @@ def validated(kind: type[T], data: object, source: object) -> T:
             problem = str(first["ctx"]["error"])
         else:
             problem = f"{first['msg'].removeprefix('Input ')}, not {first['input']!r:.60}"
-        raise InputError(": ".join(filter(None, [str(source), _key(first["loc"]), problem]))) from error
+        raise InputError(
+            ": ".join(filter(None, [str(source), _key(first["loc"]), problem]))
+        ) from error
 
 
 def _key(location: tuple[int | str, ...]) -> str:
