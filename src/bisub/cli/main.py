@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from bisub.cli.inspect import inspect
 from bisub.core.errors import InputError
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(inspect)
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from bisub.core.arrays import Bools, Floats, Ints, real_number
 from bisub.core.errors import InputError
+from bisub.placement.masks import bounds, larger_than, wider_than
 
 # In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.
 _LEAST_ROOM = 1.0  # Square metres.
@@ -37,6 +38,10 @@ class FloorPlan:
     yaw: float = 0.0
     source: Path | None = None
     """The file that was read. A plan without one is used cell for cell, as it was given."""
+    image: Path | None = field(default=None, repr=False)
+    """The picture that the source refers to, if it is another file."""
+    kind: str = "array"
+    """What the source was taken for, such as "scan" or "drawing"."""
     unit: float = 1.0
     """Metres in one unit of the source's own coordinates, where it has any."""
     layers: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -56,7 +61,9 @@ class FloorPlan:
         object.__setattr__(self, "cell", cell)
 
     @staticmethod
-    def read(path: str | PathLike[str], scale: float | None = None, **reading: Any) -> "FloorPlan":
+    def read(
+        path: str | PathLike[str], scale: float | str | None = None, **reading: Any
+    ) -> "FloorPlan":
         """Read a scan, a drawing, a ROS map or a DXF file. `Reading` lists the arguments."""
         from bisub.placement.readers.formats import read_plan
         from bisub.placement.readers.reading import Reading
@@ -72,6 +79,10 @@ class FloorPlan:
     def size(self) -> tuple[float, float]:
         """The grid's width and height in metres."""
         return self.shape[1] * self.cell, self.shape[0] * self.cell
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(path for path in (self.source, self.image) if path)
 
     @cached_property
     def area(self) -> float:
@@ -91,12 +102,15 @@ class FloorPlan:
         """Where a sensor may stand: the floor, less a file's specks and slivers."""
         if self.source is None:
             return self.floor
-        from bisub.placement.masks import larger_than, wider_than
-
         roomy = wider_than(self.floor, _LEAST_WIDTH / self.cell)
         rooms = larger_than(roomy, _LEAST_ROOM / self.cell**2)
         # A plan that is small all over still needs its sensors.
         return _frozen(next(mask for mask in (rooms, roomy, self.floor) if mask.any()))
+
+    @cached_property
+    def window(self) -> tuple[slice, slice]:
+        """The rows and columns that hold the building."""
+        return bounds(~self.outside)
 
     def to_metres(self, row: ArrayLike, col: ArrayLike) -> tuple[Floats, Floats]:
         """The x and y of cells' centres. Fractions of a cell are allowed."""

@@ -1,0 +1,96 @@
+"""`bisub inspect`: what a plan was read as."""
+
+import json
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
+from bisub.cli.terminal import AsJson, Out
+from bisub.files.outputs import Writer, check_outputs, write_outputs
+
+if TYPE_CHECKING:
+    from bisub.placement import FloorPlan
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def inspect(
+    path: Annotated[
+        Path, typer.Argument(metavar="PLAN", help="An image, a PDF, a DXF or a ROS map's YAML.")
+    ],
+    scale: Scale = None,
+    width: Width = None,
+    between: Between = None,
+    units: Units = None,
+    style: Style = None,
+    layers: Layers = None,
+    page: Page = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a plan is read as: wall, floor and outside, with axes in metres.
+
+    With neither --out nor --json, the picture goes to a new file, PLAN-reading.png.
+    """
+    from bisub.placement import FloorPlan
+    from bisub.placement.backdrop import write_reading
+
+    outputs = out or ([] if as_json else [_unused(f"{path.stem}-reading")])
+    formats = (*_PICTURES, ".json")
+    check_outputs(outputs, formats, [path])
+    plan = FloorPlan.read(
+        path,
+        scale,
+        width=width,
+        between=between,
+        units=units,
+        style=style,
+        layers=layers,
+        page=page,
+    )
+    check_outputs(outputs, formats, plan.files)
+    facts = _facts(plan)
+    text = json.dumps(facts, indent=2)
+    writers: dict[str, Writer] = dict.fromkeys(_PICTURES, partial(write_reading, plan))
+    write_outputs(outputs, writers | {".json": lambda file: file.write_text(text + "\n")})
+    print(text if as_json else "\n".join(_lines(path, facts) + [f"Wrote {o}" for o in outputs]))
+
+
+def _unused(stem: str) -> Path:
+    path, number = Path(f"{stem}.png"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"{stem}-{number}.png")
+    return path
+
+
+def _facts(plan: "FloorPlan") -> dict[str, Any]:
+    height, width = ((part.stop - part.start) * plan.cell for part in plan.window)
+    return {
+        "kind": plan.kind,
+        "width": width,
+        "height": height,
+        "floor_area": plan.area,
+        "cell": plan.cell,
+        "rows": plan.shape[0],
+        "columns": plan.shape[1],
+        "origin": plan.origin,
+        "yaw": plan.yaw,
+        "layers": dict(plan.layers),
+    }
+
+
+def _lines(path: Path, facts: dict[str, Any]) -> list[str]:
+    lines = [
+        f"Read {path} as a {facts['kind']}",
+        "Building  {width:,.1f} × {height:,.1f} m".format_map(facts),
+        "Floor     {floor_area:,.1f} m²".format_map(facts),
+        "Grid      {columns:,} × {rows:,} cells of {cell:.4g} m".format_map(facts),
+        "Origin    x {origin[0]:.2f} m, y {origin[1]:.2f} m, yaw {yaw:.1f}°".format_map(facts),
+    ]
+    if facts["layers"]:
+        lines += ["Layers"] + [f"  {role:<8}{name}" for name, role in facts["layers"].items()]
+    return lines

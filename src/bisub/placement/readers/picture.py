@@ -1,0 +1,97 @@
+"""Pictures of plans: tells a scan from a drawing, and settles the scale."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from bisub.core.errors import InputError
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.masks import bounds, rim
+from bisub.placement.readers.image import Greys, on_white, open_image
+from bisub.placement.readers.reading import LONGEST_PLAN, Reading
+from bisub.placement.readers.scan import UNEXPLORED, read_scan, white_level
+
+_OFF_WHITE = 16  # Grey levels below white that still pass for paper.
+
+
+def read_image(path: Path, reading: Reading) -> FloorPlan:
+    reading.allow(path, "an image", "scale", "width", "between", "style", "page")
+    if isinstance(reading.scale, str):
+        raise InputError(f"{path} has no paper size for a ratio: give --scale in metres a pixel")
+    image = open_image(path, reading.page)
+    if not (reading.scale or reading.width or reading.between):
+        beside = path.with_suffix(".yaml")
+        raise InputError(
+            f"{path} needs a scale: give --scale (metres a pixel), --width or --between"
+            + (f", or read {beside} instead" if beside.is_file() else "")
+        )
+    return read_picture(path, _flattened(image), reading.scale or reading.measured, reading)
+
+
+def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading) -> FloorPlan:
+    """Without `pixel`, the metres a pixel, the reading gives the building's width."""
+    white = white_level(grey)
+    if white < 128:
+        raise InputError(f"{path} has no floor: nothing in it is white")
+    drawn = reading.style == "drawing" or (reading.style == "auto" and _on_paper(grey, white))
+
+    def read(pixel: float) -> FloorPlan:
+        if (longest := pixel * max(grey.shape)) > LONGEST_PLAN:
+            raise InputError(
+                f"{path} would be {longest:,.0f} m long, past the limit of {LONGEST_PLAN:,.0f} m: "
+                "the scale is in metres a pixel, such as 0.05"
+            )
+        if drawn:
+            from bisub.placement.readers.drawing import read_drawing
+
+            if plan := read_drawing(path, grey, white, pixel):
+                return plan
+            if reading.style == "drawing" or not _cropped(grey, white):
+                raise InputError(
+                    f"no walls enclose a floor in {path} at {pixel:.3g} m a pixel: check the "
+                    "scale, or give --style scan to take all that is white as floor"
+                )
+        return read_scan(path, grey, white, pixel)
+
+    if pixel is not None:
+        return read(pixel)
+    assert reading.width is not None
+    ink = grey < 0.75 * white
+    columns = bounds(ink)[1] if drawn and ink.any() else slice(0, grey.shape[1])
+    pixel = reading.width / (columns.stop - columns.start)
+    # Walls are told by their size in metres, so the building is found first at a rough scale.
+    for _ in range(3):
+        plan = read(pixel)
+        columns = plan.window[1]
+        stretch = reading.width / ((columns.stop - columns.start) * plan.cell)
+        if abs(stretch - 1) < 0.1:
+            break
+        pixel *= stretch
+    return replace(plan, cell=plan.cell * stretch)
+
+
+def _flattened(image: Image.Image) -> Greys:
+    """Transparency is the outside where the floor is painted white, and otherwise it is paper."""
+    grey = on_white(image)
+    if "A" not in image.mode:
+        return grey
+    clear = np.asarray(image.getchannel("A")) < 128
+    if rim(clear).mean() > 0.25 and np.mean((grey >= 250) & ~clear) > 0.5 * np.mean(~clear):
+        return np.where(clear, UNEXPLORED, grey)
+    return grey
+
+
+def _on_paper(grey: Greys, white: int) -> bool:
+    """Scans have a grey or black outside, and drawings a white one."""
+    if np.mean(rim(grey) >= white - _OFF_WHITE) < 0.7:
+        return False
+    # A robot's map may have free space all round its edge, but it has only three greys.
+    return not (white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all())
+
+
+def _cropped(grey: Greys, white: int) -> bool:
+    """Whether the picture may be all floor, with no outer walls: it has no empty margin."""
+    ink = grey < white - _OFF_WHITE
+    return bool(rim(ink).any() or not ink.any())

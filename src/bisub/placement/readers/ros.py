@@ -1,0 +1,94 @@
+"""ROS occupancy maps: a YAML file and the image that it names."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import yaml
+from pydantic import BaseModel, Field, ValidationError
+
+from bisub.core.errors import InputError
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.readers.image import open_image
+from bisub.placement.readers.reading import Number, Reading, first_fault
+
+_MOST_BYTES = 200_000
+_UNEXPLORED = 255 - 205  # How dark map savers draw it.
+
+Share = Annotated[Number, Field(ge=0, le=1)]
+
+
+class _Map(BaseModel):
+    image: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
+    resolution: Annotated[Number, Field(ge=1e-4, le=100)]
+    origin: tuple[Number, Number, Number]
+    negate: bool = False
+    occupied_thresh: Share = 0.65
+    free_thresh: Share = 0.196
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+
+def read_ros(path: Path, reading: Reading) -> FloorPlan:
+    keys = _parse(path)
+    reading.allow(path, "a ROS map", *(["scale"] if reading.scale == keys.resolution else []))
+    picture = path.parent / keys.image
+    image = open_image(picture)
+    pixels = np.atleast_3d(np.asarray(image))
+    # The loaders take the plain mean of the colours, not their brightness to the eye.
+    grey = pixels[..., : 3 if "RGB" in image.mode else 1].mean(axis=2)
+    known = pixels[..., -1] == 255 if "A" in image.mode else np.ones(grey.shape, dtype=bool)
+    if keys.mode == "raw":
+        occupancy = np.rint(grey) / 100
+        known &= occupancy <= 1
+    else:
+        darkness = grey if keys.negate else 255 - grey
+        occupancy = darkness / 255
+    occupied = known & (occupancy >= keys.occupied_thresh)
+    free = known & ~occupied & (occupancy <= keys.free_thresh)
+    if keys.mode == "trinary":
+        # The usual free_thresh of 0.25 would make it floor.
+        free &= darkness != _UNEXPLORED
+    else:
+        occupied = known & ~free
+    if not free.any():
+        raise InputError(f"{path} has no free space: check negate, mode and free_thresh")
+    x, y, yaw = keys.origin
+    return FloorPlan(
+        free,
+        keys.resolution,
+        outside=~occupied,
+        origin=(x, y),
+        yaw=math.degrees(yaw),
+        source=path,
+        image=picture,
+        kind="ROS map",
+    )
+
+
+def _parse(path: Path) -> _Map:
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(f"{path} is not a ROS map: it is past the limit of {_MOST_BYTES:,} bytes")
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except Exception as error:  # PyYAML lets out whatever its tags' constructors raise.
+        mark = getattr(error, "problem_mark", None)
+        place = f"{path}, line {mark.line + 1}," if mark else path
+        problem = " ".join(str(getattr(error, "problem", None) or error).split())
+        raise InputError(f"{place} is not valid YAML: {problem}") from error
+    if not isinstance(content, dict) or not content.keys() & _Map.model_fields.keys():
+        raise InputError(
+            f"{path} is not a ROS map: it has no image, resolution or origin. "
+            "For a drawing, give its image with --scale"
+        )
+    if isinstance(content.get("mode"), str):
+        content["mode"] = content["mode"].lower()
+    try:
+        keys = _Map.model_validate(
+            {key: content[key] for key in _Map.model_fields & content.keys()}
+        )
+    except ValidationError as error:
+        raise InputError(f"{path}: {first_fault(error)}") from error
+    if keys.free_thresh > keys.occupied_thresh:
+        raise InputError(f"{path}: free_thresh should not be above occupied_thresh")
+    return keys

@@ -1,0 +1,65 @@
+"""Scans and occupancy grids: white is floor, and every other shade blocks sight."""
+
+from pathlib import Path
+
+import numpy as np
+
+from bisub.core.arrays import Bools
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.masks import grown, larger_than, rim, shrunk, touching, wider_than
+from bisub.placement.readers.image import Greys
+
+UNEXPLORED = 205  # The grey that robots' map savers give it.
+
+_FAINT = 20  # Grey levels below white that may be noise.
+_THICKEST_WALL = 0.7  # Metres.
+
+
+def read_scan(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan:
+    darkness = white - np.minimum(grey, white)
+    if path.suffix.lower() in (".jpg", ".jpeg") or _noisy(darkness):
+        floor = ~_marks_through_noise(darkness)
+    else:
+        floor = grey >= min(250, white - 4)
+    return FloorPlan(floor, pixel, outside=_outside(grey, floor, pixel), source=path, kind="scan")
+
+
+def white_level(grey: Greys) -> int:
+    """The commonest of the brightest greys, which is the floor or the paper."""
+    step = 1 + int(grey.size**0.5) // 500
+    counts = np.bincount(grey[::step, ::step].ravel(), minlength=256)
+    if counts[235:].sum() > 0.002 * counts.sum():
+        darkest = 235 if counts[235:250].sum() > 3 * counts[250:].sum() else 250
+    else:
+        darkest = max(0, int(np.searchsorted(counts.cumsum(), 0.98 * counts.sum())) - 12)
+    return darkest + int(counts[darkest:].argmax())
+
+
+def _noisy(darkness: Greys) -> bool:
+    """Anti-aliasing stays next to a wall, but JPEG's ripples spread further."""
+    marks = darkness > _FAINT
+    near = grown(marks, 3) & ~marks
+    ripples = near & ~grown(marks, 1) & (darkness >= 3)
+    return bool(np.count_nonzero(ripples) > 0.03 * np.count_nonzero(near))
+
+
+def _marks_through_noise(darkness: Greys) -> Bools:
+    """Ripples are small, and faint beside the edge that causes them. Light walls are long."""
+    edge = grown(darkness, 4)
+    sure = wider_than(darkness > 11, 2) | (darkness > np.maximum(_FAINT, edge // 2))
+    likely = larger_than(sure | (darkness > np.maximum(_FAINT, edge // 4)), 3, corners=True)
+    return sure | likely | larger_than((darkness > 18) & ~likely, 5, corners=True)
+
+
+def _outside(grey: Greys, floor: Bools, pixel: float) -> Bools:
+    """What has the shade of the picture's edge, and reaches it or is too wide for a wall."""
+    edge = rim(grey)[~rim(floor)]
+    if not edge.size:
+        return np.zeros_like(floor)
+    level = int(np.bincount(edge).argmax())
+    alike = ~floor & (grey >= max(level - 10, 0)) & (grey <= min(level + 10, 255))
+    seeds = shrunk(alike, _THICKEST_WALL / pixel / 2)
+    if level < 64:  # Black walls cannot be told from a black outside.
+        return touching(alike, seeds) & ~grown(floor, max(1, 0.1 / pixel))
+    seeds[[0, -1]] = seeds[:, [0, -1]] = True
+    return touching(wider_than(alike, 2), seeds)

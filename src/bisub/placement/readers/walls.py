@@ -1,0 +1,109 @@
+"""Tells walls from the rest of a drawing's ink.
+
+Walls are long and thick: solid, hatched, or hollow between two lines. Lettering, door swings,
+dimensions and furniture are short or thin. Where that leaves doubt, the long walls show how this
+drawing draws its walls.
+"""
+
+import numpy as np
+
+from bisub.core.arrays import Bools
+from bisub.placement.masks import bounds, grown, parts, rim, shrunk, touching, wider_than
+from bisub.placement.readers.image import Greys
+from bisub.placement.readers.outline import footprint
+from bisub.placement.readers.sheet import CAVITY, PAST_A_DOOR, PAST_FURNITURE, STUB, THINNEST, Sheet
+from bisub.placement.readers.strokes import Pieces
+
+_LEAST_SHARE = 0.08  # Of the drawing, that a building takes up.
+
+area = np.count_nonzero
+
+
+def find_walls(ink: Bools, darkness: Greys, cell: float) -> tuple[Bools, Bools]:
+    """The walls, and the building that they enclose. The ink needs a blank margin."""
+    if not ink.any():
+        return ink, ink
+    if (frame := _frame(ink, cell)) is not None:
+        wall, building = _read(Sheet(ink & ~frame, darkness, cell))
+        if area(building) > _LEAST_SHARE * ink.size:
+            return wall, building
+    return _read(Sheet(ink, darkness, cell))
+
+
+def _frame(ink: Bools, cell: float) -> Bools | None:
+    """What may be a border round the sheet: a thin rectangle that holds other marks."""
+    window = bounds(ink)
+    if rim(grown(ink, 2)[window]).mean() < 0.9:
+        return None
+    top = np.zeros_like(ink)
+    top[window[0].start] = True
+    frame = touching(ink, top, corners=True)
+    thin = area(wider_than(frame, max(4, 0.16 / cell))) < 0.2 * area(frame)
+    return frame if thin and parts(ink & ~frame, corners=True)[1].size > 10 else None
+
+
+def _read(sheet: Sheet) -> tuple[Bools, Bools]:
+    if not sheet.lines.any():
+        return sheet.lines, sheet.lines
+    cell = 1 / sheet.metre
+    thick = _thick_walls(sheet)
+    wall = thick | _partitions(sheet, thick)
+    building = footprint(wall | _windows(sheet, thick), cell)
+    if area(building & ~wall) < _LEAST_SHARE * wall.size:
+        lines = thick | _single_lines(sheet)
+        enclosed = footprint(lines | _windows(sheet, lines), cell)
+        if area(enclosed) > 2 * area(building):
+            wall, building = lines, enclosed
+    wall = wall | (sheet.blocks & ~sheet.near(sheet.letters, 0.3))
+    space = building & ~wall
+    floor = touching(space, shrunk(space, CAVITY / cell / 2))
+    building = wider_than(building, CAVITY / cell) & sheet.near(floor, 1.5)
+    return building & ~floor, building
+
+
+def _thick_walls(sheet: Sheet) -> Bools:
+    solid = sheet.runs(sheet.solid, PAST_A_DOOR)
+    hollow = sheet.hollow(sheet.runs(sheet.lines, PAST_FURNITURE))
+    walls = solid | hollow
+    # Short pairs of lines are walls where the long walls are hollow too. If they far outnumber
+    # those, they are furniture.
+    short = sheet.hollow(sheet.runs(sheet.ink, STUB) | walls) & ~walls
+    if area(short) < 1.5 * area(hollow & ~solid):
+        walls |= short
+    walls = touching(walls | sheet.runs(sheet.solid, STUB), walls, corners=True)
+    pieces = Pieces.of(walls)
+    # Alone, a short piece must look like a wall and not like a word.
+    slim = pieces.length**2 > 5 * pieces.area
+    filled = pieces.area > 0.9 * pieces.length * pieces.breadth
+    wordless = pieces.count(sheet.near(sheet.letters, 0.3)) == 0
+    long = pieces.length > PAST_FURNITURE * sheet.metre
+    return pieces.cells(long | (wordless & (slim | filled)))
+
+
+def _partitions(sheet: Sheet, thick: Bools) -> Bools:
+    """Single lines that start at a wall, in a pen as heavy as the walls' own or as a thin wall."""
+    if not thick.any():
+        return thick
+    thin = sheet.unlabelled & ~thick
+    pen = float(np.percentile(sheet.weight[thick & sheet.ink], 25))
+    heavy = sheet.near(sheet.weight >= max(THINNEST, 1.6 / sheet.metre), 0)
+    alike = sheet.near(sheet.weight >= 0.75 * pen, 0)
+    lines = sheet.runs(thin & heavy, PAST_A_DOOR) | sheet.runs(thin & alike, PAST_FURNITURE)
+    return touching(lines, sheet.near(thick, 0.3), corners=True)
+
+
+def _windows(sheet: Sheet, thick: Bools) -> Bools:
+    """Straight lines from wall to wall, which close the outline whatever their pen."""
+    lines = Pieces.of(sheet.unlabelled & ~sheet.near(thick, 0.1))
+    ends = Pieces.of((lines.labels > 0) & sheet.near(thick, 0.4))
+    owner = np.zeros(ends.area.size, dtype=np.int64)
+    owner[ends.labels[ends.labels > 0]] = lines.labels[ends.labels > 0]
+    spans = np.bincount(owner, minlength=lines.area.size) >= 2
+    return lines.cells(spans & (lines.breadth < 0.4 * sheet.metre))
+
+
+def _single_lines(sheet: Sheet) -> Bools:
+    """The walls of a sketch that has no thick ones: the lines in its heaviest pen."""
+    pen = np.percentile(sheet.weight[sheet.lines], 60)
+    lines = sheet.runs(sheet.unlabelled & sheet.near(sheet.weight >= 0.6 * pen, 0), PAST_A_DOOR)
+    return touching(lines, sheet.runs(lines, PAST_FURNITURE), corners=True)
