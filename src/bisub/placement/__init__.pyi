@@ -1,11 +1,11 @@
 from .floor_plan import FloorPlan as FloorPlan
 from .planner import place as place
+from .project import Project as Project
 from .readers.reading import Reading as Reading
 from .regions import Correction as Correction
 from .regions import Zone as Zone
 from .result import Placement as Placement
+from .saved import read_sensors as read_sensors
 from .sensor import Existing as Existing
 from .sensor import PlacedSensor as PlacedSensor
 from .sensor import Sensor as Sensor
-from .project import Project as Project
-from .saved import read_sensors as read_sensors

@@ -1,8 +1,7 @@
 """The project file: a whole job in TOML."""
 
 import tomllib
-from dataclasses import dataclass, replace
-from os import PathLike
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,11 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from bisub.core.errors import InputError
 from bisub.files.tables import read_text
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.planner import place
 from bisub.placement.readers.formats import read_plan
 from bisub.placement.readers.reading import Length, Number, Reading
 from bisub.placement.regions import Correction, Zone
-from bisub.placement.result import Placement
 from bisub.placement.saved import read_sensors
 from bisub.placement.sensor import Existing, Sensor
 from bisub.placement.validation import check_version, validated

@@ -19,7 +19,7 @@ from bisub.solvers.ranking import Ledger
 from bisub.solvers.run import Run
 from bisub.solvers.state import State
 
-MOST_SPLITS = 100_000
+MOST_SPLITS = 20_000
 
 Split = tuple[int, ...]
 """How many options of each type may be added to the kept ones."""
@@ -41,6 +41,14 @@ def maximal_splits(problem: Problem) -> list[Split]:
 
     Where costs differ within a type, each pick counts at that type's least cost.
     """
+    splits = splits_if_few(problem, MOST_SPLITS)
+    if splits is None:
+        raise InputError(f"the budget has over {MOST_SPLITS:,} splits; use method='auto'")
+    return splits
+
+
+def splits_if_few(problem: Problem, most_splits: int) -> list[Split] | None:
+    """The maximal splits, or `None` if finding them means looking at more than `most_splits`."""
     kinds = problem.options.type[problem.candidates]
     n_types, n_rows = len(problem.options.types), len(problem.slack)
     available = np.bincount(kinds, minlength=n_types)
@@ -68,9 +76,9 @@ def maximal_splits(problem: Problem) -> list[Split]:
         for count in range(0 if contested else top, top + 1):
             yield from splits((*counts, count), slack - count * least[kind])
 
-    found = list(islice(splits((), problem.slack[shared]), MOST_SPLITS + 1))
-    if len(found) > MOST_SPLITS:
-        raise InputError(f"the budget has over {MOST_SPLITS:,} splits; use method='auto'")
+    found = list(islice(splits((), problem.slack[shared]), most_splits + 1))
+    if len(found) > most_splits:
+        return None
     return [
         counts
         for counts, slack in found

@@ -6,12 +6,16 @@ from itertools import count
 import numpy as np
 
 from bisub.core.arrays import Ints
+from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
 from bisub.solvers.annealing import Annealing
+from bisub.solvers.bounds import bound_at
 from bisub.solvers.dual import Dual
+from bisub.solvers.exchange import exchange_search
 from bisub.solvers.greedy import greedy, grow
 from bisub.solvers.ranking import Ledger
 from bisub.solvers.run import Run
+from bisub.solvers.shape import shape_of
 from bisub.solvers.state import State
 
 _BASE_WORK = 120e6
@@ -22,8 +26,14 @@ _GAP_ASKED_FOR = 10
 
 
 def local_search(run: Run) -> Guarantee | None:
+    problem = run.problem
     guarantee = greedy(run)
     improve(run, work_limit(run))
+    diminishing = problem.has(Property.ORTHANT_SUBMODULAR)
+    if diminishing and not problem.has(Property.MONOTONE) and shape_of(problem).matroids:
+        return exchange_search(run)
+    if not run.done:
+        bound_at(run, run.best)
     return guarantee
 
 

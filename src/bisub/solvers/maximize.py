@@ -12,7 +12,7 @@ from bisub.core.options import Items
 from bisub.core.runtime import OutOfTime, limits, overtime
 from bisub.core.selection import Guarantee, Selection, Status
 from bisub.solvers.greedy import greedy
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods import METHODS, Solver
 from bisub.solvers.request import Reporter, Request, checked_settings
 from bisub.solvers.result import selection_of
 from bisub.solvers.run import Run, Settings
@@ -83,7 +83,7 @@ def solve(
             run.begin_from(settings.start)
     guarantees, stopped = [], None
     try:
-        guarantees = [METHODS[method](run) for run in runs]
+        guarantees = [_finish(METHODS[method], run) for run in runs]
         if not complete:
             greedy(bounding[0])
     except OutOfTime:
@@ -98,3 +98,11 @@ def solve(
         weakest = min(earned, key=lambda guarantee: guarantee.ratio)
     name = f"auto: {', '.join(best.stages)}" if method == "auto" and best.stages else method
     return Outcome(best, name, weakest, stopped)
+
+
+def _finish(solver: Solver, run: Run) -> Guarantee | None:
+    """A ratio that always holds is a bound as well."""
+    guarantee = solver(run)
+    if guarantee and not guarantee.in_expectation:
+        run.prove(run.value / guarantee.ratio, run.value / guarantee.ratio**2)
+    return guarantee
