@@ -49,7 +49,7 @@ def place(
         sample_spacing: The same for the points at which coverage is counted.
 
     Raises:
-        Unreachable: No plan reaches `coverage`. The message says how much can be reached.
+        Unreachable: No plan reaches `coverage`. Its `plan` came closest.
     """
     report = checked_settings(gap, effort, seed, progress).progress
     if not isinstance(method, str) or method not in METHODS:

@@ -13,7 +13,6 @@ from bisub.core.runtime import limits
 from bisub.core.selection import Selection, Status
 from bisub.placement.model import Model
 from bisub.placement.result import Placement
-from bisub.placement.wording import shortfall
 from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
 from bisub.solvers.request import Reporter
@@ -21,6 +20,21 @@ from bisub.solvers.request import Reporter
 _MOST_AIMS = 8
 _CURVE_EFFORT = 0.06
 _STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
+
+
+class OutOfReach(Unreachable):
+    """`target` is a share of the floor, and `plan` came closest to it."""
+
+    def __init__(self, target: float, plan: Placement) -> None:
+        super().__init__(target, plan.selection)
+        self.args, self.plan = (target, plan), plan
+
+    def __str__(self) -> str:
+        most = math.floor(self.plan.coverage * 1000 + 1e-9) / 10
+        return (
+            f"a coverage of {self.target * 100:g}% is out of reach: the most found with these "
+            f"sensors, sites and limits, at any cost, is {most:.1f}%"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +47,7 @@ class Search:
     def within(self, budget: float, progress: Reporter = None, **changes: Any) -> Placement:
         model = self.model
         rules = Budget(budget, model.cost), *model.constraints
-        settings = self.settings | changes | {"keep": model.keep, "progress": progress}
+        settings = dict(self.settings, keep=model.keep, progress=progress, **changes)
         return self._plan(maximize(model.objective, *rules, **settings), budget)
 
     def reaching(self, target: float, progress: Reporter = None) -> Placement:
@@ -55,7 +69,7 @@ class Search:
         if plan.selection.status in _STOPPED:
             status, plan = plan.selection.status, passable or plan
         elif passable is None and plan.coverage < target:
-            raise Unreachable(target, plan.selection, shortfall(plan))
+            raise OutOfReach(target, plan)
         else:
             plan = passable if passable and (missing > 0 or exhausted) else plan
             status = plan.selection.status if plan is first else Status.FINISHED
@@ -65,7 +79,7 @@ class Search:
 
     def _cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
         model = self.model
-        settings = self.settings | {"keep": model.keep, "cost": model.cost, "progress": progress}
+        settings = dict(self.settings, keep=model.keep, cost=model.cost, progress=progress)
         try:
             selection = cheapest(model.objective, aim * model.total, *model.constraints, **settings)
         except Unreachable as error:

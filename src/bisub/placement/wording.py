@@ -42,15 +42,6 @@ def proof(plan: Placement) -> str:
     return f"no plan on these sites for this budget covers more{limit}"
 
 
-def shortfall(best: Placement) -> str:
-    """Why a target is out of reach, given the plan that came closest."""
-    reached = f"{math.floor(best.coverage * 1000 + 1e-9) / 10:.1f}%"
-    return (
-        f"a coverage of {(best.target or 0) * 100:g}% is out of reach: the most found with these "
-        f"sensors, sites and limits, at any cost, is {reached}"
-    )
-
-
 def sampling(plan: Placement) -> str:
     """Which sites and points the figures speak for."""
     surveys = plan.model.surveys
