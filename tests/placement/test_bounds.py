@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from sight import seen_by
 
-from bisub import Unreachable
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
 
 FEATURES = (
@@ -85,7 +84,7 @@ class Case:
         for floor, plan in self.actual.items():
             solid = np.pad(plan.opaque, 1, constant_values=True)
             for row, col in np.argwhere(plan.floor & self.mountable).tolist():
-                edge = not np.pad(plan.floor, 1)[[row, row + 2, row + 1, row + 1], [col + 1, col + 1, col, col + 2]].all()
+                edge = not np.pad(plan.floor, 1)[row : row + 3, col : col + 3].flat[1::2].all()
                 by_wall = edge and solid[row : row + 3, col : col + 3].any()
                 fits = {"anywhere": True, "wall": by_wall, "points": (row, col) == (0, 0)}
                 for kind in self.types.values():
@@ -150,12 +149,7 @@ def test_plans_are_feasible_and_bounds_hold(seed, features):
 
     target = 0.9 * best
     least = committed + min(cost for cost, coverage in outcomes if coverage >= target)
-    try:
-        plan = case.place(coverage=target)
-    except Unreachable:
-        # Half marks can draw the search away from the few plans that see a zone twice.
-        assert "twice" in features
-        return
+    plan = case.place(coverage=target)
     case.check(plan)
     assert plan.coverage >= target
     assert plan.lower_bound <= least <= plan.cost
