@@ -95,7 +95,10 @@ class Case:
     def feasible(self, new):
         pairs = [*combinations(new, 2), *((a, b) for a in new for b in self.fixed)]
         least = max(self.arguments["min_spacing"], 0.1) - 1e-9
-        if any(a.floor == b.floor and 0.5 * math.dist((a.row, a.col), (b.row, b.col)) < least for a, b in pairs):
+        if any(
+            a.floor == b.floor and 0.5 * math.dist((a.row, a.col), (b.row, b.col)) < least
+            for a, b in pairs
+        ):
             return False
         bought = [option.type for option in [*new, *self.fixed] if option.cost]
         return all(bought.count(k.name) <= k.most for k in self.types.values() if k.most)

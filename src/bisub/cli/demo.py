@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 
-_BUDGET = 4400
+_BUDGET = 3500
 
 
 def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Threads = None) -> None:
@@ -20,7 +20,7 @@ def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Thre
     out = out or [Path("demo.png")]
     check_outputs(out, WRITERS)
     building = demo_building()
-    large, small = Sensor("large", range=8, cost=300), Sensor("small", range=4, cost=100)
+    large, small = Sensor("large", range=10, cost=300), Sensor("small", range=4, cost=100)
     plans = {}
     with working("Planning") as progress:
         for name, types in {

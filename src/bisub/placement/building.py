@@ -45,8 +45,8 @@ class _Sheet:
 
 def demo_building() -> FloorPlan:
     sheet = _Sheet()
-    bay = [(43 + 8 * np.cos(a), 9 - 8 * np.sin(a)) for a in np.linspace(np.pi, 0, 48)]
-    sheet.outline([(1, 5), (35, 5), *bay, (57, 9), (57, 31), (22, 31), (22, 27), (1, 27)])
+    bay = [(46 + 7.5 * np.cos(a), 5 - 4 * np.sin(a)) for a in np.linspace(np.pi, 0, 48)]
+    sheet.outline([(1, 5), *bay, (57, 5), (57, 31), (22, 31), (22, 27), (1, 27)])
     sheet.rooms([1.2, 6.4, 10.4, 14.4, 18.4, 22.2], 22.2, 26.8)
     sheet.rooms([1.2, 5.4, 9.4, 13.4, 18.6, 22.6, 26.6, 30.6, 34.8], 9.8, 5.2)
     sheet.rooms([3.6, 8.6, 13.6, 17.4], 20, 16)

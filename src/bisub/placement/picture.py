@@ -33,7 +33,7 @@ _FILLS = {
 }
 _COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#0e7490", "#4b5563", "#6d28d9")
 _SHAPES = "oshp8"
-_DPI, _MARGIN, _HEAD, _LEGEND_COLUMNS = 140, 0.45, 1.15, 4  # Lengths are in inches.
+_DPI, _MARGIN, _HEAD = 140, 0.45, 1.15  # Lengths are in inches.
 _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "bisub"}
 
 Looks = dict[str, dict[str, Any]]
@@ -59,7 +59,9 @@ def _figure(plan: Placement) -> Figure:
     longest = np.clip(1.1 * math.sqrt(max(len(floor.sensors) for floor in plan.floors)), 11, 28)
     sizes *= longest / max(sizes[:, 1].max(), 1.2 * sizes[:, 0].max(), sizes[:, 0].sum() / 8)
     keys = _keys(plan, looks, fills)
-    foot = 0.7 + 0.27 * math.ceil(len(keys) / _LEGEND_COLUMNS)
+    columns = max(11 / (0.9 + 0.075 * np.mean([len(str(key.get_label())) for key in keys])), 1)
+    lines = math.ceil(len(keys) / int(columns))
+    foot = 0.6 + 0.27 * lines
     between = 0.85 if len(plan.floors) > 1 else 0.5
     width = max(sizes[:, 1].max(), 11) + 2 * _MARGIN
     height = _HEAD + (sizes[:, 0] + between).sum() + foot
@@ -90,7 +92,7 @@ def _figure(plan: Placement) -> Figure:
         handles=keys,
         loc="upper left",
         bbox_to_anchor=corner,
-        ncols=_LEGEND_COLUMNS,
+        ncols=math.ceil(len(keys) / lines),
         frameon=False,
         fontsize=9.5,
     )
