@@ -1,6 +1,5 @@
 """The planner at its default settings, lines of sight included: python benchmarks/placement.py"""
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -8,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 from timing import data_folder, header, row, run_cases, timed
@@ -49,7 +49,7 @@ def _tiled(name, tiles):
     masks = {mask: np.tile(getattr(plan, mask), tiles) for mask in ("floor", "glass", "outside")}
     budget = (BUDGET if name == "office_a" else 3500) * np.prod(tiles)
     seconds, best = solved(replace(plan, **masks), budget=budget)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
     return seconds, best.floor_area, peak, best.coverage, best.gap
 
 

@@ -38,6 +38,8 @@ class Job:
             None if metres is None else positive(metres, name)
             for name, metres in [("site_spacing", site_spacing), ("sample_spacing", sample_spacing)]
         )
+        self.fineness = 1
+        """How many times closer than usual the sample points are, if their spacing is not given."""
         plans, corrections = _named(plan), all_of(Correction, corrections, "corrections")
         named = [part.floor for parts in (self.zones, corrections, self.existing) for part in parts]
         named += [f for s in self.types.values() if isinstance(s.points, dict) for f in s.points]

@@ -6,14 +6,17 @@ from dataclasses import replace
 from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
 from bisub.core.runtime import limits, overtime
+from bisub.core.selection import Status
 from bisub.placement.job import Job, Plans
 from bisub.placement.model import Model
 from bisub.placement.regions import Correction, Zone
 from bisub.placement.result import Placement
-from bisub.placement.search import Search
+from bisub.placement.search import STOPPED, Search
 from bisub.placement.sensor import Existing, Sensor
 from bisub.solvers.methods import METHODS
 from bisub.solvers.request import Reporter, checked_settings
+
+_RECOUNT_TOLERANCE = 0.01
 
 
 def place(
@@ -69,14 +72,34 @@ def place(
         job.for_sale, budget = [], job.committed
     budget, coverage = _checked_goal(budget, coverage, job.committed)
     settings = {"method": method, "gap": gap, "effort": effort, "seed": seed}
-    with limits(threads, time_limit):
-        with overtime():  # Without the lines of sight there would be no plan at all.
-            model = Model(job, report)
-        search = Search(model, settings | {"threads": threads, "time_limit": time_limit})
-        if budget is None:
-            return search.reaching(coverage, report)
-        best = search.within(budget, report)
+    settings |= {"threads": threads, "time_limit": time_limit}
+    best = None
+    try:
+        with limits(threads, time_limit):
+            while best is None or _needs_finer_samples(best):
+                job.fineness *= 1 if best is None else 2
+                with overtime():  # Without the lines of sight there would be no plan at all.
+                    search = Search(Model(job, report), settings)
+                start = () if best is None else best.selection.options
+                if budget is None:
+                    best = search.reaching(coverage, report)
+                else:
+                    best = search.within(budget, report, start=start)
+    except KeyboardInterrupt:
+        if best is None:
+            raise
+        best = replace(best, selection=replace(best.selection, status=Status.INTERRUPTED))
     return replace(best, upper_bound=None, budget=None) if scoring else best
+
+
+def _needs_finer_samples(plan: Placement) -> bool:
+    """Whether the plan has fitted itself to the sample points, and there is a remedy."""
+    return (
+        plan.model.job.sample_spacing is None
+        and any(survey.steps.sample > 1 for survey in plan.model.surveys)
+        and plan.selection.status not in STOPPED
+        and abs(plan.coverage - plan.recount) > _RECOUNT_TOLERANCE
+    )
 
 
 def _checked_goal(

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bisub.core.arrays import Bools, Ints
+from bisub.core.runtime import overtime
 from bisub.core.selection import Selection, relative_gap
 from bisub.placement.floor import Floor
 from bisub.placement.floor_plan import FloorPlan
@@ -62,7 +63,8 @@ class CoveredFloor:
         row, col, pose = np.array(table, np.int64).reshape(-1, 3).T.copy()
         cones = [self.rules.cone(self._types[name], heading) for name, heading in poses]
         views = Viewpoints(row, col, np.arange(len(row)), pose, cones)
-        start, spans, _ = self.rules.sight.runs(views, Targets.every_cell(self.plan.shape))
+        with overtime():
+            start, spans, _ = self.rules.sight.runs(views, Targets.every_cell(self.plan.shape))
         rows, cols = np.divmod(spans.astype(np.int64), self.plan.shape[1] + 1)
         return np.split(np.column_stack([rows[:, 0], cols]), start[1:])[:-1]
 

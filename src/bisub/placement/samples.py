@@ -17,10 +17,10 @@ from bisub.placement.floor import Floor
 from bisub.placement.job import Job
 from bisub.placement.visibility import Targets
 
-_SITES_A_VIEW = 7
-_SAMPLES_A_VIEW = 13
-_FEWEST_SITES = 2_000
-_FEWEST_SAMPLES = 8_000
+_SITES_A_VIEW = 8
+_SAMPLES_A_VIEW = 16
+_FEWEST_SITES = 3_000
+_FEWEST_SAMPLES = 20_000
 
 
 class Steps(NamedTuple):
@@ -44,7 +44,7 @@ def steps_for(floor: Floor, job: Job) -> Steps:
         view = min(*views, 2 * floor.sight.typical_stretch)
         site = min(view / _SITES_A_VIEW, math.sqrt(cells / _FEWEST_SITES))
         site = max(site, job.min_spacing / plan.cell / 6)  # This keeps the spacing rules few.
-        sample = min(view / _SAMPLES_A_VIEW, math.sqrt(cells / _FEWEST_SAMPLES))
+        sample = min(view / _SAMPLES_A_VIEW, math.sqrt(cells / _FEWEST_SAMPLES)) / job.fineness
     site = job.site_spacing / plan.cell if job.site_spacing else site
     sample = job.sample_spacing / plan.cell if job.sample_spacing else sample
     return Steps(*(max(round(min(step, max(plan.shape))), 1) for step in (site, sample)))

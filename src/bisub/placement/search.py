@@ -19,7 +19,7 @@ from bisub.solvers.request import Reporter
 
 _MOST_AIMS = 8
 _CURVE_EFFORT = 0.06
-_STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
+STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
 
 
 class OutOfReach(Unreachable):
@@ -62,11 +62,11 @@ class Search:
             if passable is None and plan.coverage >= target:
                 passable = plan
             exhausted = aim >= 1 or self.model.share(plan.selection.value) < aim - 1e-9
-            if missing <= 0 or exhausted or plan.selection.status in _STOPPED:
+            if missing <= 0 or exhausted or plan.selection.status in STOPPED:
                 break
             aim = min(self.model.share(plan.selection.value) + missing * 1.5**attempt, 1.0)
             plan = self._cheapest(aim, target, progress)
-        if plan.selection.status in _STOPPED:
+        if plan.selection.status in STOPPED:
             status, plan = plan.selection.status, passable or plan
         elif passable is None and plan.coverage < target:
             raise OutOfReach(target, plan)
@@ -106,7 +106,7 @@ class Search:
             for place in [*reversed(range(middle)), *range(middle + 1, points)]:
                 start = plans[place + 1 if place < middle else place - 1].selection.options
                 found = self.within(float(budgets[place]), progress, start=start, **quick)
-                if found.selection.status in _STOPPED:
+                if found.selection.status in STOPPED:
                     break
                 plans[place] = found
         curve: list[Placement] = []
