@@ -38,7 +38,7 @@ class Job:
             None if metres is None else positive(metres, name)
             for name, metres in [("site_spacing", site_spacing), ("sample_spacing", sample_spacing)]
         )
-        self.fineness = 1
+        self.fineness = 1.0
         """How many times closer than usual the sample points are, if their spacing is not given."""
         plans, corrections = _named(plan), all_of(Correction, corrections, "corrections")
         named = [part.floor for parts in (self.zones, corrections, self.existing) for part in parts]

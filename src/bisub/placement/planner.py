@@ -77,7 +77,7 @@ def place(
     try:
         with limits(threads, time_limit):
             while best is None or _needs_finer_samples(best):
-                job.fineness *= 1 if best is None else 2
+                job.fineness *= 1 if best is None else 1.6
                 with overtime():  # Without the lines of sight there would be no plan at all.
                     search = Search(Model(job, report), settings)
                 start = () if best is None else best.selection.options

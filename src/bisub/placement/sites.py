@@ -12,7 +12,7 @@ from bisub.core.arrays import Bools, Ints
 from bisub.placement.floor import Floor
 from bisub.placement.sensor import Sensor
 
-_STAND_OFF = 0.1  # Metres from a wall in a file, which keeps a sensor clear of its ragged edge.
+_STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
 _COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
 
 
@@ -42,17 +42,13 @@ class Sites:
         return np.unique(np.array(allowed, np.int64))
 
     @cached_property
-    def _inner(self) -> Bools:
+    def _anywhere(self) -> Ints:
         inner = self._floor.plan.standing
         for _ in range(self._stand_off):
             if not (smaller := shrunk(inner)).any():
                 break
             inner = smaller
-        return inner
-
-    @cached_property
-    def _anywhere(self) -> Ints:
-        allowed = self._inner & self._floor.mountable
+        allowed = inner & self._floor.mountable
         if self._step == 1:
             return np.flatnonzero(allowed)
         stride = max(self._step // 4, 1)
@@ -66,8 +62,9 @@ class Sites:
     @cached_property
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
-        rows, cols = np.nonzero(self._inner & ~shrunk(self._inner) & self._floor.mountable)
-        reach = 1 + 2 * self._stand_off
+        standing = self._floor.plan.standing
+        rows, cols = np.nonzero(standing & ~shrunk(standing) & self._floor.mountable)
+        reach = 1 + self._stand_off
         opaque = np.pad(self._floor.plan.opaque, reach, constant_values=True)
         down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
         hits = opaque[rows + down, cols + right]
