@@ -10,9 +10,20 @@ from sight import seen_by
 
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
 
-FEATURES = (
-    "camera wall points most spacing priority twice no_mount glass existing to_buy floors".split()
-)
+FEATURES = [
+    "camera",
+    "wall",
+    "points",
+    "most",
+    "spacing",
+    "priority",
+    "twice",
+    "no_mount",
+    "glass",
+    "existing",
+    "to_buy",
+    "floors",
+]
 
 
 class Case:

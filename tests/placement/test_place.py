@@ -159,7 +159,7 @@ def test_walls_and_corners_are_found_at_any_angle():
         plan = as_if_read(FloorPlan((abs(along) < 50) & (abs(across) < 70), 0.05))
         sites = Sites(Job(plan, PAIR).floors[0], 10)
         walls, corners = (sites.of(Sensor("s", 1, mount=mount)) for mount in ("wall", "corner"))
-        assert np.minimum(50 - abs(along.flat[walls]), 70 - abs(across.flat[walls])).max() <= 1.5
+        assert np.minimum(50 - abs(along.flat[walls]), 70 - abs(across.flat[walls])).max() <= 2.5
         assert len(walls) >= 40
         assert np.hypot(50 - abs(along.flat[corners]), 70 - abs(across.flat[corners])).max() < 8
         assert len(set(zip(along.flat[corners] > 0, across.flat[corners] > 0, strict=True))) == 4

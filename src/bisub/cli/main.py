@@ -4,7 +4,9 @@ import sys
 
 import typer
 
+from bisub.cli.demo import demo
 from bisub.cli.inspect import inspect
+from bisub.cli.place import place
 from bisub.core.errors import InputError
 
 app = typer.Typer(
@@ -13,6 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(place)
 app.command()(inspect)
 
 

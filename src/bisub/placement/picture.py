@@ -16,9 +16,10 @@ from matplotlib.patches import Patch, Wedge
 from PIL import Image
 
 from bisub.core.arrays import Bools
+from bisub.placement.masks import bounds, grown
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.sensor import Sensor
-from bisub.placement.sites import shrunk
+from bisub.placement.sites import border
 from bisub.placement.wording import headline, money, proof, sampling
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
@@ -101,20 +102,14 @@ def _figure(plan: Placement) -> Figure:
 
 def _window(floor: Bools) -> tuple[slice, slice]:
     """The rows and columns around the floor, with room for its outer walls."""
-    rows, cols = np.flatnonzero(floor.any(axis=1)), np.flatnonzero(floor.any(axis=0))
-    margin = 1 + int(max(np.ptp(rows), np.ptp(cols))) // 60
-    down, across = (
-        slice(max(int(used[0]) - margin, 0), min(int(used[-1]) + 1 + margin, size))
-        for used, size in zip((rows, cols), floor.shape, strict=True)
-    )
-    return down, across
+    return bounds(grown(floor, 1 + max(floor.shape) // 60))
 
 
 def _fills(floor: CoveredFloor) -> dict[str, Bools]:
     plan = floor.plan
     outlines = np.zeros(plan.shape, dtype=bool)
     for cells in floor.rules.zones.values():
-        outlines |= cells & ~shrunk(cells)
+        outlines |= border(cells)
     spare = plan.floor & ~floor.rules.wanted
     masks = plan.outside, plan.wall, floor.covered, floor.blind, spare, plan.glass, outlines
     return dict(zip(_FILLS, masks, strict=True))

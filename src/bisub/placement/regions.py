@@ -140,9 +140,9 @@ def _painted(mask: Any, plan: FloorPlan, name: str) -> Bools:
         if array.dtype != bool or array.shape != plan.shape:
             raise InputError(f"{name} must be a boolean array of shape {plan.shape}")
         return array
-    from PIL import Image
+    from bisub.placement.readers.image import read_grey
 
-    dark = np.asarray(Image.open(Path(mask)).convert("L")) < _DARK
+    dark = read_grey(Path(mask)) < _DARK
     stretch = np.divide(dark.shape, plan.shape)
     if np.ptp(stretch) > 0.02 * stretch.max():
         raise InputError(

@@ -47,7 +47,7 @@ class Search:
     def within(self, budget: float, progress: Reporter = None, **changes: Any) -> Placement:
         model = self.model
         rules = Budget(budget, model.cost), *model.constraints
-        settings = dict(self.settings, keep=model.keep, progress=progress, **changes)
+        settings: Any = dict(self.settings, keep=model.keep, progress=progress, **changes)
         return self._plan(maximize(model.objective, *rules, **settings), budget)
 
     def reaching(self, target: float, progress: Reporter = None) -> Placement:
@@ -79,7 +79,7 @@ class Search:
 
     def _cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
         model = self.model
-        settings = dict(self.settings, keep=model.keep, cost=model.cost, progress=progress)
+        settings: Any = dict(self.settings, keep=model.keep, cost=model.cost, progress=progress)
         try:
             selection = cheapest(model.objective, aim * model.total, *model.constraints, **settings)
         except Unreachable as error:

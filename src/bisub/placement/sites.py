@@ -10,6 +10,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.placement.floor import Floor
+from bisub.placement.masks import shrunk
 from bisub.placement.sensor import Sensor
 
 _STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
@@ -43,12 +44,9 @@ class Sites:
 
     @cached_property
     def _anywhere(self) -> Ints:
-        inner = self._floor.plan.standing
-        for _ in range(self._stand_off):
-            if not (smaller := shrunk(inner)).any():
-                break
-            inner = smaller
-        allowed = inner & self._floor.mountable
+        standing = self._floor.plan.standing
+        inner = shrunk(standing, self._stand_off)
+        allowed = (inner if inner.any() else standing) & self._floor.mountable
         if self._step == 1:
             return np.flatnonzero(allowed)
         stride = max(self._step // 4, 1)
@@ -62,8 +60,7 @@ class Sites:
     @cached_property
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
-        standing = self._floor.plan.standing
-        rows, cols = np.nonzero(standing & ~shrunk(standing) & self._floor.mountable)
+        rows, cols = np.nonzero(border(self._floor.plan.standing) & self._floor.mountable)
         reach = 1 + self._stand_off
         opaque = np.pad(self._floor.plan.opaque, reach, constant_values=True)
         down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
@@ -91,7 +88,7 @@ class Sites:
         return np.sort(rows[firsts] * width + cols[firsts])
 
 
-def shrunk(mask: Bools) -> Bools:
-    """The cells whose four neighbours are all in the mask too."""
+def border(mask: Bools) -> Bools:
+    """The cells of a mask that lack one of their four neighbours."""
     ring = np.pad(mask, 1)
-    return np.asarray(mask & ring[:-2, 1:-1] & ring[2:, 1:-1] & ring[1:-1, :-2] & ring[1:-1, 2:])
+    return np.asarray(mask & ~(ring[:-2, 1:-1] & ring[2:, 1:-1] & ring[1:-1, :-2] & ring[1:-1, 2:]))
