@@ -56,7 +56,7 @@ def _load(path: Path) -> Any:
 
 
 def _roles(document: Any, layers: list[str], wanted: tuple[str, ...]) -> dict[str, Role]:
-    from ezdxf import decode_dxf_unicode
+    from ezdxf.lldxf.encoding import decode_dxf_unicode
 
     names = {layer: decode_dxf_unicode(layer) for layer in layers}
     roles = {}

@@ -21,7 +21,8 @@ _WORDS = {
         *furn* mobel* moebel* *mobili* meuble* mueble* arred* meubel* mebl* мебел* 家具 가구
         case casework cabinet* equip* eqpm fixt* plumb* san sanit* plant* tree* chair* desk* table*
         *text* txt note* anno* iden tag tags label* title* ttlb frame border defpoints beschrift*
-        dim dims dimen* *bemass* masse cota* cote* cotation* quot* размер* текст* 标注 文字 寸法 치수
+        dim dims dimen* *bemass* masse cota* cote* cotation* quot* размер* текст*
+        标注 文字 寸法 치수
         grid* axis axes achse* eje* ось оси 轴线 stair* strs trepp* escal* лестн* 楼梯
         stem foot* found* fndn fundament* demo* roof* ceil* clng beam* head* ovhd elec* light*
     """,

@@ -46,11 +46,11 @@ class Sheet:
     def near(self, mask: Bools, metres: float) -> Bools:
         return grown(mask, max(1, metres * self.metre))
 
-    def hollow(self, lines: Bools) -> Bools:
+    def hollow(self, lines: Bools, *, hatched: bool) -> Bools:
         """Pairs of `lines` side by side, with the cavity between them."""
         closed = bridged(lines, CAVITY * self.metre)
         gaps = Pieces.of(closed & ~lines)
-        sealed = gaps.count(grown(~closed, 1) & closed) == 0
+        sealed = hatched & (gaps.count(grown(~closed, 1) & closed) == 0)
         # Bridging also fills the corner where two lines meet, but not for long.
         slim = gaps.length**2 > 4 * gaps.area
         cavity = gaps.cells(sealed | (slim & (gaps.length > STUB * self.metre)))

@@ -63,11 +63,11 @@ def _read(sheet: Sheet) -> tuple[Bools, Bools]:
 
 def _thick_walls(sheet: Sheet) -> Bools:
     solid = sheet.runs(sheet.solid, PAST_A_DOOR)
-    hollow = sheet.hollow(sheet.runs(sheet.lines, PAST_FURNITURE))
+    hollow = sheet.hollow(sheet.runs(sheet.lines, PAST_FURNITURE), hatched=True)
     walls = solid | hollow
     # Short pairs of lines are walls where the long walls are hollow too. If they far outnumber
     # those, they are furniture.
-    short = sheet.hollow(sheet.runs(sheet.ink, STUB) | walls) & ~walls
+    short = sheet.hollow(sheet.runs(sheet.ink, STUB) | walls, hatched=False) & ~walls
     if area(short) < 1.5 * area(hollow & ~solid):
         walls |= short
     walls = touching(walls | sheet.runs(sheet.solid, STUB), walls, corners=True)
