@@ -3,8 +3,11 @@
 For a longer hunt than the tests make: `python tests/grid.py FIRST_SEED LAST_SEED [METHOD ...]`.
 """
 
+import math
 import sys
+from contextlib import contextmanager, nullcontext
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -34,6 +37,20 @@ OBJECTIVES = {family.__name__: _function_of(family) for family in FAMILIES} | {
 _NO_OVERLAP = {family.__name__ for family in DISJOINT_ONLY}
 
 
+SOLVERS = [*METHODS, "auto-large", "exact-large"]
+_REFUSALS = {"continuous": "method='continuous'", "exact-large": "exact would have to try"}
+
+
+@contextmanager
+def _without_enumeration():
+    """Send a tiny problem down the path of a large one."""
+    with (
+        patch("bisub.solvers.auto.count_sets", return_value=math.inf),
+        patch("bisub.solvers.exact.count_sets", return_value=math.inf),
+    ):
+        yield
+
+
 def random_problem(name, seed):
     rng = np.random.default_rng([seed, list(OBJECTIVES).index(name)])
     types = ("A", "B", "C")[: rng.integers(1, 4)]
@@ -50,9 +67,9 @@ def check_cell(name, seed, methods):
     optimum, selections = rules.optimum(fn), {}
 
     def solve(method):
-        return bisub.maximize(
-            objective, *rules.constraints, method=method, seed=seed, **rules.arguments
-        )
+        with _without_enumeration() if method.endswith("-large") else nullcontext():
+            settings = {"method": method.removesuffix("-large"), "seed": seed, "effort": 0.05}
+            return bisub.maximize(objective, *rules.constraints, **settings, **rules.arguments)
 
     for method in methods:
         try:
@@ -62,13 +79,13 @@ def check_cell(name, seed, methods):
                 continue
             selections[method] = selection = solve(method)
             rules.check(selection, fn, optimum, objective.precision)
-            if method == "exact":
+            if method.startswith("exact"):
                 assert selection.value == pytest.approx(optimum, rel=1e-6, abs=1e-9)
                 assert selection.gap <= 1e-5
             if bisub.Property.SUBMODULAR in objective.properties:
                 assert selection.upper_bound is not None
         except Exception as error:
-            if method != "continuous" or "method='continuous'" not in str(error):
+            if not str(error).startswith(_REFUSALS.get(method, ())):
                 error.add_note(f"{method} on {name}, seed {seed}")
                 raise
     return selections, optimum
@@ -78,6 +95,6 @@ if __name__ == "__main__":
     for seed in range(int(sys.argv[1]), int(sys.argv[2])):
         for name in OBJECTIVES:
             try:
-                check_cell(name, seed, sys.argv[3:] or METHODS)
+                check_cell(name, seed, sys.argv[3:] or SOLVERS)
             except Exception as error:
                 print(repr(error), getattr(error, "__notes__", (name, seed)), flush=True)

@@ -92,10 +92,10 @@ class Violations:
 
 
 def noise_of(table: Floats, tolerance: float | None = None) -> float:
-    """What rounding can explain. Values that all fit float32 were probably computed in it."""
+    """What rounding can explain. Values that need most of float32, and no more, come from it."""
     if tolerance is None:
-        with np.errstate(over="ignore"):
-            single = (table == table.astype(np.float32)).all() and (table % 1).any()
+        digits = np.frexp(table[table != np.rint(table)])[0]
+        single = (digits * 2**16 % 1).any() and not (digits * 2**24 % 1).any()
         tolerance = 1e-5 if single else 1e-11
     return tolerance * float(np.abs(table).max())
 
