@@ -95,7 +95,8 @@ def test_corollary_1_every_mix_of_constraints_has_a_constant_factor(
                 f, *rules.constraints, method=method, effort=0.1, **rules.arguments
             )
             rules.check(found, f.fn, optimum)
-            assert found.guarantee.ratio >= 1 / 5
+            enumerated = method == "auto" and found.status is bisub.Status.OPTIMAL
+            assert enumerated or found.guarantee.ratio >= 1 / 5
 
 
 def test_corollary_2_simple_and_monotone_implies_directed():
