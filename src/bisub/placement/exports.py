@@ -23,8 +23,8 @@ def document(plan: Placement) -> dict[str, Any]:
     return {
         "format": "bisub-plan",
         "version": FORMAT_VERSION,
-        "floor_area": plan.floor_area,
-        "covered_area": plan.covered_area,
+        "floor_area": round(plan.floor_area, 9),
+        "covered_area": round(plan.covered_area, 9),
         "coverage": plan.coverage,
         "upper_bound": plan.upper_bound,
         "gap": plan.gap,

@@ -103,7 +103,7 @@ class Model:
             floor=survey.floor.name,
             cost=float(self.cost[name][item]),
             existing=bool(given and not given.to_buy),
-            gain=gain,
+            gain=round(gain, 9),
         )
 
 

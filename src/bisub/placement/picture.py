@@ -10,6 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Wedge
@@ -19,7 +20,6 @@ from bisub.core.arrays import Bools
 from bisub.placement.masks import bounds, grown
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.sensor import Sensor
-from bisub.placement.sites import border
 from bisub.placement.wording import headline, money, proof, sampling
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
@@ -30,7 +30,6 @@ _FILLS = {
     "Blind spot": "#f29d8f",
     "Need not be covered": "#e8e9ec",
     "Glass": "#5cc4ee",
-    "Zone": _ZONE,
 }
 _COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#0e7490", "#4b5563", "#6d28d9")
 _SHAPES = "oshp8"
@@ -83,9 +82,9 @@ def _figure(plan: Placement) -> Figure:
         top -= tall + between
         box = (width - wide) / 2 / width, (top + 0.5) / height, wide / width, tall / height
         axes = figure.add_axes(box)
-        _draw_floor(axes, fill, window, (round(wide * _DPI), round(tall * _DPI)))
+        _draw_floor(axes, fill, window)
         cells_an_inch = (window[1].stop - window[1].start) / wide
-        _draw_zone_names(axes, floor)
+        _draw_zones(axes, floor)
         _draw_sensors(axes, floor, plan.types, looks, numbers, cells_an_inch)
         _draw_scale(axes, window, floor.plan.cell, cells_an_inch)
     corner = (_MARGIN - 0.1) / width, foot / height
@@ -107,46 +106,48 @@ def _window(floor: Bools) -> tuple[slice, slice]:
 
 def _fills(floor: CoveredFloor) -> dict[str, Bools]:
     plan = floor.plan
-    outlines = np.zeros(plan.shape, dtype=bool)
-    for cells in floor.rules.zones.values():
-        outlines |= border(cells)
     spare = plan.floor & ~floor.rules.wanted
-    masks = plan.outside, plan.wall, floor.covered, floor.blind, spare, plan.glass, outlines
+    masks = plan.outside, plan.wall, floor.covered, floor.blind, spare, plan.glass
     return dict(zip(_FILLS, masks, strict=True))
 
 
-def _draw_floor(
-    axes: Axes, fills: dict[str, Bools], window: tuple[slice, slice], pixels: tuple[int, int]
-) -> None:
+class _Backdrop(Artist):
+    """Fills its axes with an image. `imshow` would take longer than the rest of the page."""
+
+    def __init__(self, image: Image.Image) -> None:
+        super().__init__()
+        self._image = image
+
+    def draw(self, renderer: RendererBase) -> None:
+        box = self.axes.bbox  # type: ignore[union-attr]
+        size = np.ceil(box.size * renderer.get_image_magnification()).astype(int)
+        # Box averaging keeps a wall that is thinner than a pixel of the picture.
+        pixels = self._image.resize(tuple(size), Image.Resampling.BOX).convert("RGBA")
+        renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.asarray(pixels)[::-1].copy())
+
+
+def _draw_floor(axes: Axes, fills: dict[str, Bools], window: tuple[slice, slice]) -> None:
     kinds = np.zeros(fills["Wall"][window].shape, np.uint8)
     for number, cells in enumerate(fills.values()):
         kinds[cells[window]] = number
     image = Image.fromarray(kinds)
     image.putpalette(bytes.fromhex("".join(_FILLS.values()).replace("#", "")))
-    # Box averaging keeps a wall that is thinner than a pixel of the picture.
-    image = image.convert("RGB").resize(
-        (max(pixels[0], 1), max(pixels[1], 1)), Image.Resampling.BOX
-    )
+    axes.add_artist(_Backdrop(image.convert("RGB")))
     rows, cols = window
-    extent = cols.start - 0.5, cols.stop - 0.5, rows.stop - 0.5, rows.start - 0.5
-    axes.imshow(np.asarray(image), extent=extent, interpolation="none", aspect="auto")
+    axes.set(xlim=(cols.start - 0.5, cols.stop - 0.5), ylim=(rows.stop - 0.5, rows.start - 0.5))
     axes.set_axis_off()
-    axes.set_autoscale_on(False)
 
 
-def _draw_zone_names(axes: Axes, floor: CoveredFloor) -> None:
+def _draw_zones(axes: Axes, floor: CoveredFloor) -> None:
     for zone, cells in floor.rules.zones.items():
-        if cells.any():
-            row, col = np.unravel_index(cells.argmax(), cells.shape)
-            axes.annotate(
-                zone.name,
-                (float(col), float(row)),
-                (3, -3),
-                textcoords="offset points",
-                va="top",
-                size=8,
-                color=_ZONE,
-            )
+        if not cells.any():
+            continue
+        window = bounds(cells)
+        rows, cols = (np.arange(side.start - 1, side.stop + 1) for side in window)
+        axes.contour(cols, rows, np.pad(cells[window], 1), [0.5], colors=_ZONE, linewidths=1.1)
+        corner = cols[1 + cells[window][0].argmax()], rows[1]
+        style: Any = {"textcoords": "offset points", "va": "top", "size": 8, "color": _ZONE}
+        axes.annotate(zone.name, corner, (4, -4), **style)
 
 
 def _draw_sensors(
@@ -200,5 +201,7 @@ def _keys(plan: Placement, looks: Looks, fills: list[dict[str, Bools]]) -> list[
         )
     for name, colour in _FILLS.items():
         if name != "Outside" and any(fill[name].any() for fill in fills):
-            keys.append(Patch(color=colour, label=name, fill=name != "Zone"))
+            keys.append(Patch(color=colour, label=name))
+    if plan.model.job.zones:
+        keys.append(Patch(color=_ZONE, label="Zone", fill=False))
     return keys

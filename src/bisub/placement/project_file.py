@@ -56,6 +56,7 @@ def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
         if isinstance(data.get(key), dict):  # [floor] was written for [[floor]].
             data[key] = [data[key]]
     document = validated(_Document, data, path)
+    _refuse_booleans(data, path)
     if document.budget is not None and document.coverage is not None:
         raise InputError(f"{path}: give either budget or coverage, not both")
     zones = [
@@ -74,6 +75,15 @@ def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
     parts: dict[str, Any] = {"plan": plans, "sensors": document.sensor, "zones": zones}
     parts |= {"corrections": document.correction, "existing": existing}
     return document.model_dump(include=plain) | parts, files
+
+
+def _refuse_booleans(data: dict[str, Any], path: Path) -> None:
+    """Pydantic would take `cost = true` for a cost of 1."""
+    for name in ("sensor", "zone", "correction", "existing"):
+        for number, table in enumerate(data.get(name, []), 1):
+            for key, value in table.items():
+                if isinstance(value, bool) and key not in ("mount", "to_buy"):
+                    raise InputError(f"{path}: {name}[{number}].{key}: cannot be true or false")
 
 
 def _plans(floors: list[_Floor], path: Path) -> dict[str, FloorPlan]:

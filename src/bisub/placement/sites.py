@@ -60,7 +60,7 @@ class Sites:
     @cached_property
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
-        rows, cols = np.nonzero(border(self._floor.plan.standing) & self._floor.mountable)
+        rows, cols = np.nonzero(_border(self._floor.plan.standing) & self._floor.mountable)
         reach = 1 + self._stand_off
         opaque = np.pad(self._floor.plan.opaque, reach, constant_values=True)
         down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
@@ -88,7 +88,7 @@ class Sites:
         return np.sort(rows[firsts] * width + cols[firsts])
 
 
-def border(mask: Bools) -> Bools:
+def _border(mask: Bools) -> Bools:
     """The cells of a mask that lack one of their four neighbours."""
     ring = np.pad(mask, 1)
     return np.asarray(mask & ~(ring[:-2, 1:-1] & ring[2:, 1:-1] & ring[1:-1, :-2] & ring[1:-1, 2:]))

@@ -65,7 +65,9 @@ def _steps(metres: list[float]) -> str:
 
 def summary(plan: Placement) -> str:
     lines = ["; ".join(filter(None, [headline(plan), proof(plan)])) + ".", ""]
-    facts = [("Covered", f"{plan.covered_area:,.1f} of {plan.floor_area:,.1f} m²")]
+    wanted = sum(floor.rules.wanted.sum() * floor.plan.cell**2 for floor in plan.floors)
+    spare = "" if math.isclose(wanted, plan.floor_area) else " that need covering"
+    facts = [("Covered", f"{plan.covered_area:,.1f} of {wanted:,.1f} m²{spare}")]
     if plan.budget is not None and plan.gap is not None:
         facts.append(("Proved gap", f"at most {percent_up(plan.gap)}" if plan.gap else "none"))
     limit = "" if plan.budget is None else f" of {money(plan.budget)}"
