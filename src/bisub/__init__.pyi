@@ -1,3 +1,4 @@
+from . import theory as theory
 from .core.constraints import AtMost as AtMost
 from .core.constraints import Budget as Budget
 from .core.constraints import Matroid as Matroid
