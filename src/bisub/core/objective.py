@@ -43,10 +43,14 @@ class Objective(ABC):
     """Whether `add` updates every gain, so that asking for them lazily would save nothing."""
     precision: float = 1e-12
     """The error of a bound made from the oracle's numbers, as a share of that bound."""
+    absolute_error: float = 0.0
+    """A further error of such a bound, which does not shrink with it."""
     value_unit: float = 0.0
     """A step of which every value is a multiple, or 0. Bounds are rounded down to it."""
     default_gap: float = 0.0
     """A gap too small to be worth closing, for an objective that is itself a rough proxy."""
+    submodular_information: bool = False
+    """Whether f(S) − f(S | Q) is submodular in S for every Q."""
     caveat: str | None = None
     """What a result's value and bound refer to, if that is an approximation of what was asked."""
 
@@ -65,6 +69,26 @@ class Objective(ABC):
     def for_run(self) -> "Objective":
         """The objective that one call of a solver uses. Unlike `self`, it may hold a cache."""
         return self
+
+    def extended(self, rows: object) -> "Objective":
+        """The same function, with one more option after the last for each of these rows of data."""
+        raise InputError(f"this {type(self).__name__} takes no new rows; name items by number")
+
+    __array_ufunc__ = None  # So that a NumPy number times an objective comes to `__rmul__`.
+
+    def __add__(self, other: "Objective | int") -> "Objective":
+        from bisub.core.mixture import Mixture
+
+        if isinstance(other, Objective):
+            return Mixture([(1.0, self), (1.0, other)])
+        return self if isinstance(other, int) and other == 0 else NotImplemented  # For `sum`.
+
+    def __mul__(self, weight: float) -> "Objective":
+        from bisub.core.mixture import Mixture
+
+        return Mixture([(weight, self)])
+
+    __radd__, __rmul__ = __add__, __mul__
 
     def __call__(self, *sets: Iterable[int]) -> float:
         """The value of one collection of items a type."""

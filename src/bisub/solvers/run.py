@@ -62,6 +62,7 @@ class Run:
             return
         objective = self.problem.objective
         bound += objective.precision * max(abs(bound), abs(self.problem.kept_value), magnitude)
+        bound += objective.absolute_error
         if unit := objective.value_unit:
             bound = min(bound, math.floor(bound / unit + 1e-6) * unit)
         self.upper_bound = min(self.upper_bound, bound)

@@ -1,0 +1,88 @@
+"""A value for each option, whatever else is chosen."""
+
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from bisub.core.abilities import LinearModel
+from bisub.core.arrays import Floats, Ints, common_unit, real_array
+from bisub.core.objective import Objective, Oracle
+from bisub.core.options import Options, by_type
+from bisub.core.properties import Property
+from bisub.objectives.data_rows import check_size
+
+
+class Modular(Objective):
+    """f(S) = Σᵢ∈S values[i]. `values` may be negative, and may be a dict of arrays by type.
+
+    Added to another objective, it expresses the quality or the price of each item.
+    """
+
+    gain_work = 2.0
+    submodular_information = True
+
+    def __init__(self, values: object) -> None:
+        parts = {kind: real_array(v, "values", ndim=1) for kind, v in by_type(values).items()}
+        self.options = Options.for_rows({kind: len(v) for kind, v in parts.items()}, "values")
+        self.values: Floats = np.column_stack(list(parts.values())).ravel()
+        check_size(float(np.abs(self.values).max(initial=0)) * len(self.values), "values")
+        rising = self.values.min(initial=0) >= 0
+        self.properties = Property.POLYMATROID if rising else Property.SUBMODULAR
+        self.value_unit = common_unit(np.abs(self.values))
+
+    def evaluate(self, chosen: Ints) -> float:
+        return float(self.values[chosen].sum())
+
+    def oracle(self) -> "_ModularOracle":
+        return _ModularOracle(self.values)
+
+    def affected(self, option: int, among: Ints) -> Ints:
+        return np.flatnonzero(among == option)
+
+    def relaxation(self, chosen: Ints) -> "_ModularOracle":
+        return self.oracle()
+
+    def fractional(self) -> "_ModularOracle":
+        return self.oracle()
+
+    def linear_model(self, kept: Ints, options: Ints) -> LinearModel:
+        from scipy import sparse
+
+        no_rows = sparse.csr_array((0, len(options)))
+        upper = np.ones(len(options))
+        return LinearModel(self.evaluate(kept), self.values[options], upper, no_rows, np.empty(0))
+
+
+class _ModularOracle(Oracle):
+    """A linear function is also its own majorant and its own multilinear extension."""
+
+    def __init__(self, values: Floats) -> None:
+        self._values = values
+        self.value = 0.0
+
+    def gains(self, options: Ints) -> Floats:
+        return self._values[options]
+
+    losses = slopes = gains
+
+    def add(self, option: int) -> None:
+        self.value += float(self._values[option])
+
+    def remove(self, option: int) -> None:
+        self.value -= float(self._values[option])
+
+    def copy(self) -> Self:
+        return copy(self)
+
+    def majorant(self, options: Ints) -> tuple[float, Floats]:
+        return 0.0, self._values[options]
+
+    def focus(self, options: Ints) -> Floats:
+        return 0.1 * np.abs(self._values[options])
+
+    def step(self, amounts: Floats, size: float) -> None:
+        """There are no prices to move."""
+
+    def lift(self, option: int, chance: float) -> None:
+        """No slope depends on it."""

@@ -1,0 +1,76 @@
+"""Keeps only the greatest entries of each row of a matrix, without ever holding all of it."""
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.blas import one_blas_thread
+from bisub.core.kernel import kernel
+from bisub.core.runtime import overtime, spread
+from bisub.objectives.matrices import Block, Indices, Matrix, Sparse
+
+_HEIGHT, _WIDTH = 256, 2048
+_RUN = 64
+
+
+def nearest(matrix: Matrix, count: int) -> Sparse:
+    """The lowest column wins a tie."""
+    from scipy import sparse
+
+    n_rows, n_columns = matrix.shape
+    if isinstance(matrix, Sparse):
+        entries = matrix.csr.tocoo()
+        order = np.lexsort((-entries.data, entries.row))
+        kept = order[np.arange(len(order)) - matrix.csr.indptr[entries.row] < count]
+        values, rows, columns = entries.data[kept], entries.row[kept], entries.col[kept]
+    else:
+        best, places = _greatest(matrix, min(count, n_columns))
+        rows, ranks = np.nonzero(best > matrix.floor)
+        values, columns = best[rows, ranks], places[rows, ranks]
+    return Sparse(sparse.csr_array((values, (rows, columns)), (n_rows, n_columns)), matrix.floor)
+
+
+def _greatest(matrix: Matrix, count: int) -> tuple[Floats, Indices]:
+    n_rows, n_columns = matrix.shape
+    best = np.full((n_rows, count), matrix.floor)
+    places = np.zeros((n_rows, count), np.int32)
+
+    def search(begin: int, end: int) -> None:
+        for first in range(begin * _HEIGHT, end * _HEIGHT, _HEIGHT):
+            own = slice(first, first + _HEIGHT)
+            rows = np.arange(first, min(first + _HEIGHT, n_rows))
+            for start in range(0, n_columns, _WIDTH):
+                stop = min(start + _WIDTH, n_columns)
+                _admit(*matrix.tile(rows, start, stop), start, stop, best[own], places[own])
+
+    with one_blas_thread, overtime():
+        spread(search, -(-n_rows // _HEIGHT), _HEIGHT * n_columns * (matrix.entry_work + 0.3))
+    return best, places
+
+
+@kernel
+def _admit(
+    block: Block,
+    rows: Ints,
+    offset: int,
+    start: int,
+    stop: int,
+    best: Floats,
+    places: Indices,
+) -> None:
+    """Insert into each row's descending list. Most runs of entries hold nothing to insert."""
+    last = best.shape[1] - 1
+    for row in range(len(rows)):
+        values = block[rows[row], offset : offset + stop - start]
+        for first in range(0, len(values), _RUN):
+            run, least = values[first : first + _RUN], best[row, last]
+            entering = 0
+            for place in range(len(run)):
+                entering += run[place] > least
+            for place in range(len(run) if entering else 0):
+                if run[place] > best[row, last]:
+                    rank = last
+                    while rank and best[row, rank - 1] < run[place]:
+                        best[row, rank] = best[row, rank - 1]
+                        places[row, rank] = places[row, rank - 1]
+                        rank -= 1
+                    best[row, rank], places[row, rank] = run[place], start + first + place

@@ -1,0 +1,133 @@
+"""Similarities that are computed from vectors, a block at a time."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.blas import one_blas_thread
+from bisub.core.errors import InputError
+from bisub.core.options import Options
+from bisub.core.runtime import spread
+from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows
+from bisub.objectives.matrices import Block, Matrix, Stored
+from bisub.objectives.metrics import Metric, Vectors, check_metric
+
+MOST_STORED_BYTES = 1 << 30
+_MOST_IN_FLOAT64 = 1 << 20
+_FLOAT32_STEP = 2.0**-24
+_TILE_ROWS = 128
+
+
+class Computed(Matrix):
+    """The similarity of each of `left`, by row, to each of `right`, by column."""
+
+    def __init__(self, metric: Metric, left: Vectors, right: Vectors, single: bool = False) -> None:
+        self.metric, self.left, self.right = metric, left, right
+        self.shape, self.floor = (len(left), len(right)), metric.floor
+        self._dtype = np.float32 if single else np.float64
+        self.fits_in_memory = len(left) * len(right) * (4 if single else 8) <= MOST_STORED_BYTES
+        depth = left.rows.shape[1]
+        if is_sparse(left.rows) or is_sparse(right.rows):
+            depth = max(int(np.max((left.rows != 0).sum(axis=1), initial=0)), 1)
+            self.entry_work = 4 + 0.1 * depth
+        else:
+            self.entry_work = 0.1 + depth * (0.012 if single and metric.is_product else 0.024)
+        self.entry_work += 0 if metric.is_product else 1.5
+        if single and metric.is_product:
+            self.error = (depth + 3) * _FLOAT32_STEP * left.longest * right.longest
+        elif single:
+            self.error = 4 * _FLOAT32_STEP * (-self.floor or 1.0)
+
+    @staticmethod
+    def rounded_if_large(metric: Metric, left: Vectors, right: Vectors) -> "Computed":
+        """In float32, which doubles the speed, unless it is small or would be blurred."""
+        in_range = all(1e-12 < side.longest < 1e12 for side in (left, right))
+        if in_range and len(left) * len(right) > _MOST_IN_FLOAT64:
+            rounded = Computed(metric, left, right, single=True)
+            few = [np.arange(0, len(side), len(side) // 32 + 1) for side in (left, right)]
+            sample = metric.between(left[few[0]], right[few[1]])
+            contrast = np.median(np.abs(sample - np.median(sample, axis=1, keepdims=True)))
+            if metric.name == "euclidean" or not 0 < contrast < 100 * rounded.error:
+                return rounded
+        return Computed(metric, left, right)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("_stored", "_sides")}
+
+    def part(self, rows: Ints | slice | None, columns: Ints | slice | None) -> Block:
+        left, right = self._sides[0][rows], self._sides[1][columns]
+        out = np.empty((len(left), len(right)), self._dtype)
+        return self.metric.between(left, right, out)
+
+    def tile(self, rows: Ints, start: int, stop: int) -> tuple[Block, Ints, int]:
+        return self.part(rows, slice(start, stop)), np.arange(len(rows)), 0
+
+    def narrowed(self, columns: Ints) -> Matrix:
+        narrow = Computed(self.metric, self.left, self.right[columns], self._dtype == np.float32)
+        narrow._sides = self._sides[0], self._sides[1][columns]
+        return narrow.fastest()
+
+    def exact(self) -> Matrix:
+        return Computed(self.metric, self.left, self.right) if self.error else self
+
+    def fastest(self) -> Matrix:
+        return self._stored if self.fits_in_memory else self
+
+    def column_totals(self, weights: Floats) -> Floats | None:
+        """The weighted sum of each column, if no entry is negative and a product gives it."""
+        if not (self.metric.is_product and self.left.non_negative and self.right.non_negative):
+            return None
+        return self.products_with_sum(weights)
+
+    def products_with_sum(self, weights: Floats) -> Floats:
+        with one_blas_thread:
+            total = Vectors((weights @ self.left.rows)[None, :])
+        return self.metric.between(self.right, total)[:, 0]
+
+    @cached_property
+    def first_copies(self) -> Ints:
+        return self._sides[1].first_copies()
+
+    @cached_property
+    def _sides(self) -> tuple[Vectors, Vectors]:
+        """Distances need float64 up to the last step."""
+        if not self.metric.is_product or self._dtype == np.float64:
+            return self.left, self.right
+        left = Vectors(self.left.rows.astype(np.float32), self.left.squares)
+        if self.left is self.right:
+            return left, left
+        return left, Vectors(self.right.rows.astype(np.float32), self.right.squares)
+
+    @cached_property
+    def _stored(self) -> Stored:
+        values = np.empty(self.shape, self._dtype)
+        left, right = self._sides
+        height = max(_TILE_ROWS, (1 << 18) // max(len(right), 1))
+
+        def fill(begin: int, end: int) -> None:
+            for first in range(begin * height, end * height, height):
+                rows = slice(first, first + height)
+                self.metric.between(left[rows], right, values[rows])
+
+        with one_blas_thread:
+            spread(fill, -(-len(left) // height), height * len(right) * self.entry_work)
+        return Stored(values, self.floor, symmetric=self.left is self.right)
+
+
+def items_and_clients(
+    data: object, metric: str, clients: object, width: float | None
+) -> tuple[Options, Rows | tuple[Metric, Vectors, Vectors]]:
+    """The options, and either their given similarities to the clients or what computes them."""
+    check_metric(metric, width)
+    options, rows = option_rows(data, "X")
+    if metric == "precomputed":
+        if clients is not None:
+            raise InputError("with metric='precomputed', the columns of X are the clients")
+        return options, rows
+    if clients is not None:
+        clients = checked_rows(clients, "clients", width=rows.shape[1])
+    elif len(options.types) > 1:
+        clients = rows[np.argsort(options.type, kind="stable")]
+    return options, Metric.fitted(metric, width, rows, clients)
