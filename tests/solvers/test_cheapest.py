@@ -5,11 +5,12 @@ import pytest
 from brute import pairs_of, random_costs, random_coverage, random_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import LinearConstraint, milp
 
 import bisub
 
 
-@pytest.mark.parametrize("method", ["auto", "greedy", "local-search"])
+@pytest.mark.parametrize("method", ["auto", "greedy", "local-search", "exact"])
 @settings(max_examples=60)
 @given(seed=st.integers(0, 2**32), n_types=st.integers(1, 2), overlap=st.booleans())
 def test_cost_and_lower_bound_against_brute_force(method, seed, n_types, overlap):
@@ -25,18 +26,23 @@ def test_cost_and_lower_bound_against_brute_force(method, seed, n_types, overlap
         return
     target = max(table)[0] * rng.choice([0.3, 0.8, 1.0])
     least = min(spent for value, spent in table if value >= target - 1e-12)
-    arguments = {"cost": cost, "method": method, "effort": 0.02, **rules.arguments}
+    arguments = {
+        "cost": cost,
+        "method": method,
+        "effort": 0 if method == "exact" else 0.02,
+        **rules.arguments,
+    }
     try:
         found = bisub.cheapest(objective, target, *rules.constraints, **arguments)
     except bisub.Unreachable:
-        assert method != "auto"
+        assert method not in ("auto", "exact")
         return
     assert rules.feasible(pairs_of(found))
     assert found.value >= target - 1e-9
     assert found.cost == pytest.approx(sum(cost[kind][item] for item, kind in pairs_of(found)))
     assert found.lower_bound <= least + 1e-12
     assert found.upper_bound >= max(v for v, spent in table if spent <= found.cost) - 1e-12
-    if method == "auto":
+    if method in ("auto", "exact"):
         assert (found.cost, found.status) == (pytest.approx(least), "optimal")
 
 
@@ -62,3 +68,15 @@ def test_the_published_optimum_of_scp41(data):
     found = bisub.cheapest(bisub.Coverage(covers), n_rows, cost=cost)
     assert found.value == n_rows
     assert 0.98 * 429 <= found.lower_bound <= 429 <= found.cost <= 1.01 * 429
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_weighted_set_cover_agrees_with_the_plain_model(seed):
+    rng = np.random.default_rng(seed)
+    covers, cost = rng.random((150, 50)) < 0.08, rng.integers(1, 30, 150)
+    rows = LinearConstraint(1.0 * covers.T, lb=1)
+    least = round(milp(cost, constraints=rows, integrality=1, bounds=(0, 1)).fun)
+    quick = bisub.cheapest(bisub.Coverage(covers), 50, cost=cost)
+    assert quick.lower_bound <= least <= quick.cost <= 1.03 * least
+    proved = bisub.cheapest(bisub.Coverage(covers), 50, cost=cost, method="exact", effort=0)
+    assert (proved.value, proved.cost, proved.lower_bound) == (50, least, least)

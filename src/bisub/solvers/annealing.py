@@ -41,26 +41,40 @@ class Annealing:
         if not len(bench.pool):
             return
         self._refill()
-        run.offer(bench.state.chosen, bench.state.value)
-        held = np.flatnonzero(bench.held)
-        typical = float(np.abs(bench.losses(held)).mean()) if len(held) else 0.0
-        bench.commit()
-        value, started = bench.state.value, meter.work
+        score, started, typical = self._score(), meter.work, self._typical_pick()
+        self._accept()
         for move in range(moves):
-            if run.done or meter.work >= until:
+            if self._done() or meter.work >= until:
                 return
             checkpoint()
             meter.work += _MOVE_WORK
             elapsed = max(move / moves, (meter.work - started) / (until - started))
             temperature = heat * typical * _HOT * (_COLD / _HOT) ** elapsed
             self._move()
-            if bench.state.value >= value + temperature * math.log(1 - self._random.random()):
-                value = bench.state.value
-                bench.commit()
-                run.offer(bench.state.chosen, value)
+            if self._score() >= score + temperature * math.log(1 - self._random.random()):
+                score = self._score()
+                self._accept()
             else:
                 bench.roll_back()
             run.report()
+
+    def _score(self) -> float:
+        return self._bench.state.value
+
+    def _typical_pick(self) -> float:
+        held = np.flatnonzero(self._bench.held)
+        return float(np.abs(self._bench.losses(held)).mean()) if len(held) else 0.0
+
+    def _accept(self) -> None:
+        self._bench.commit()
+        self._run.offer(self._bench.state.chosen, self._bench.state.value)
+
+    def _done(self) -> bool:
+        return self._run.done
+
+    def _sated(self) -> bool:
+        """Whether a refill should stop although more would fit and gain."""
+        return False
 
     def _move(self) -> None:
         bench, draw = self._bench, self._random
@@ -100,13 +114,13 @@ class Annealing:
 
     def _refill(self, avoid: int | None = None) -> None:
         bench, scale = self._bench, self._scale()
-        if avoid is not None:
+        if avoid is not None and not self._sated():
             first = scale.copy()
             first[avoid] = 0.0
             if (place := bench.best_addition(first)) is None:
                 return
             bench.add(place)
-        while (place := bench.best_addition(scale)) is not None:
+        while not self._sated() and (place := bench.best_addition(scale)) is not None:
             bench.add(place)
 
     def _scale(self) -> Floats:

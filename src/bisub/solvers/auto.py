@@ -17,6 +17,8 @@ _FEW_SETS = 5_000
 _FEW_SETS_OF_FEW_OPTIONS = 70_000
 _FEW_OPTIONS = 24
 _SHARE_FOR_SPLITS = 0.25
+_PROOF_ENOUGH = 0.005
+"""Within this gap, a guarantee would say nothing that the bound does not."""
 
 
 def auto(run: Run) -> Guarantee | None:
@@ -38,7 +40,11 @@ def search(run: Run, default_gap: float) -> tuple[Guarantee | None, Dual | None]
     if isinstance(problem.objective, Relaxes):
         dual = Dual(run, problem.objective)
     improve(run, until, dual)
-    if not (guarantee or run.done or run.settings.target is not None):
+    if (
+        not guarantee
+        and run.gap > max(run.wanted_gap, _PROOF_ENOUGH)
+        and run.settings.target is None
+    ):
         guarantee = _earn_a_guarantee(run, most_passes=_SHARE_FOR_SPLITS * until / greedy_work)
     if not (dual or run.done):
         bound_at(run, run.best)

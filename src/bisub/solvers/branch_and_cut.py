@@ -1,10 +1,12 @@
 """Hands a problem to HiGHS: whole if the objective has a linear model, and otherwise cut by cut."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
 from bisub.core.abilities import Linearizes
-from bisub.core.arrays import Bools, Ints
+from bisub.core.arrays import Bools, Ints, common_unit
 from bisub.core.runtime import overtime, time_left
 from bisub.solvers.majorants import Majorant, Majorants
 from bisub.solvers.milp import Milp
@@ -21,9 +23,8 @@ class BranchAndCut:
     def __init__(self, run: Run, options: Ints) -> None:
         problem, objective = run.problem, run.problem.objective
         self._run = run
-        self._options = options = np.union1d(options, np.setdiff1d(run.best, problem.kept)).astype(
-            int
-        )
+        picks = np.setdiff1d(np.array(run.best, np.int64), problem.kept)
+        self._options = options = np.union1d(options, picks)
         self._scale = _SPAN / max(abs(run.value), abs(run.upper_bound), 1e-300)
         self._seen: set[bytes] = set()
         self._majorants = None
@@ -57,13 +58,12 @@ class BranchAndCut:
     def solve(self) -> None:
         run, milp = self._run, self._milp
         run.begin("branch and cut")
-        unit = run.problem.objective.value_unit
-        close_enough = max(0.99 * unit, 0.99 * run.wanted_gap * abs(run.value)) * self._scale
+        close_enough = max(0.99 * self._negligible(), _TOLERANCE)
         while not run.done:
             n_seen = len(self._seen)
             try:
                 start = np.flatnonzero(np.isin(self._options, run.best))
-                solved = milp.solve(start, max(close_enough, _TOLERANCE), self._prove)
+                solved = milp.solve(start, close_enough, self._prove)
             finally:
                 self._prove()
                 for solution in milp.found[:]:
@@ -71,9 +71,15 @@ class BranchAndCut:
             if not solved or len(self._seen) == n_seen:
                 return
 
+    def _negligible(self) -> float:
+        """A difference between the model's value and its bound that is not worth closing."""
+        run = self._run
+        return max(run.problem.objective.value_unit, run.wanted_gap * abs(run.value)) * self._scale
+
     def _prove(self) -> None:
-        bound = self._constant + (self._milp.bound + _TOLERANCE) / self._scale
-        self._run.prove(max(bound, self._run.value))
+        if math.isfinite(self._milp.bound):
+            bound = self._constant + (self._milp.bound + _TOLERANCE) / self._scale
+            self._run.prove(max(bound, self._run.value))
 
     def _examine(self, solution: Bools) -> None:
         """Offer a solution and cut at it, or forbid it if a constraint that HiGHS lacks does."""
@@ -86,9 +92,8 @@ class BranchAndCut:
             for pick in picks[:]:
                 if not self._feasible(rest := [other for other in picks if other != pick]):
                     picks = rest
-            self._milp.add_rows(
-                np.isin(self._options, picks)[None] * 1.0, np.array([len(picks) - 1.0])
-            )
+            circuit = np.isin(self._options, picks).astype(float)
+            self._milp.add_rows(circuit[None], np.array([len(picks) - 1.0]))
             return
         with overtime():
             chosen = [*problem.kept.tolist(), *picks]
@@ -103,3 +108,25 @@ class BranchAndCut:
                 return False
             tracker.add(pick)
         return True
+
+
+class LeastCost(BranchAndCut):
+    """A linear model turned round: reach `target` at the least cost of the first budget."""
+
+    def __init__(self, run: Run, options: Ints, target: float) -> None:
+        super().__init__(run, options)
+        problem = run.problem
+        costs = problem.budgets[0][self._options]
+        self._kept_cost = math.fsum(problem.budgets[0][problem.kept])
+        self._cost_unit, self._cost_scale = common_unit(costs), _SPAN / (problem.slack[0] or 1.0)
+        least_value = (target - self._constant) * self._scale
+        self._milp.require_value(least_value, then_maximize=-costs * self._cost_scale)
+
+    def _negligible(self) -> float:
+        return self._cost_unit * self._cost_scale
+
+    def _prove(self) -> None:
+        least = (-self._milp.bound - _TOLERANCE) / self._cost_scale
+        if self._cost_unit and math.isfinite(least):
+            least = math.ceil(least / self._cost_unit - 1e-6) * self._cost_unit
+        self._run.least_cost = max(self._run.least_cost, self._kept_cost + least)

@@ -11,12 +11,13 @@ from bisub.core.constraints import Budget, Constraint
 from bisub.core.errors import Unreachable
 from bisub.core.objective import Objective
 from bisub.core.options import Items
-from bisub.core.runtime import limits, overtime
+from bisub.core.runtime import OutOfTime, limits, overtime
 from bisub.core.selection import Selection, Status
 from bisub.solvers.maximize import Outcome, solve
 from bisub.solvers.request import KeepBreaksConstraint, Reporter, Request, checked_settings
 from bisub.solvers.result import selection_of
-from bisub.solvers.run import OPTIMAL_GAP, Settings
+from bisub.solvers.run import OPTIMAL_GAP, Run, Settings
+from bisub.solvers.trimming import trim
 
 _RESOLUTION = 1e-3
 """The share of the cost to which budgets are searched, unless a gap is asked for."""
@@ -71,30 +72,31 @@ class _BudgetSearch:
         self._enough = target - 1e-12 * abs(target)
         self._settings, self._gap = replace(settings, gap=None), settings.gap
         self._costs = request.objective.options.amounts(cost, "cost")
-        self._unit = common_unit(self._costs)
+        self._unit, self._total = common_unit(self._costs), math.fsum(self._costs)
         self._lower = 0.0
         """Every selection that reaches the target costs at least this."""
         self._undecided: list[float] = []
         """Budgets at which the target was neither reached nor proved out of reach."""
-        self._best = self._solve(math.fsum(self._costs), self._enough, ())
+        self._best = self._solve(self._method, self._total, self._enough, ())
         self._stopped = self._best.stopped
 
     def run(self) -> None:
         if self._stopped:
             return
         if not self._reaches(self._best):
-            self._best = self._solve(math.fsum(self._costs), None, self._best.run.best)
+            self._best = self._solve(self._method, self._total, None, self._best.run.best)
             self._stopped = self._best.stopped
             if self._stopped:
                 return
             if not self._reaches(self._best):
                 raise Unreachable(self._target, self.selection())
         try:
-            self._lower_the_cost()
-            self._raise_the_bound()
+            if self._method == "exact":
+                self._narrow("auto")
+            self._narrow(self._method)
             if not self._stopped:
                 # Of the selections at this cost, a better one is welcome, and so is its bound.
-                polished = self._solve(self._upper, None, self._best.run.best)
+                polished = self._solve(self._method, self._upper, None, self._best.run.best)
                 self._stopped = polished.stopped
                 self._best = polished if self._reaches(polished) else self._best
         except KeyboardInterrupt:
@@ -115,13 +117,18 @@ class _BudgetSearch:
 
     @property
     def _upper(self) -> float:
-        return math.fsum(self._costs[self._best.run.best])
+        return self._cost_of(self._best)
 
     @property
     def _within_gap(self) -> bool:
         return self._lower >= self._upper * (1 - max(self._gap or 0.0, 2 * OPTIMAL_GAP))
 
-    def _lower_the_cost(self) -> None:
+    def _narrow(self, method: str) -> None:
+        self._undecided = []
+        self._lower_the_cost(method)
+        self._raise_the_bound(method)
+
+    def _lower_the_cost(self, method: str) -> None:
         while not (self._stopped or self._within_gap):
             floor = max(
                 [self._lower, *(self._above(b) for b in self._undecided if b < self._upper)]
@@ -129,50 +136,78 @@ class _BudgetSearch:
             just_under = self._upper - max(self._unit, self._upper * OPTIMAL_GAP)
             if floor > just_under * (1 + 1e-12):
                 return
-            if self._upper - floor > _RESOLUTION * self._upper:
+            if method != "exact" and self._upper - floor > _RESOLUTION * self._upper:
                 # Good selections lie near the best so far, and a budget that fails is slow to try.
                 self._probe(
-                    min(just_under, floor + (0.75 if floor else 0.9) * (self._upper - floor))
+                    method,
+                    min(just_under, floor + (0.75 if floor else 0.9) * (self._upper - floor)),
                 )
-            elif not self._probe(just_under):
+            elif not self._probe(method, just_under):
                 return
 
-    def _raise_the_bound(self) -> None:
+    def _raise_the_bound(self, method: str) -> None:
         while not (self._stopped or self._within_gap):
             ceiling = min([self._upper, *(b for b in self._undecided if b >= self._lower)])
             if ceiling - self._lower < max(0.5 * self._unit, 5 * _RESOLUTION * self._upper):
                 return
-            self._probe((self._lower + ceiling) / 2, bound_only=True)
+            self._probe(method, (self._lower + ceiling) / 2, bound_only=True)
 
-    def _probe(self, budget: float, bound_only: bool = False) -> bool:
+    def _probe(self, method: str, budget: float, bound_only: bool = False) -> bool:
         """Try to reach the target on `budget`, or to prove that nothing can."""
         if self._unit:
             budget = math.floor(budget / self._unit + 1e-9) * self._unit
         try:
-            outcome = self._solve(budget, self._enough, self._best.run.best, bound_only)
+            outcome = self._solve(method, budget, self._enough, self._best.run.best, bound_only)
         except KeepBreaksConstraint:
             self._lower = self._above(budget)
             return False
         self._stopped = outcome.stopped
+        self._lower = max(self._lower, min(outcome.run.least_cost, self._above(budget)))
         if self._reaches(outcome):
             self._best = outcome
             return True
-        if outcome.run.upper_bound < self._enough:
+        if outcome.run.upper_bound < self._enough or outcome.run.least_cost > budget:
             self._lower = max(self._lower, self._above(budget))
         else:
             self._undecided.append(budget)
-        return False
+        return not (bound_only or self._stopped) and self._trim(outcome.run)
+
+    def _trim(self, near_miss: Run) -> bool:
+        """Complete a set that fell short, and then search for cheaper ones that do not."""
+        if not len(near_miss.pool):
+            return False
+        unlimited = self._request.problem(self._within(self._total), near_miss.problem.kept)
+        run = Run(unlimited, self._settings)
+        pool = np.intersect1d([*near_miss.pool, *self._best.run.best], unlimited.candidates)
+        try:
+            trim(run, near_miss.best, pool, self._enough, self._lower)
+        except OutOfTime:
+            self._stopped = Status.TIME_LIMIT
+        outcome = self._best._replace(run=run)
+        if improved := self._cost_of(outcome) < self._upper and self._reaches(outcome):
+            self._best = outcome
+        return improved
+
+    def _cost_of(self, outcome: Outcome) -> float:
+        return math.fsum(self._costs[outcome.run.best])
 
     def _above(self, budget: float) -> float:
         """The least that a selection can cost if it does not fit `budget`."""
         return budget + self._unit
 
     def _solve(
-        self, budget: float, target: float | None, start: Sequence[int], bound_only: bool = False
+        self,
+        method: str,
+        budget: float,
+        target: float | None,
+        start: Sequence[int],
+        bound_only: bool = False,
     ) -> Outcome:
         settings = replace(self._settings, target=target, start=tuple(start), bound_only=bound_only)
-        constraints = [Budget(budget, self._cost), *self._constraints]
-        return solve(self._request, constraints, self._method, settings)
+        return solve(self._request, self._within(budget), method, settings)
+
+    def _within(self, budget: float) -> list[Constraint]:
+        return [Budget(budget, self._cost), *self._constraints]
 
     def _reaches(self, outcome: Outcome) -> bool:
         chosen = np.array(outcome.run.best, np.int64)

@@ -21,6 +21,7 @@ _PRIMAL_WEIGHT = 15.0
 _NEAR = 0.02
 """An option may join the working set when its weight is within about twice this of its price."""
 _STEP_WORK = 25_000.0
+_PRICING_WORK = 100.0
 
 
 class Dual:
@@ -61,20 +62,21 @@ class Dual:
         """The options of the fractional choice, and a draw of those nearest to joining it."""
         return self._options[self._drawn(count, near=np.inf)]
 
-    def contenders(self) -> Ints:
-        """The options that a set must keep to, if it is to beat the best so far."""
-        run, objective = self._run, self._run.problem.objective
+    def contenders(self, value: float) -> Ints:
+        """The options that a set must keep to, if it is to reach `value`."""
+        objective = self._run.problem.objective
         firsts, bests = slot_bests(self._packing.slot, self._reduced)
         displaced = np.repeat(bests, np.diff(firsts, append=len(self._options)))
         bound_if_chosen = self._bounds[-1] - displaced + self._reduced
         error = 2 * objective.precision * (abs(self._bounds[-1]) + abs(self.majorant.constant))
-        return self._options[bound_if_chosen + error >= run.value + 0.999 * objective.value_unit]
+        return self._options[bound_if_chosen + error >= value]
 
     def _certify(self) -> Floats:
         run, packing = self._run, self._packing
         problem = run.problem
         checkpoint()
         problem.meter.count(len(self._options))
+        problem.meter.work += _PRICING_WORK * len(self._options)
         constant, weights = self._relaxation.majorant(np.concatenate((problem.kept, self._options)))
         constant += float(weights[: len(problem.kept)].sum())
         self._weights = weights = weights[len(problem.kept) :]

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from bisub.core.abilities import Linearizes
+from bisub.core.arrays import Ints
 from bisub.core.errors import InputError
 from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
@@ -26,7 +27,10 @@ def exact(run: Run) -> Guarantee | None:
             " be submodular; declare that if it holds, or use method='auto'"
         )
     # A better set to start from rules out far more options than the search for it costs.
-    run.settings = replace(run.settings, effort=run.settings.effort * (5 if linear else 1))
+    run.settings = replace(
+        run.settings,
+        effort=run.settings.effort * (5 if linear and run.settings.target is None else 1),
+    )
     guarantee, dual = search(run, default_gap=0.0)
     if not run.done and enumerable:
         enumerate_sets(run)
@@ -38,13 +42,21 @@ def exact(run: Run) -> Guarantee | None:
 
 
 def _branch_and_cut(run: Run, dual: Dual | None) -> None:
-    from bisub.solvers.branch_and_cut import BranchAndCut
+    from bisub.solvers.branch_and_cut import BranchAndCut, LeastCost
 
     if dual:
         dual.improve(rounds=200, until=math.inf)
     if run.done:
         return
-    solver = BranchAndCut(run, dual.contenders() if dual else run.problem.candidates)
+    objective, target = run.problem.objective, run.settings.target
+
+    def contenders(value: float) -> Ints:
+        return dual.contenders(value) if dual else run.problem.candidates
+
+    if target is not None and isinstance(objective, Linearizes):
+        LeastCost(run, contenders(target), target).solve()
+        return
+    solver = BranchAndCut(run, contenders(run.value + 0.999 * objective.value_unit))
     if dual:
         solver.cut(dual.majorant)
     solver.solve()

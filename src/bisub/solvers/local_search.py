@@ -18,9 +18,11 @@ from bisub.solvers.run import Run
 from bisub.solvers.shape import shape_of
 from bisub.solvers.state import State
 
-_BASE_WORK = 120e6
+_BASE_WORK = 100e6
 _POOL_WORK = 100e3
 """The work of finding every gain in a pool that the dual did not choose."""
+_SETBACK = 0.02
+"""Annealing seldom makes up for a start that is worse than the best by this share."""
 _GAP_ASKED_FOR = 10
 """A caller who names a gap is willing to wait this many times longer for it."""
 
@@ -40,7 +42,7 @@ def local_search(run: Run) -> Guarantee | None:
 def work_limit(run: Run) -> float:
     """The meter reading at which to give up, given the work that greedy has taken."""
     spent = run.problem.meter.work
-    return spent + _effort(run) * (_BASE_WORK + 1.5 * spent)
+    return spent + _effort(run) * (_BASE_WORK + 2 * spent)
 
 
 def _effort(run: Run) -> float:
@@ -60,13 +62,12 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
             stalls += not dual or dual.settled
             continue
         n_picks = max(1, len(run.best) - len(problem.kept))
-        if dual and (turn < 2 or turn % 2):
-            state = _rounded(run, dual)
-        else:
+        state = _rounded(run, dual) if dual and (turn < 2 or turn % 2) else None
+        if state is None or state.value < value - _SETBACK * abs(value):
             state = problem.state_of(run.best)
-        pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
+        run.pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
         moves = int(max(100, 10 * n_picks) * 1.6**turn)
-        Annealing(run, state, pool).cool(moves, until, heat=2.0**stalls)
+        Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls)
         if dual:
             progressed = run.upper_bound - run.value < 0.9 * gap
         else:

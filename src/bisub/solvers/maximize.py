@@ -92,6 +92,7 @@ def solve(
         stopped = Status.INTERRUPTED
     best = max(runs, key=lambda run: run.value)
     best.upper_bound = max(run.upper_bound for run in bounding)
+    best.least_cost = min(run.least_cost for run in bounding)
     earned = [guarantee for guarantee in guarantees if guarantee]
     weakest = None
     if complete and len(earned) == len(runs):

@@ -22,7 +22,7 @@ class Milp:
     def __init__(
         self, value: Floats, lower: Floats, upper: Floats, n_binary: int, seed: int
     ) -> None:
-        self._n_binary = n_binary
+        self._value, self._n_binary = value, n_binary
         self.bound = math.inf
         """No solution exceeds this."""
         self.found: list[Bools] = []
@@ -47,8 +47,15 @@ class Milp:
             len(limit), lower, limit, rows.nnz, rows.indptr, rows.indices, rows.data
         )
 
+    def require_value(self, least: float, then_maximize: Floats) -> None:
+        """Make the objective a constraint, and put a function of the binaries in its place."""
+        self.add_rows(-self._value[None], np.array([-least]))
+        size = len(self._value)
+        self._value = np.pad(then_maximize, (0, size - self._n_binary))
+        self._highs.changeColsCost(size, np.arange(size, dtype=np.int32), self._value)
+
     def solve(self, start: Ints, absolute_gap: float, on_wait: Callable[[], object]) -> bool:
-        """Search from the solution whose binary ones are `start`. False if HiGHS gave up."""
+        """Search from the solution whose binary ones are `start`. False if there is no optimum."""
         highs, n = self._highs, self._n_binary
         checkpoint()
         self._set(mip_abs_gap=absolute_gap, time_limit=max(time_left(), 1e-3))
@@ -68,6 +75,8 @@ class Milp:
         status = highs.getModelStatus()
         if status == highspy.HighsModelStatus.kTimeLimit:
             raise OutOfTime
+        if status == highspy.HighsModelStatus.kInfeasible:
+            self.bound = -math.inf
         if status != highspy.HighsModelStatus.kOptimal:
             return False
         self.bound = min(self.bound, highs.getInfo().mip_dual_bound)

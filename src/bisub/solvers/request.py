@@ -80,12 +80,12 @@ class Request:
         complete = len(typings) <= _MOST_TYPINGS
         if not complete:
             typings = [typings[0], self._promoted(typings[0], constraints)]
-        return [self._problem(constraints, kept) for kept in typings], complete
+        return [self.problem(constraints, kept) for kept in typings], complete
 
     def without_keep(self, constraints: Sequence[Constraint]) -> Problem:
-        return self._problem(constraints, np.empty(0, np.int64))
+        return self.problem(constraints, np.empty(0, np.int64))
 
-    def _problem(self, constraints: Sequence[Constraint], kept: Ints) -> Problem:
+    def problem(self, constraints: Sequence[Constraint], kept: Ints) -> Problem:
         return Problem(self.objective, constraints, self.overlap, kept, self._allowed)
 
     def _tracker(self, constraints: Sequence[Constraint]) -> Tracker:

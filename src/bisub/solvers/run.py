@@ -41,6 +41,10 @@ class Run:
         self.value = problem.kept_value
         self.upper_bound = math.inf if len(problem.candidates) else self.value
         self.wanted_gap = settings.gap or 0.0
+        self.least_cost = 0.0
+        """What a set that fits and reaches the target must cost under the first budget."""
+        self.pool = np.empty(0, np.int64)
+        """The options that local search last found promising."""
         self.stages: list[str] = []
         self._next_report = 0.0
 

@@ -10,6 +10,7 @@ from bisub.solvers.problem import Problem
 from bisub.solvers.state import State
 
 _MOST_LINKS = 20_000_000
+_SCAN_WORK = 3.0
 
 
 class Workbench:
@@ -20,7 +21,7 @@ class Workbench:
     """
 
     def __init__(self, problem: Problem, state: State, pool: Ints) -> None:
-        self.state, self.pool = state, pool
+        self.state, self.pool, self._meter = state, pool, problem.meter
         self.held: Bools = np.isin(pool, state.chosen)
         self._marginals = np.zeros(len(pool))
         """The loss of each held option, and the gain of each other one."""
@@ -41,6 +42,7 @@ class Workbench:
                 self._links, self._n_links = {}, 0
             self._links[place] = self._local.affected(int(self.pool[place]), self.pool)
             self._n_links += len(self._links[place])
+            self._meter.count(min(2 * len(self.pool), 20 * len(self._links[place])))
         return self._links[place]
 
     def add(self, place: int) -> None:
@@ -62,6 +64,7 @@ class Workbench:
         if tracker.full:
             return None
         room = tracker.room
+        self._meter.work += _SCAN_WORK * len(self.pool)
         count = _stale_and_fitting(room, self.pool, self._stale, self._scratch)
         if count:
             places = self._scratch[:count]
