@@ -165,6 +165,14 @@ def test_walls_and_corners_are_found_at_any_angle():
         assert len(set(zip(along.flat[corners] > 0, across.flat[corners] > 0, strict=True))) == 4
 
 
+def test_a_dent_in_a_wall_is_no_corner():
+    floor = np.pad(np.ones((60, 100), dtype=bool), 9)
+    floor[8, 50:55] = True
+    sites = Sites(Job(as_if_read(FloorPlan(floor, 0.05)), PAIR).floors[0], 10)
+    cols = sites.of(Sensor("s", 1, mount="corner")) % 118
+    assert {9, 108} <= set(cols) <= {9, 10, 107, 108}
+
+
 def test_zones_weigh_and_report_their_floor():
     right = Zone("right", [(3, 0), (5.5, 0), (5.5, 2.5), (3, 2.5)], priority=10)
     plan = place(ROOMS, Sensor("s", range=1), budget=1, zones=[right])

@@ -1,6 +1,7 @@
 """Checks on the values that describe a job."""
 
 import math
+import re
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any, TypeVar
@@ -31,7 +32,7 @@ def positive(value: object, name: str) -> float:
 
 
 def checked_name(name: object, of: str) -> str:
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+    if not isinstance(name, str) or not name.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         raise InputError(f"the name of {of} must be one line of text, not {name!r}")
     return name
 

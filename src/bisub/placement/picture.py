@@ -120,7 +120,7 @@ class _Backdrop(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         box = self.axes.bbox  # type: ignore[union-attr]
-        size = np.ceil(box.size * renderer.get_image_magnification()).astype(int)
+        size = np.ceil(np.multiply(box.size, renderer.get_image_magnification())).astype(int)
         # Box averaging keeps a wall that is thinner than a pixel of the picture.
         pixels = self._image.resize(tuple(size), Image.Resampling.BOX).convert("RGBA")
         renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.asarray(pixels)[::-1].copy())

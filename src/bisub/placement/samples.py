@@ -43,7 +43,8 @@ def steps_for(floor: Floor, job: Job) -> Steps:
         ]
         view = min(*views, 2 * floor.sight.typical_stretch)
         site = min(view / _SITES_A_VIEW, math.sqrt(cells / _FEWEST_SITES))
-        site = max(site, job.min_spacing / plan.cell / 6)  # This keeps the spacing rules few.
+        # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
+        site = min(max(job.min_spacing / plan.cell / 6, site), 3 * site)
         sample = min(view / _SAMPLES_A_VIEW, math.sqrt(cells / _FEWEST_SAMPLES)) / job.fineness
     site = job.site_spacing / plan.cell if job.site_spacing else site
     sample = job.sample_spacing / plan.cell if job.sample_spacing else sample

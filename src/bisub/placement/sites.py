@@ -8,12 +8,15 @@ from functools import cached_property
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Ints
+from bisub.core.arrays import Bools, Floats, Ints
+from bisub.placement.cones import Cone
 from bisub.placement.floor import Floor
 from bisub.placement.masks import shrunk
 from bisub.placement.sensor import Sensor
+from bisub.placement.visibility import Targets, Viewpoints
 
 _STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
+_CORNER_OPENNESS = 0.42  # A right angle leaves a quarter open, and a straight wall half.
 _COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
 
 
@@ -68,6 +71,8 @@ class Sites:
         blocked = hits.any(axis=1)
         # A straight wall blocks less than half the compass, at whatever angle it runs.
         cornered = np.all([np.roll(blocked, turn, axis=0) for turn in range(5)], axis=0).any(axis=0)
+        if self._stand_off:
+            cornered[cornered] = self._openness(rows[cornered], cols[cornered]) < _CORNER_OPENNESS
         # The two faces of a thin wall can share a square, and each needs its own site.
         pull = _COMPASS.T @ blocked
         face = np.rint(np.arctan2(*pull) / (np.pi / 2)).astype(np.int64) % 4
@@ -77,6 +82,14 @@ class Sites:
             self._thinned(rows[walled], cols[walled], face[walled], depth[walled]),
             self._thinned(rows[cornered], cols[cornered], face[cornered], depth[cornered]),
         )
+
+    def _openness(self, rows: Ints, cols: Ints) -> Floats:
+        """The share of a small circle that each cell sees, which tells a corner from a dent."""
+        radius, each = 5.0 * self._stand_off, np.arange(len(rows))
+        views = Viewpoints(rows, cols, each, np.zeros_like(each), [Cone(radius)])
+        start, spans, _ = self._floor.sight.runs(views, Targets.every_cell(self._floor.plan.shape))
+        seen = np.concatenate([[0.0], np.cumsum(spans[:, 1] - spans[:, 0])])
+        return np.diff(seen[start]) / (np.pi * radius**2)
 
     def _thinned(self, rows: Ints, cols: Ints, face: Ints | int = 0, rank: Ints | int = 0) -> Ints:
         """One cell for each square and face: the one of least rank, and then the most central."""

@@ -40,7 +40,7 @@ def _key(location: tuple[int | str, ...]) -> str:
 def check_version(document: Mapping[str, Any], newest: int, source: object) -> None:
     """A file without a version is of the first."""
     version = document.get("version", 1)
-    if version not in range(1, newest + 1):
+    if str(version).removesuffix(".0") not in map(str, range(1, newest + 1)):
         raise InputError(
             f"{source}: version: this release reads formats up to {newest}, not {version!r}; "
             "upgrade bisub"
