@@ -19,10 +19,12 @@ from .objectives.conditional import MutualInformation as MutualInformation
 from .objectives.coverage import Coverage as Coverage
 from .objectives.facility_location import FacilityLocation as FacilityLocation
 from .objectives.feature_based import FeatureBased as FeatureBased
+from .objectives.fisher import FisherRatio as FisherRatio
 from .objectives.function import Function as Function
 from .objectives.gaussian_entropy import GaussianEntropy as GaussianEntropy
 from .objectives.gaussian_information import GaussianMutualInformation as GaussianMutualInformation
 from .objectives.graph_cut import GraphCut as GraphCut
+from .objectives.hoi import HoiInformation as HoiInformation
 from .objectives.information_gain import InformationGain as InformationGain
 from .objectives.log_determinant import LogDeterminant as LogDeterminant
 from .objectives.modular import Modular as Modular

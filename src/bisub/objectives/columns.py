@@ -32,12 +32,15 @@ def real_matrix(values: Any, name: str) -> Matrix:
     return matrix
 
 
-def target_matrix(values: Any, name: str, n_rows: int) -> Floats:
-    """One column a target."""
-    targets: Floats = real_array(values, name, ndim=1 if np.ndim(values) == 1 else 2)
-    if len(targets) != n_rows:
-        raise InputError(f"{name} has {len(targets)} rows, but X has {n_rows}")
-    return targets[:, None] if targets.ndim == 1 else targets
+def by_row(values: Any, name: str, n_rows: int) -> Floats:
+    """A finite copy of one number, or one row of numbers, for each row of X."""
+    flat = isinstance(values, list | tuple) and all(map(np.isscalar, values[:1]))
+    table: Floats = real_array(
+        values, name, ndim=1 if getattr(values, "ndim", 2 - flat) == 1 else 2
+    )
+    if len(table) != n_rows:
+        raise InputError(f"{name} has {len(table)} rows, but X has {n_rows}")
+    return table[:, None] if table.ndim == 1 else table
 
 
 def column_means(matrix: Matrix, name: str) -> Floats:

@@ -16,6 +16,8 @@ from bisub.core.runtime import checkpoint, spread
 from bisub.objectives.binning import States, binned
 from bisub.objectives.columns import Groups, label_numbers, real_matrix
 
+DAMPING = 1 / 3
+
 _PRIOR_ROWS = 16.0
 """Each class starts with this many rows' worth of a feature's distribution over all classes."""
 _MOST_CELLS = 1 << 27
@@ -43,7 +45,7 @@ class NaiveBayesInformation(Objective):
         bins: int = 5,
         discrete: Iterable[int] = (),
         groups: Iterable[Hashable] | None = None,
-        damping: float = 1 / 3,
+        damping: float = DAMPING,
     ) -> None:
         features, self.labels = real_matrix(X, "X"), label_numbers(y, "y")
         n_rows, width = features.shape

@@ -12,7 +12,7 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
 from bisub.objectives.cholesky import EXPLAINED, Cholesky
-from bisub.objectives.columns import Groups, real_matrix, target_matrix
+from bisub.objectives.columns import Groups, by_row, real_matrix
 from bisub.objectives.covariances import (
     Targets,
     checked_covariance,
@@ -39,7 +39,7 @@ class VarianceReduction(Objective):
 
     def __init__(self, X: object, y: object, groups: Iterable[Hashable] | None = None) -> None:
         features = real_matrix(X, "X")
-        targets = target_matrix(y, "y", len(features))
+        targets = by_row(y, "y", len(features))
         together = Groups.labelled(groups, features.shape[1])
         covariance, cross = sample_moments(features, targets)
         options = Options.grid(len(together.sizes))
@@ -83,7 +83,8 @@ class VarianceReduction(Objective):
         self.total = float(variances.sum())
         """The variance that there is to explain."""
         sizes = groups.sizes
-        blocks = [covariance.among(groups.members(g)).ravel() for g in np.flatnonzero(sizes > 1)]
+        several = np.flatnonzero(sizes > 1).tolist()
+        blocks = [covariance.among(groups.members(group)).ravel() for group in several]
         self.blocks = np.concatenate([np.empty(0), *blocks])
         """The covariance within each group of several columns, from `block_start[group]` on."""
         self.block_start = np.append(0, np.cumsum(sizes**2 * (sizes > 1)))
@@ -131,7 +132,7 @@ class RegressionOracle(Oracle):
         gains = np.empty(len(options))
         prior = objective.covariance.diagonal, objective.blocks, objective.block_start
         left = *self._feature_variance(), self._cross, self._squares
-        _gains(*objective.groups, *prior, *left, options, gains)
+        _gains(objective.groups.start, objective.groups.columns, *prior, *left, options, gains)
         if grain := _GRAIN * objective.total:
             gains = np.rint(np.minimum(gains, objective.total - self.value) / grain) * grain
         return np.maximum(gains, 0.0)
@@ -150,7 +151,8 @@ class RegressionOracle(Oracle):
 
     def _column_gains(self) -> Floats:
         variance = self._given.variance
-        return self._squares / np.where(variance > 0, variance, np.inf)
+        gains: Floats = self._squares / np.where(variance > 0, variance, np.inf)
+        return gains
 
     def copy(self) -> Self:
         twin = copy(self)

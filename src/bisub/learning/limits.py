@@ -1,0 +1,30 @@
+"""What the tools share: their limits as constraints, and a search that returns whole answers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bisub.core.constraints import AtMost, Budget, Constraint
+from bisub.core.errors import InputError
+from bisub.core.objective import Objective
+from bisub.core.selection import Selection, Status
+from bisub.solvers.maximize import maximize
+
+Count = int | Mapping[Any, int] | None
+
+
+def limits_of(k: Count, costs: object, budget: float | None) -> list[Constraint]:
+    if budget is None and costs is not None:
+        raise InputError("costs need a budget")
+    if budget is None and k is None:
+        raise InputError("give k, a budget, or both")
+    counts: list[Constraint] = [] if k is None else [AtMost(k)]
+    return counts if budget is None else [*counts, Budget(budget, 1.0 if costs is None else costs)]
+
+
+def choose(objective: Objective, constraints: list[Constraint], **settings: Any) -> Selection:
+    """A count is met exactly, but a budget is not spent on what gains nothing."""
+    fill = not any(isinstance(constraint, Budget) for constraint in constraints)
+    selection = maximize(objective, *constraints, fill=fill, **settings)
+    if selection.status is Status.INTERRUPTED:
+        raise KeyboardInterrupt
+    return selection

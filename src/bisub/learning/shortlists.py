@@ -1,0 +1,65 @@
+"""Cuts a large pool down to the rows worth trying, and to a sample that stands for the rest."""
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.objectives.columns import pieces
+from bisub.objectives.pools import Pool
+
+Random = np.random.Generator
+
+
+def distinct(pool: Pool, kept: Ints, rows: Ints, needed: int) -> Ints:
+    """The first of each set of equal `rows`, with only as many copies as make up `needed` picks."""
+    marks = pool.fingerprints()[np.append(kept, rows)]
+    if np.diff(np.sort(marks)).all():
+        return rows
+    first = np.isin(np.arange(len(kept), len(marks)), np.unique(marks, return_index=True)[1])
+    return np.append(rows[first], rows[~first][: max(needed - len(kept) - int(first.sum()), 0)])
+
+
+def by_merit(rows: Ints, merit: Floats, size: int, rng: Random) -> Ints:
+    """Half are the best, and half are drawn in proportion to merit, for variety."""
+    if len(rows) <= size:
+        return rows
+    rows = rng.permutation(rows)
+    keys = merit[rows] / rng.exponential(size=len(rows))
+    keys[np.argpartition(-merit[rows], size // 2)[: size // 2]] = np.inf
+    return rows[np.argpartition(-keys, size)[:size]]
+
+
+def rivals(pool: Pool, draft: Ints, rows: Ints, merit: Floats, size: int, delta: float) -> Ints:
+    """For each pick of a draft batch, the rows that would best do its work.
+
+    They lie along the gradient of Hoi's objective at that pick: in a cluster, towards its centre.
+    """
+    picks = pool.directions(draft, np.float32)
+    weights = pool.uncertainty[draft].astype(np.float32)
+    width = max(pool.width, len(draft))
+    gradients = np.zeros(picks.shape)
+    for part in pieces(pool.size, width):
+        directions = pool.directions(part, np.float32)
+        cosines = directions @ picks.T
+        pull = pool.uncertainty[part] * (delta / (delta + cosines**2 @ weights)) ** 2
+        gradients += cosines.T @ (directions * pull.astype(np.float32)[:, None])
+    gradients /= np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-300)
+
+    nearest, fit = np.empty(len(rows), np.int64), merit[rows]
+    for part in pieces(len(rows), width):
+        squares = (pool.directions(rows[part], np.float32) @ gradients.T.astype(np.float32)) ** 2
+        nearest[part] = squares.argmax(axis=1)
+        fit[part] *= squares[np.arange(len(squares)), nearest[part]]
+    order = np.argsort(nearest - fit / (2 * fit.max() or 1.0))
+    rank = np.arange(len(rows)) - np.searchsorted(nearest[order], nearest[order])
+    return rows[order[np.argpartition(rank, size)[:size]]]
+
+
+def sample(rows: Ints, mass: Floats, size: int, rng: Random) -> tuple[Ints, Floats]:
+    """Rows, and how many each stands for, by priority sampling (Duffield, Lund and Thorup 2007)."""
+    rows = rows[mass[rows] > 0]
+    if len(rows) <= size:
+        return rows, np.ones(len(rows))
+    priority = mass[rows] / (1 - rng.random(len(rows)))
+    top = np.argpartition(-priority, size)
+    drawn = rows[top[:size]]
+    return drawn, np.maximum(priority[top[size]] / mass[drawn], 1.0)
