@@ -9,10 +9,11 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from unittest.mock import patch
 
+import definitions
 import numpy as np
 import pytest
 from brute import random_coverage, random_rules
-from functions import DISJOINT_ONLY, FAMILIES, draw
+from functions import DISJOINT_ONLY, FAMILIES, draw, pairs_in
 
 import bisub
 from bisub.solvers.methods import METHODS
@@ -31,8 +32,72 @@ def _coverage(rng, n, types, _):
     return objective, cache(fn)
 
 
-OBJECTIVES = {family.__name__: _function_of(family) for family in FAMILIES} | {
-    "coverage": _coverage
+def _on_data(make):
+    def build(rng, n, types, _):
+        objective, plain = make(rng, n * len(types), types)
+        return objective, _by_sets(plain)
+
+    return build
+
+
+def _learned(make):
+    """Other tests compare these objectives' `evaluate` with their definitions."""
+
+    def build(rng, n, types, _):
+        objective = make(rng, n, types)
+        return objective, _by_sets(lambda chosen: objective.evaluate(np.array(chosen, np.int64)))
+
+    return build
+
+
+def _by_sets(of_options):
+    return cache(lambda *sets: of_options(sorted(i * len(sets) + t for i, t in pairs_in(sets))))
+
+
+def _covariance(rng, size):
+    factors = rng.normal(size=(size, size + 2))
+    return factors @ factors.T * rng.choice([0.01, 1])
+
+
+def biset_information(rng, n, types):
+    targets = {name: place for place, name in enumerate(types)}
+    return bisub.BisetInformation(_covariance(rng, n + len(types)), targets)
+
+
+def gaussian_entropy(rng, n, types):
+    return bisub.GaussianEntropy(_covariance(rng, n * len(types)), types)
+
+
+def gaussian_information(rng, n, types):
+    return bisub.GaussianMutualInformation(_covariance(rng, n * len(types)), types)
+
+
+def variance_reduction(rng, n, types):
+    return bisub.VarianceReduction.from_covariance(_covariance(rng, n * len(types)), types=types)
+
+
+def information_by_type(rng, n, types):
+    makers = [bisub.InformationGain.from_data, bisub.NaiveBayesInformation]
+    make, labels = makers[rng.integers(2)], np.arange(30) % 2
+    features = {
+        t: rng.integers(2, size=(30, n)) + labels[:, None] * (rng.random(n) < 0.7) for t in types
+    }
+    return bisub.PerType({name: make(features[name], labels) for name in types})
+
+
+_LEARNED = [
+    biset_information,
+    gaussian_entropy,
+    gaussian_information,
+    variance_reduction,
+    information_by_type,
+]
+FUNCTIONS = {family.__name__: _function_of(family) for family in FAMILIES}
+OBJECTIVES = {
+    **FUNCTIONS,
+    "coverage": _coverage,
+    **{make.__name__: _on_data(make) for make in definitions.ALL},
+    **{make.__name__: _learned(make) for make in _LEARNED},
 }
 _NO_OVERLAP = {family.__name__ for family in DISJOINT_ONLY}
 
@@ -81,7 +146,7 @@ def check_cell(name, seed, methods):
             rules.check(selection, fn, optimum, objective.precision)
             if method.startswith("exact"):
                 assert selection.value == pytest.approx(optimum, rel=1e-6, abs=1e-9)
-                assert selection.gap <= 1e-5
+                assert selection.upper_bound == pytest.approx(optimum, rel=1e-5, abs=1e-7)
             if bisub.Property.SUBMODULAR in objective.properties:
                 assert selection.upper_bound is not None
         except Exception as error:

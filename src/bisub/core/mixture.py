@@ -28,6 +28,7 @@ class Mixture(Objective):
         self.properties = ~Property.UNKNOWN
         for part in parts:
             self.properties &= _closed(part.properties)
+        self.assumed = any(part.assumed for part in parts)
         self.gain_work = sum(part.gain_work for part in parts)
         self.keeps_gains = all(part.keeps_gains for part in parts)
         self.precision = max(part.precision for part in parts)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -54,7 +55,7 @@ class Objective(ABC):
     caveat: str | None = None
     """What a result's value and bound refer to, if that is an approximation of what was asked."""
 
-    @property
+    @cached_property
     def assumed(self) -> bool:
         """Whether `properties` rests on the caller's word, so that solvers watch for a breach."""
         return not type(self).__module__.startswith("bisub.")

@@ -34,6 +34,7 @@ class ConditionalGain(Objective):
         self.properties = whole.properties & ~Property.NON_NEGATIVE
         if Property.MONOTONE in self.properties:
             self.properties |= Property.NON_NEGATIVE
+        self.assumed = whole.assumed
         self.gain_work, self.keeps_gains = whole.gain_work, whole.keeps_gains
         self.precision, self.value_unit = whole.precision, whole.value_unit
         self.absolute_error = 2 * whole.absolute_error + min(whole.precision, 1e-11) * abs(
@@ -101,6 +102,7 @@ class MutualInformation(Objective):
                 self.properties |= Property.MONOTONE | Property.NON_NEGATIVE
             if whole.submodular_information:
                 self.properties |= Property.SUBMODULAR
+        self.assumed = whole.assumed
         self.gain_work, self.keeps_gains = 2 * whole.gain_work, whole.keeps_gains
         self.precision, self.value_unit = max(whole.precision, 1e-10), whole.value_unit
         self.absolute_error = self._alone.absolute_error + self._given.absolute_error

@@ -34,6 +34,7 @@ class PerType(Objective):
             for part in self.parts
         )
         self.properties = reduce(and_, known, Property.POLYMATROID)
+        self.assumed = any(part.assumed for part in self.parts)
         self.gain_work = sum(part.gain_work for part in self.parts) / len(parts)
         self.keeps_gains = all(part.keeps_gains for part in self.parts)
         self.precision = max(part.precision for part in self.parts)
