@@ -73,7 +73,11 @@ def test_greedy_asks_for_no_sets_twice_and_none_that_overlap(assume, constraint,
 
 @pytest.mark.parametrize(
     "wrap",
-    [lambda f: 2 * f + f, lambda f: bisub.ConditionalGain(f, [0]), lambda f: bisub.PerType({"A": f})],
+    [
+        lambda f: 2 * f + f,
+        lambda f: bisub.ConditionalGain(f, [0]),
+        lambda f: bisub.PerType({"A": f}),
+    ],
 )
 def test_a_wrapped_function_is_still_watched(wrap):
     f = bisub.Function(lambda s: len(s) ** 2, 6, assume={"monotone", "submodular"})
