@@ -7,6 +7,8 @@ import typer
 from bisub.cli.demo import demo
 from bisub.cli.inspect import inspect
 from bisub.cli.place import place
+from bisub.cli.sites import sites
+from bisub.cli.subset import subset
 from bisub.core.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +20,8 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(place)
 app.command()(inspect)
+app.command()(sites)
+app.command()(subset)
 
 
 def main() -> None:

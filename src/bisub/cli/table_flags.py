@@ -1,9 +1,12 @@
-"""The flags of every command that reads a table. They are the arguments of `read_table`."""
+"""What the commands that read a table share. The flags are the arguments of `read_table`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from bisub.core.errors import InputError
 
 _PANEL = "Reading the table"
 
@@ -31,3 +34,15 @@ Decimal = Annotated[
 Sheet = Annotated[
     str | None, typer.Option(help="The sheet of a workbook to read.", rich_help_panel=_PANEL)
 ]
+
+
+def counts_of(given: Sequence[str] | None, flag: str) -> int | dict[str, int] | None:
+    """One whole number, or one NAME=NUMBER for each of some names."""
+    parts = [text.rpartition("=") for text in given or []]
+    try:
+        counts = {name.strip(): int(count) for name, _, count in parts}
+    except ValueError as error:
+        raise InputError(f"{flag} takes a whole number or NAME=NUMBER, not {given}") from error
+    if "" in counts and len(parts) > 1:
+        raise InputError(f"give {flag} once as a number, or once for each NAME=NUMBER")
+    return counts.get("", counts or None)

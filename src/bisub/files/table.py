@@ -42,6 +42,7 @@ class Table:
     decimal: str | None = "."
     """The decimal mark, if it is known for the whole file."""
     place: str = "line"
+    """What `lines` counts: a "line" of text, a sheet's "row", a "record" or an "entry"."""
     _parsed: dict[str, Floats] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
@@ -71,10 +72,13 @@ class Table:
         place = f"{self.source}, {self.place} {self.lines[row]}, column {name!r}"
         return InputError(f"{place}: {problem}")
 
+    def holds_lists(self, name: str) -> bool:
+        return bool(pa.types.is_nested(self.columns[self.name(name)].type))
+
     def codes(self, name: str) -> tuple[Ints, list[str]]:
         """Each cell as a place among the distinct texts, first seen first. An empty cell is -1."""
         column = self.columns[self.name(name)]
-        if pa.types.is_nested(column.type):
+        if self.holds_lists(name):
             raise InputError(f"{self.source}: column {name!r} holds lists, not single values")
         encoded = column.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
         texts = [_ESCAPED.sub("", (text or "").strip()) for text in encoded.dictionary.to_pylist()]

@@ -34,10 +34,10 @@ def records(columns: Columns) -> list[dict[str, Any]]:
 
 
 def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(_listed, columns.values()), strict=True)
+    return zip(*map(listed, columns.values()), strict=True)
 
 
-def _listed(column: Any) -> list[Any]:
+def listed(column: Any) -> list[Any]:
     if hasattr(column, "to_pylist"):
         return list(column.to_pylist())
     return list(column.tolist() if hasattr(column, "tolist") else column)

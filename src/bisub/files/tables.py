@@ -21,7 +21,7 @@ from bisub.files.layout import Row, delimiter_of, filled, layout_of
 from bisub.files.numerals import decimal_mark, is_number
 from bisub.files.table import Table, arrow_array
 
-__all__ = ["Table", "read_table", "read_text"]
+__all__ = ["Table", "frame_table", "read_table", "read_text"]
 
 _HEAD = 40
 """The number of lines from which the layout is worked out."""
@@ -237,6 +237,18 @@ def _read_parquet(path: Path) -> Table:
 
     with path.open("rb") as file:
         table = ParquetFile(file).read()
+    return _from_arrow(table, str(path))
+
+
+def frame_table(frame: Any) -> Table:
+    """A DataFrame as a table."""
+    try:
+        return _from_arrow(pa.Table.from_pandas(frame, preserve_index=False), "the DataFrame")
+    except (pa.ArrowException, ValueError) as error:
+        raise InputError(f"cannot read the DataFrame: {error.args[-1]}") from error
+
+
+def _from_arrow(table: Any, source: str) -> Table:
     columns = {
         name: column.combine_chunks()
         for name, column in zip(_distinct(table.column_names), table.columns, strict=True)
@@ -245,7 +257,7 @@ def _read_parquet(path: Path) -> Table:
     for name, column in columns.items():
         if pa.types.is_dictionary(column.type):
             columns[name] = column.dictionary_decode()
-    return Table(str(path), columns, np.arange(1, len(table) + 1), place="record")
+    return Table(source, columns, np.arange(1, len(table) + 1), place="record")
 
 
 def _read_npy(path: Path) -> Table:
@@ -256,4 +268,4 @@ def _read_npy(path: Path) -> Table:
     kind = np.uint8 if array.dtype == bool else array.dtype.newbyteorder("=")
     by_column = np.array(array.reshape(len(array), -1).T, dtype=kind, order="C")
     columns = {f"column{n}": arrow_array(column) for n, column in enumerate(by_column, 1)}
-    return Table(str(path), columns, np.arange(1, len(array) + 1), has_header=False, place="record")
+    return Table(str(path), columns, np.arange(1, len(array) + 1), has_header=False, place="entry")

@@ -1,7 +1,7 @@
 """How well the chosen items represent, or serve, a set of clients."""
 
 from copy import copy
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -47,6 +47,7 @@ class FacilityLocation(Objective):
 
     properties = Property.POLYMATROID
     submodular_information = True
+    at_empty = 0.0
 
     def __init__(
         self,
@@ -75,6 +76,15 @@ class FacilityLocation(Objective):
             )
         self._set_up(options, matrix, weights)
 
+    @classmethod
+    def from_rows(cls, options: Options, rows: Rows, weights: Floats, at_empty: float) -> Self:
+        """From a row of similarities an option, with a constant added to every value."""
+        objective = cls.__new__(cls)
+        objective._set_up(options, _by_client(rows), weights)
+        objective.at_empty, objective.value_unit = at_empty, 0.0
+        objective.properties = Property.MONOTONE | Property.SUBMODULAR
+        return objective
+
     def _set_up(self, options: Options, matrix: Matrix, weights: Floats) -> None:
         self.options, self.matrix, self.weights = options, matrix, weights
         self._first: Tally | None = None
@@ -88,7 +98,7 @@ class FacilityLocation(Objective):
             self.gain_work = (
                 2 + (0.2 if stored else matrix.entry_work) * len(weights) / _USUAL_PICKS
             )
-            self.precision = 1e-7 if matrix.error else 1e-11 + ROUNDING * len(options)
+            self.precision = 1e-7 if matrix.error else 1e-12 + ROUNDING * len(options)
             self.absolute_error = matrix.error * total * (3 + len(options) / max(len(weights), 1))
         if isinstance(matrix, Computed):
             check_size(total * (1 + matrix.left.longest) * (1 + matrix.right.longest), "X")
@@ -111,20 +121,22 @@ class FacilityLocation(Objective):
 
             with overtime():
                 spread(serve, len(best), len(chosen) * (1 + matrix.entry_work))
-        return float((self.weights * np.maximum(best - matrix.floor, 0)).sum())
+        return self.at_empty + float((self.weights * np.maximum(best - matrix.floor, 0)).sum())
 
     def oracle(self) -> FacilityOracle:
         matrix = self.matrix
         if isinstance(matrix, Sparse):
-            return SparseOracle(matrix, self.weights)
+            return SparseOracle(matrix, self.weights, self.at_empty)
         copies = matrix.first_copies if isinstance(matrix, Computed) else np.arange(matrix.shape[1])
-        return DenseOracle(matrix, self.weights, self._first_tally, copies)
+        return DenseOracle(matrix, self.weights, self.at_empty, self._first_tally, copies)
 
     def relaxation(self, chosen: Ints) -> FacilityRelaxation:
-        return FacilityRelaxation(self.matrix.fastest(), self._served_by(chosen))
+        return FacilityRelaxation(self.matrix.fastest(), self._served_by(chosen), self.at_empty)
 
     def linear_model(self, kept: Ints, options: Ints) -> LinearModel:
-        return facility_model(self.matrix.exact(), self._served_by(kept), options)
+        return facility_model(
+            self.matrix.exact(), self._served_by(kept), options, self.evaluate(kept)
+        )
 
     def extended(self, rows: object) -> Objective:
         matrix = self.matrix

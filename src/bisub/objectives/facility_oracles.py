@@ -21,16 +21,16 @@ from bisub.objectives.service import (
 )
 from bisub.objectives.tally import Tally, excess
 
-ROUNDING = 1e-13
+ROUNDING = 1e-14
 """A kept gain below this share of its first value is what the subtractions have left over."""
 
 
 class FacilityOracle(Oracle):
-    def __init__(self, matrix: Matrix, weights: Floats) -> None:
+    def __init__(self, matrix: Matrix, weights: Floats, at_empty: float) -> None:
         self._matrix = matrix
         self.service = Service.empty(weights, matrix.floor)
         self._held = np.zeros(matrix.shape[1], dtype=bool)
-        self.value = 0.0
+        self.value = at_empty
 
     def losses(self, chosen: Ints) -> Floats:
         losses = np.zeros(len(self._held))
@@ -77,9 +77,14 @@ class DenseOracle(FacilityOracle):
     """
 
     def __init__(
-        self, matrix: Matrix, weights: Floats, first_tally: Callable[[], Tally], copies: Ints
+        self,
+        matrix: Matrix,
+        weights: Floats,
+        at_empty: float,
+        first_tally: Callable[[], Tally],
+        copies: Ints,
     ) -> None:
-        super().__init__(matrix, weights)
+        super().__init__(matrix, weights, at_empty)
         self._first_tally, self._copies = first_tally, copies
         self._copies_held = np.zeros(len(copies), np.int64)
         self._clients = np.arange(len(weights), dtype=np.int32)

@@ -17,7 +17,8 @@ START, RANGE, REACH, BLEND = 0.3, 1.0, 0.5, 0.5
 
 
 class FacilityRelaxation:
-    def __init__(self, matrix: Matrix, service: Service) -> None:
+    def __init__(self, matrix: Matrix, service: Service, at_empty: float) -> None:
+        self._at_empty = at_empty
         self._matrix, self._weights = matrix, service.weights
         lead = service.best - service.second
         if not (service.backup >= 0).any():
@@ -30,7 +31,9 @@ class FacilityRelaxation:
         self._totals = np.empty(0)
 
     def majorant(self, options: Ints) -> tuple[float, Floats]:
-        constant = float((self._weights * (self._levels - self._matrix.floor)).sum())
+        constant = self._at_empty + float(
+            (self._weights * (self._levels - self._matrix.floor)).sum()
+        )
         places = self._place[options]
         if places.min(initial=0) >= 0:
             return constant, self._totals[places]
@@ -45,9 +48,8 @@ class FacilityRelaxation:
         counts = np.diff(start)
         self._rates = self._ranges / np.maximum(counts, 1)
         self.step(np.zeros(len(options)), 0.0)
-        return (
-            np.bincount(index, np.repeat(self._weights * self._ranges, counts), len(options)) * 1.0
-        )
+        scales = np.bincount(index, np.repeat(self._weights * self._ranges, counts), len(options))
+        return scales.astype(float)
 
     def step(self, amounts: Floats, size: float) -> None:
         self._totals = np.zeros(len(amounts))
@@ -87,7 +89,7 @@ def _relevel(
             totals[np.uint32(index[entry])] += weights[client] * max(value[entry] - level, 0.0)
 
 
-def facility_model(matrix: Matrix, kept: Service, options: Ints) -> LinearModel:
+def facility_model(matrix: Matrix, kept: Service, options: Ints, at_kept: float) -> LinearModel:
     """A variable for each client and each distinct similarity: is it served at least that well?
 
     It is so only if it is for the next greater one, or if an option with just this one is chosen
@@ -107,7 +109,7 @@ def facility_model(matrix: Matrix, kept: Service, options: Ints) -> LinearModel:
     upper = np.flatnonzero(continues)
     chain = sparse.csr_array((np.ones(len(upper)), (upper + 1, upper)), (n_steps, n_steps))
     return LinearModel(
-        constant=float((kept.weights * (kept.best - matrix.floor)).sum()),
+        constant=at_kept,
         value=np.concatenate((np.zeros(len(options)), kept.weights[client] * (value - below))),
         upper=np.ones(len(options) + n_steps),
         matrix=sparse.hstack([-offers, sparse.eye_array(n_steps) - chain]),

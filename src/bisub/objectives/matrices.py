@@ -21,10 +21,10 @@ _BLOCK_ENTRIES = 1 << 20
 
 
 class Entries(NamedTuple):
-    """Compressed rows: row `r` has `value[e]` in column `index[e]`, for `e` from `start[r]` on."""
+    """Compressed rows: row `r` has `value[e]` in `column[e]`, for `e` from `start[r]` on."""
 
     start: Ints
-    index: Indices
+    column: Indices
     value: Floats
 
     @staticmethod

@@ -144,7 +144,7 @@ def _product(left: Rows, right: Rows, out: Block | None = None) -> Block:
             spread(lambda a, b: _dots(left[a:b], right[0], out[a:b]), len(left), right.size / 4)
             return out
         with one_blas_thread:
-            return np.matmul(left, right.T, out=out)  # type: ignore[no-any-return]
+            return np.matmul(left, right.T, out=out)
     # Transposing the shorter side is the cheaper.
     product = (right @ left.T).T if left.shape[0] < right.shape[0] else left @ right.T
     block = np.ascontiguousarray(product.toarray() if is_sparse(product) else product)

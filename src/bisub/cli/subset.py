@@ -1,0 +1,191 @@
+"""`bisub subset`: a table in, its most representative rows out."""
+
+import json
+import math
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bisub.cli.printing import ending, gap_text, number, table_lines
+from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath, counts_of
+from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
+from bisub.core.errors import InputError
+
+if TYPE_CHECKING:
+    from bisub.core.constraints import Constraint
+    from bisub.core.selection import Selection
+    from bisub.files.table import Table
+    from bisub.subsetting.features import Features
+
+_COLUMNS_SHOWN = 6
+
+
+def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Limits")
+
+
+def _measure(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="What is representative")
+
+
+def subset(
+    table: TablePath,
+    k: Annotated[int | None, _limit("The number of rows to pick.", "-k")] = None,
+    budget: Annotated[float | None, _limit("The most that the rows may cost.")] = None,
+    cost: Annotated[str | None, _limit("The cost of each row.", metavar="COLUMN")] = None,
+    group: Annotated[str | None, _limit("The group of each row.", metavar="COLUMN")] = None,
+    quota: Annotated[
+        list[str] | None, _limit("The most from a group, or GROUP=N for each.", metavar="N")
+    ] = None,
+    keep: Annotated[
+        list[int] | None, _limit("A row to include; the first row of data is 0. Repeatable.")
+    ] = None,
+    objective: Annotated[
+        str, _measure("facility-location, feature-based, graph-cut, log-determinant or saturated.")
+    ] = "facility-location",
+    metric: Annotated[str, _measure("euclidean, cosine, rbf or dot.")] = "euclidean",
+    column: Annotated[list[str] | None, _measure("Compare by only these. Repeatable.")] = None,
+    ignore: Annotated[list[str] | None, _measure("A column to leave out. Repeatable.")] = None,
+    standardize: Annotated[
+        bool | None,
+        _measure("Give columns equal spread; the default for distances.", "--standardize/--raw"),
+    ] = None,
+    neighbors: Annotated[int | None, _measure("Keep only each row's nearest rows.")] = None,
+    sample: Annotated[
+        int | None, _measure("The number of rows to represent; all, up to about 30,000.")
+    ] = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    method: Method = "auto",
+    gap: Gap = None,
+    time_limit: TimeLimit = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Pick the rows that best represent a table.
+
+    Writes them unchanged, with rank and gain, as CSV, TSV, XLSX, Parquet or JSON, and draws the
+    value against k as PNG, SVG or PDF.
+    """
+    from bisub.core.runtime import limits
+    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.files.table_writers import TABLE_FORMATS, table_writers
+    from bisub.files.tables import read_table
+    from bisub.solvers.maximize import maximize
+    from bisub.subsetting.curve import PICTURE_FORMATS, draw_curve
+    from bisub.subsetting.features import features_of
+    from bisub.subsetting.objectives import check_names, objective_for
+
+    out = out or []
+    check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
+    check_names(objective, metric)
+    if k is None and budget is None and not quota:
+        raise InputError("give the number of rows to pick, such as -k 100, or a --budget")
+    if standardize is None:
+        standardize = metric in ("euclidean", "rbf") and objective != "feature-based"
+    with working("Picking rows") as progress, limits(threads, time_limit):
+        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet)
+        constraints = _constraints(source, k, budget, cost, group, quota)
+        left_out = [*(ignore or []), *filter(None, [] if column else [cost, group])]
+        features = features_of(source, column or [], left_out, standardize)
+        for name in filter(
+            source.is_numeric, features.used if objective == "feature-based" else []
+        ):
+            source.numbers(name, allow_empty=True, non_negative=True)
+        function = objective_for(
+            features.rows,
+            objective,
+            metric,
+            neighbors=neighbors,
+            sample=sample,
+            n_picks=k or 0,
+            seed=seed,
+        )
+        search: dict[str, Any] = {"method": method, "gap": gap, "seed": seed, "progress": progress}
+        best = maximize(function, *constraints, keep=keep, fill=budget is None, **search)
+    picked = _picked(source, best)
+    text = json.dumps(_document(best, features, picked), indent=2) if as_json or out else ""
+    writers = table_writers(picked, source.delimiter, source.decimal or ".")
+    writers |= dict.fromkeys(PICTURE_FORMATS, partial(draw_curve, best, objective))
+    write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
+    print(text if as_json else "\n".join(_summary(best, features, picked, budget, out)))
+
+
+def _constraints(
+    table: "Table",
+    k: int | None,
+    budget: float | None,
+    cost: str | None,
+    group: str | None,
+    quota: list[str] | None,
+) -> list["Constraint"]:
+    from bisub.core.constraints import AtMost, Budget, Quota
+
+    most = counts_of(quota, "--quota")
+    if (budget is None) != (cost is None):
+        raise InputError("--budget and --cost COLUMN go together")
+    if (most is None) != (group is None):
+        raise InputError("--quota and --group COLUMN go together")
+    constraints: list[Constraint] = [] if k is None else [AtMost(k)]
+    if budget is not None and cost is not None:
+        constraints.append(Budget(budget, table.numbers(cost, non_negative=True)))
+    if most is not None and group is not None:
+        constraints.append(Quota(table.text(group), most))
+    return constraints
+
+
+def _picked(table: "Table", best: "Selection") -> dict[str, Any]:
+    """Where the table has a column of the same name, ours gives way."""
+    own = {"rank": range(1, len(best) + 1), "gain": best.gains, "row": best.items}
+    rows = table.take(best.items)
+    for name in list(own):
+        free = name
+        while free in rows:
+            free = f"subset_{free}"
+        own[free] = own.pop(name)
+    return own | rows
+
+
+def _document(best: "Selection", features: "Features", picked: dict[str, Any]) -> dict[str, Any]:
+    from bisub.files.table_writers import records
+
+    facts = ("value", "upper_bound", "gap", "cost", "status", "method", "caveat")
+    return {name: getattr(best, name) for name in facts} | {
+        "columns": features.used,
+        "skipped_columns": features.skipped,
+        "filled_cells": features.n_filled,
+        "items": best.items.tolist(),
+        "rows": records(picked),
+    }
+
+
+def _summary(
+    best: "Selection",
+    features: "Features",
+    picked: dict[str, Any],
+    budget: float | None,
+    written: list[Path],
+) -> list[str]:
+    from bisub.files.table_writers import listed
+
+    count = f"{len(best):,} of {len(features.rows):,} rows"
+    spent = "" if budget is None else f" costing {number(best.cost)}"
+    lines = [f"Picked {count}{spent}, with value {number(best.value)}."]
+    if best.status == "optimal":
+        lines.append("That is proved to be the best possible.")
+    elif len(best) and best.upper_bound is not None and math.isfinite(gap := best.gap or 0.0):
+        lines.append(f"No choice exceeds {number(best.upper_bound, math.ceil)}: {gap_text(gap)}.")
+    lines += [f"The {best.caveat}."] * bool(best.caveat)
+    shown = {name: listed(column) for name, column in list(picked.items())[:_COLUMNS_SHOWN]}
+    lines += ["", *table_lines(shown), "", f"Compared by {len(features.used):,} columns."]
+    if features.skipped:
+        lines.append(f"Left out as identifiers or free text: {', '.join(features.skipped)}.")
+    if features.n_filled:
+        lines.append(f"{features.n_filled:,} empty cells count as their column's mean.")
+    return lines + ending(best.status) + [f"Wrote {', '.join(map(str, written))}"] * bool(written)

@@ -1,0 +1,8 @@
+"""Where to put facilities or monitors, given how far each site is from each client."""
+
+from bisub.siting.choose import choose_sites
+from bisub.siting.network import Network
+from bisub.siting.reading import read_network
+from bisub.siting.result import Site, Siting
+
+__all__ = ["Network", "Site", "Siting", "choose_sites", "read_network"]

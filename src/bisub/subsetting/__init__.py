@@ -1,0 +1,1 @@
+"""Picks representative rows of a table."""
