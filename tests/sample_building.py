@@ -24,6 +24,7 @@ DOORS = [(2, 8.15, 0.9), (10, 8.15, 0.9), (18, 8.15, 0.9)]  # Hinge and width.
 ROOMS = {"Office 1": (4, 11.5), "Meeting Room": (12, 11.5), "Storage": (20, 11.5), "LOBBY": (6, 5)}
 DESK = (1.5, 2.5, 3.1, 3.3)
 AREA = 24 * 14 - 7 * 5 - sum((x2 - x1) * (y2 - y1) for x1, y1, x2, y2 in OUTER + INNER)
+CENTRE_LINE_AREA = 23.7 * 13.7 - 7 * 5  # Where each wall is drawn as one line.
 
 IN_WALLS = [(8.07, 11), (16.07, 11), (6, 8.07), (21, 8.07), (11.07, 3), (0.15, 7), (10, 0.15)]
 OUTDOORS = [(20, 2), (17.5, 4.5), (12, -1), (-0.8, 7), (12, 14.8), (3.9, -0.7)]
@@ -99,16 +100,16 @@ def picture(pixel, **drawing):
     return Image.open(file).convert("RGB"), low
 
 
-def faults(plan, to_plan, tolerance=0.04):
+def faults(plan, to_plan, area=AREA):
     """How the plan differs from the building. `to_plan` maps the building's points into it."""
 
     def held(mask, points):
         row, col = plan.to_cell(*np.atleast_2d(to_plan(points)).T)
-        return np.pad(mask, 1, mode="edge")[
+        return np.pad(mask, 1, constant_values=mask is plan.outside)[
             row.clip(-1, plan.shape[0]) + 1, col.clip(-1, plan.shape[1]) + 1
         ]
 
-    found = [] if abs(plan.area / AREA - 1) <= tolerance else [f"area {plan.area:.1f}"]
+    found = [] if abs(plan.area / area - 1) <= 0.04 else [f"area {plan.area:.1f}"]
     around = np.mgrid[-0.06:0.061:0.02, -0.06:0.061:0.02].reshape(2, -1).T
     found += [f"no wall at {p}" for p in IN_WALLS if not held(plan.wall, p + around).any()]
     found += [f"indoors at {p}" for p in OUTDOORS if not held(plan.outside, p).all()]

@@ -36,7 +36,6 @@ def inspect(
     With neither --out nor --json, the picture goes to a new file, PLAN-reading.png.
     """
     from bisub.placement import FloorPlan
-    from bisub.placement.backdrop import write_reading
 
     outputs = out or ([] if as_json else [_unused(f"{path.stem}-reading")])
     formats = (*_PICTURES, ".json")
@@ -54,9 +53,15 @@ def inspect(
     check_outputs(outputs, formats, plan.files)
     facts = _facts(plan)
     text = json.dumps(facts, indent=2)
-    writers: dict[str, Writer] = dict.fromkeys(_PICTURES, partial(write_reading, plan))
+    writers: dict[str, Writer] = dict.fromkeys(_PICTURES, partial(_draw, plan))
     write_outputs(outputs, writers | {".json": lambda file: file.write_text(text + "\n")})
     print(text if as_json else "\n".join(_lines(path, facts) + [f"Wrote {o}" for o in outputs]))
+
+
+def _draw(plan: "FloorPlan", path: Path) -> None:
+    from bisub.placement.reading_picture import write_reading
+
+    write_reading(plan, path)
 
 
 def _unused(stem: str) -> Path:

@@ -13,7 +13,7 @@ from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
 from bisub.cli.specs import sensors_of, share_of, zone_of
 from bisub.cli.table_flags import Decimal, Encoding, Sheet
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
-from bisub.core.errors import InputError
+from bisub.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
     from bisub.placement import Project
@@ -97,13 +97,18 @@ def place(
     seed: Seed = 0,
     threads: Threads = None,
 ) -> None:
-    """Choose and place sensors to cover a floor. Writes PNG, SVG, PDF, CSV, XLSX and JSON."""
+    """Choose and place sensors to cover a floor.
+
+    Writes a report (HTML), a picture (PNG, SVG, PDF), a CAD layer (DXF), CSV, XLSX and JSON.
+    """
     from bisub import placement
     from bisub.files.outputs import check_outputs
     from bisub.placement.exports import WRITERS, document
 
     out = out or []
     check_outputs(out, WRITERS)
+    if any(path.suffix.lower() == ".dxf" for path in out):
+        import_extra("ezdxf", "cad")
     types, zones = sensors_of(sensor or []), [zone_of(spec) for spec in zone or []]
     share = None if coverage is None else share_of(coverage)
     given = _given(budget=budget, coverage=share, min_spacing=min_spacing, effort=effort)

@@ -77,10 +77,24 @@ def _write_picture(plan: Placement, path: Path) -> None:
     write_picture(plan, path)
 
 
+def _write_report(plan: Placement, path: Path) -> None:
+    from bisub.placement.report.page import write_report
+
+    write_report(plan, path)
+
+
+def _write_dxf(plan: Placement, path: Path) -> None:
+    from bisub.placement.dxf_output import write_dxf
+
+    write_dxf(plan, path)
+
+
 WRITERS: dict[str, Callable[[Placement, Path], None]] = {
     ".png": _write_picture,
     ".svg": _write_picture,
     ".pdf": _write_picture,
+    ".html": _write_report,
+    ".dxf": _write_dxf,
     ".csv": _write_table,
     ".xlsx": _write_table,
     ".json": _write_json,

@@ -5,7 +5,7 @@ import math
 from bisub.core.selection import Status
 from bisub.placement.result import Placement
 
-_NOTES = {
+NOTES = {
     Status.INTERRUPTED: "Interrupted: this is the best plan found so far.",
     Status.TIME_LIMIT: "The time limit was reached: this is the best plan found so far.",
     Status.NOTHING_FITS: "No sensor fits the budget and the limits.",
@@ -89,6 +89,6 @@ def summary(plan: Placement) -> str:
     lines += ["", sampling(plan)]
     if any(survey.steps.sample > 1 for survey in plan.model.surveys):
         lines.append(f"A recount on every cell of the plan gives {percent(plan.recount)}.")
-    if note := _NOTES.get(plan.selection.status):
+    if note := NOTES.get(plan.selection.status):
         lines.append(note)
     return "\n".join(lines)

@@ -13,7 +13,7 @@ from bisub.placement.readers.reading import LONGEST_PLAN, UNITS, Reading
 
 _MOST_BYTES = 200_000_000
 _SHORTEST_PLAN = 3.0  # Metres.
-_HEADER_UNITS = {
+HEADER_UNITS = {
     1: 0.0254,
     2: 0.3048,
     4: 0.001,
@@ -86,7 +86,7 @@ def _unit(path: Path, document: Any, reading: Reading, size: Floats) -> float:
     """Metres in one drawing unit."""
     given = reading.width / size[0] if reading.width else reading.measured
     given = given or UNITS.get(reading.units or "")
-    unit = given or _HEADER_UNITS.get(document.header.get("$INSUNITS", 0))
+    unit = given or HEADER_UNITS.get(document.header.get("$INSUNITS", 0))
     if unit and _SHORTEST_PLAN <= unit * size.max() <= LONGEST_PLAN:
         return float(unit)
 

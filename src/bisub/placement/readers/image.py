@@ -19,7 +19,11 @@ def open_image(path: Path, page: int | None = 1) -> Image.Image:
     """The picture in mode L, LA, RGB or RGBA. With no `page`, the file must have just one."""
     try:
         # Pillow warns of sizes that are refused below, and of metadata that is not used.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as file,  # Given a name, Pillow maps a turned TIFF wrongly.
+            Image.open(file, formats=_FORMATS) as image,
+        ):
             pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
             if index := page_index(path, page, pages):
                 image.seek(index)

@@ -1,10 +1,11 @@
 """Finds what walls enclose, although doors and windows leave gaps in them."""
 
 import numpy as np
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from bisub.core.arrays import Bools
-from bisub.placement.masks import bounds, chosen, grown, parts, pooled, spread_out, touching
+from bisub.placement.masks import bounds, chosen, grown, parts, pooled, spread_out
 
 _GAPS = (3.0, 7.0)  # Metres. Doors are closed first, so that a porch before one stays outside.
 _DOUBLE_DOOR = 2.2
@@ -35,7 +36,8 @@ def footprint(barrier: Bools, cell: float) -> Bools:
     ring = margin - 1
     outside = spread_out(outside[ring:, ring:], step, np.add(fine.shape, 2 * step).tolist())
     free = ~np.pad(fine, step)
-    outside |= touching(grown(outside, step) & free, outside)
+    for _ in range(step - 1):
+        outside |= grown(outside, 1) & free
     found = np.zeros_like(barrier)
     found[window] = ~outside[step:-step, step:-step]
     return found
@@ -55,4 +57,17 @@ def _indoors(closed: Bools, radius: float, door: float) -> Bools:
     np.maximum.at(mouth, pockets[mouths], clearance[mouths])
     wider = clearance > np.where(mouth > 0, 1.1 * mouth + 1, 0)[pockets]
     corridor = (2 * mouth <= door) & (sizes > 3 * door**2)
-    return chosen(pockets, corridor | (np.bincount(pockets[wider], minlength=sizes.size) > 0))
+    indoors = chosen(pockets, corridor | (np.bincount(pockets[wider], minlength=sizes.size) > 0))
+    return indoors | _dents(mouths & indoors)
+
+
+def _dents(mouths: Bools) -> Bools:
+    """The ball dips into each gap. This is the space between each such arc and its chord."""
+    labels, _ = parts(mouths, corners=True)
+    canvas = Image.new("1", mouths.shape[::-1])
+    for rows, columns in ndimage.value_indices(labels, ignore_value=0).values():
+        if len(rows) > 2:
+            arc = np.column_stack([columns, rows])
+            along = arc @ np.linalg.eigh(np.cov(arc.T)).eigenvectors[:, -1]
+            ImageDraw.Draw(canvas).polygon(arc[along.argsort()].ravel().tolist(), fill=1)
+    return np.asarray(canvas)

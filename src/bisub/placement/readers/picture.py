@@ -8,12 +8,13 @@ from PIL import Image
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.masks import bounds, rim
+from bisub.placement.masks import bounds, grown, rim, shrunk
 from bisub.placement.readers.image import Greys, on_white, open_image
 from bisub.placement.readers.reading import LONGEST_PLAN, Reading
 from bisub.placement.readers.scan import UNEXPLORED, read_scan, white_level
 
 _OFF_WHITE = 16  # Grey levels below white that still pass for paper.
+_DULLEST_PAPER = 215
 
 
 def read_image(path: Path, reading: Reading) -> FloorPlan:
@@ -33,7 +34,7 @@ def read_image(path: Path, reading: Reading) -> FloorPlan:
 def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading) -> FloorPlan:
     """Without `pixel`, the metres a pixel, the reading gives the building's width."""
     white = white_level(grey)
-    if white < 128:
+    if white < (128 if reading.style == "drawing" else _DULLEST_PAPER):
         raise InputError(f"{path} has no floor: nothing in it is white")
     drawn = reading.style == "drawing" or (reading.style == "auto" and _on_paper(grey, white))
 
@@ -79,19 +80,37 @@ def _flattened(image: Image.Image) -> Greys:
         return grey
     clear = np.asarray(image.getchannel("A")) < 128
     if rim(clear).mean() > 0.25 and np.mean((grey >= 250) & ~clear) > 0.5 * np.mean(~clear):
-        return np.where(clear, UNEXPLORED, grey)
+        return grey if _lettered(grey, 255) else np.where(clear, UNEXPLORED, grey)
     return grey
 
 
 def _on_paper(grey: Greys, white: int) -> bool:
     """Scans have a grey or black outside, and drawings a white one."""
-    if np.mean(rim(grey) >= white - _OFF_WHITE) < 0.7:
-        return False
     # A robot's map may have free space all round its edge, but it has only three greys.
-    return not (white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all())
+    if white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all():
+        return False
+    if np.mean(rim(grey) >= white - _OFF_WHITE) >= 0.7:
+        return True
+    # A drawing that is cropped to its walls has no outside of either kind, but it has words.
+    backed = shrunk(grey < white - _OFF_WHITE, max(grey.shape) / 50).any()
+    return not backed and _lettered(grey, white)
+
+
+def _lettered(grey: Greys, white: int) -> bool:
+    """Whether there are words: open shapes of about one size, close together in a row."""
+    from bisub.placement.readers.strokes import Pieces
+
+    marks = Pieces.of(grey < 0.7 * white)
+    sized = (marks.length > 6) & (marks.length < max(grey.shape) / 12)
+    letters = sized & (marks.area < 0.65 * marks.length * marks.breadth)
+    if letters.sum() < 6:
+        return False
+    height = float(np.median(marks.length[letters]))
+    words = Pieces.of(grown(marks.cells(letters), height / 5))
+    return bool(((words.length > 2.2 * words.breadth) & (words.length > 3 * height)).sum() >= 2)
 
 
 def _cropped(grey: Greys, white: int) -> bool:
     """Whether the picture may be all floor, with no outer walls: it has no empty margin."""
     ink = grey < white - _OFF_WHITE
-    return bool(rim(ink).any() or not ink.any())
+    return bool(rim(ink).any() if ink.any() else white >= 250)

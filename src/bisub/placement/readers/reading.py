@@ -9,12 +9,12 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    ValidationError,
     field_validator,
     model_validator,
 )
 
 from bisub.core.errors import InputError
+from bisub.placement.validation import validated
 
 UNITS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
 LONGEST_PLAN = 2000.0  # Metres.
@@ -51,10 +51,8 @@ class Reading(BaseModel):
     @classmethod
     def checked(cls, **arguments: Any) -> Self:
         """Validate the arguments that are not `None`."""
-        try:
-            return cls(**{name: value for name, value in arguments.items() if value is not None})
-        except ValidationError as error:
-            raise InputError(first_fault(error)) from error
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return validated(cls, given, "")
 
     @field_validator("scale", mode="before")
     @classmethod
@@ -103,11 +101,3 @@ class Reading(BaseModel):
             if name not in names and getattr(self, name) != field.default:
                 flag = "layer" if name == "layers" else name
                 raise InputError(f"--{flag} does not apply to {path}, which is {what}")
-
-
-def first_fault(error: ValidationError) -> str:
-    """One line that names the key."""
-    fault = error.errors(include_input=False)[0]
-    text = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    text = {"missing": "is missing", "extra_forbidden": "is not known"}.get(fault["type"], text)
-    return " ".join([*map(str, fault["loc"][:1]), text])

@@ -6,15 +6,17 @@ from typing import Annotated, Literal
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.readers.image import open_image
-from bisub.placement.readers.reading import Number, Reading, first_fault
+from bisub.placement.readers.reading import Number, Reading
+from bisub.placement.readers.scan import UNEXPLORED
+from bisub.placement.validation import validated
 
 _MOST_BYTES = 200_000
-_UNEXPLORED = 255 - 205  # How dark map savers draw it.
+_DEEPEST = 20
 
 Share = Annotated[Number, Field(ge=0, le=1)]
 
@@ -48,7 +50,7 @@ def read_ros(path: Path, reading: Reading) -> FloorPlan:
     free = known & ~occupied & (occupancy <= keys.free_thresh)
     if keys.mode == "trinary":
         # The usual free_thresh of 0.25 would make it floor.
-        free &= darkness != _UNEXPLORED
+        free &= darkness != 255 - UNEXPLORED
     else:
         occupied = known & ~free
     if not free.any():
@@ -69,9 +71,19 @@ def read_ros(path: Path, reading: Reading) -> FloorPlan:
 def _parse(path: Path) -> _Map:
     if path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path} is not a ROS map: it is past the limit of {_MOST_BYTES:,} bytes")
+    text = path.read_bytes()
     try:
-        content = yaml.safe_load(path.read_bytes())
-    except Exception as error:  # PyYAML lets out whatever its tags' constructors raise.
+        depth = 0
+        for event in yaml.parse(text, yaml.BaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
+                raise InputError(f"{path} is not a ROS map: it has aliases or deep nesting")
+        # Every value stays text, so that `5e-2` and `image: 2024` mean what they say.
+        content = yaml.load(text, yaml.BaseLoader)
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{path}, line {mark.line + 1}," if mark else path
         problem = " ".join(str(getattr(error, "problem", None) or error).split())
@@ -83,12 +95,7 @@ def _parse(path: Path) -> _Map:
         )
     if isinstance(content.get("mode"), str):
         content["mode"] = content["mode"].lower()
-    try:
-        keys = _Map.model_validate(
-            {key: content[key] for key in _Map.model_fields & content.keys()}
-        )
-    except ValidationError as error:
-        raise InputError(f"{path}: {first_fault(error)}") from error
+    keys = validated(_Map, content, path)
     if keys.free_thresh > keys.occupied_thresh:
         raise InputError(f"{path}: free_thresh should not be above occupied_thresh")
     return keys

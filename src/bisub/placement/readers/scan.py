@@ -38,9 +38,8 @@ def white_level(grey: Greys) -> int:
 def _noisy(darkness: Greys) -> bool:
     """Anti-aliasing stays next to a wall, but JPEG's ripples spread further."""
     marks = darkness > _FAINT
-    near = grown(marks, 3) & ~marks
-    ripples = near & ~grown(marks, 1) & (darkness >= 3)
-    return bool(np.count_nonzero(ripples) > 0.03 * np.count_nonzero(near))
+    near = darkness[grown(marks, 3) & ~grown(marks, 1)]
+    return bool(np.count_nonzero((near >= 1) & (near <= 3)) > 0.01 * near.size)
 
 
 def _marks_through_noise(darkness: Greys) -> Bools:
@@ -48,7 +47,13 @@ def _marks_through_noise(darkness: Greys) -> Bools:
     edge = grown(darkness, 4)
     sure = wider_than(darkness > 11, 2) | (darkness > np.maximum(_FAINT, edge // 2))
     likely = larger_than(sure | (darkness > np.maximum(_FAINT, edge // 4)), 3, corners=True)
-    return sure | likely | larger_than((darkness > 18) & ~likely, 5, corners=True)
+    visible = darkness > 18
+    marks = sure | likely | larger_than(visible & ~likely, 5, corners=True)
+    # A light wall must run right up to a dark one, through the ripples beside it.
+    light = marks & (edge < 4 * _FAINT)
+    for _ in range(5):
+        light |= grown(light, 1) & visible
+    return marks | light
 
 
 def _outside(grey: Greys, floor: Bools, pixel: float) -> Bools:

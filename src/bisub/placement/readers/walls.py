@@ -106,4 +106,4 @@ def _single_lines(sheet: Sheet) -> Bools:
     """The walls of a sketch that has no thick ones: the lines in its heaviest pen."""
     pen = np.percentile(sheet.weight[sheet.lines], 60)
     lines = sheet.runs(sheet.unlabelled & sheet.near(sheet.weight >= 0.6 * pen, 0), PAST_A_DOOR)
-    return touching(lines, sheet.runs(lines, PAST_FURNITURE), corners=True)
+    return touching(lines, sheet.near(sheet.runs(lines, PAST_FURNITURE), 0.3), corners=True)

@@ -1,0 +1,72 @@
+"""The sensors and their views as a DXF file, to lay over the drawing that was read."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Floats
+from bisub.core.errors import import_extra
+from bisub.placement.contours import outlines, view_outlines
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.readers.dxf import HEADER_UNITS
+from bisub.placement.result import CoveredFloor, Placement
+
+_MARK = 0.2  # Metres: a sensor's radius, and the height of its label.
+_COLOURS = (5, 30, 3, 6, 4, 1)  # AutoCAD's colour numbers, for the types in turn.
+_GREY = 8
+
+
+def write_dxf(plan: Placement, path: Path) -> None:
+    drawing = import_extra("ezdxf", "cad").new("R2010")
+    units = {floor.plan.unit for floor in plan.floors}
+    drawing.units = next((code for code, unit in HEADER_UNITS.items() if units == {unit}), 0)
+    for floor in plan.floors:
+        _draw_floor(drawing, plan, floor)
+    first = plan.floors[0].plan
+    middle = first.to_metres(*((side.start + side.stop) / 2 for side in first.window))
+    drawing.set_modelspace_vport(max(first.size) / first.unit, np.divide(middle, first.unit))
+    drawing.saveas(path)
+
+
+def _draw_floor(drawing: Any, plan: Placement, floor: CoveredFloor) -> None:
+    space, unit = drawing.modelspace(), floor.plan.unit
+
+    def layer(content: str) -> str:
+        name = f"BISUB-{content}"
+        if len(plan.floors) > 1:
+            name += f"-{plan.floors.index(floor) + 1}-" + re.sub(r"[^\w -]", "_", floor.name)[:100]
+        drawing.layers.add(name, color=_GREY)
+        return name
+
+    sensors, views = layer("SENSORS"), layer("VIEWS")
+    if not floor.plan.layers:  # There is no CAD drawing to lay the sensors over.
+        _draw_loops(space, floor.plan, outlines(floor.plan.wall), {"layer": layer("WALLS")})
+    numbers = {id(sensor): number for number, sensor in enumerate(plan.sensors, 1)}
+    for sensor, view in zip(floor.sensors, floor.views, strict=True):
+        colour = _COLOURS[list(plan.types).index(sensor.type) % len(_COLOURS)]
+        _draw_loops(space, floor.plan, view_outlines(view), {"layer": views, "color": colour})
+        style = {"layer": sensors, "color": colour}
+        x, y, mark = sensor.x / unit, sensor.y / unit, _MARK / unit
+        space.add_circle((x, y), mark, style)
+        if plan.types[sensor.type].fov < 360:
+            turn = math.radians(sensor.heading)
+            tip = x + 3 * mark * math.cos(turn), y + 3 * mark * math.sin(turn)
+            space.add_line((x, y), tip, style)
+        label = f"{numbers[id(sensor)]} {_literal(sensor.type)}" + " (existing)" * sensor.existing
+        space.add_text(label, height=mark, dxfattribs=style | {"insert": (x + mark, y + mark)})
+
+
+def _draw_loops(space: Any, plan: FloorPlan, loops: Iterable[Floats], style: Any) -> None:
+    for loop in loops:
+        points = np.column_stack(plan.to_metres(*loop.T)) / plan.unit
+        space.add_lwpolyline(points.tolist(), format="xy", close=True, dxfattribs=style)
+
+
+def _literal(text: str) -> str:
+    """CAD programs read %%, \\U+ and ^ as codes."""
+    text = text.replace("\\", "\\U+005C").replace("^", "^ ")
+    return text.replace("%", "%%%") if "%%" in text else text

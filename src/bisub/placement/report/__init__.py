@@ -1,0 +1,1 @@
+"""The report for a client: one HTML file that needs no network."""

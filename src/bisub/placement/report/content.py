@@ -1,0 +1,200 @@
+"""What the report shows. Every figure is worded here, so the scripts only lay things out."""
+
+from typing import Any
+
+import numpy as np
+from scipy import ndimage
+
+from bisub.core.arrays import Floats
+from bisub.placement import wording
+from bisub.placement.contours import outlines, view_outlines
+from bisub.placement.masks import parts
+from bisub.placement.result import CoveredFloor, Placement
+from bisub.placement.sensor import PlacedSensor, Sensor
+from bisub.placement.wording import money, percent, percent_up
+
+_LISTED_SPOTS = 6
+_LEAST_SPOT = 0.25  # Square metres.
+_MOUNTS = {"wall": "on a wall", "corner": "in a corner", "points": "at set points"}
+
+Json = dict[str, Any]
+
+
+def content(plan: Placement) -> Json:
+    curve = plan.curve()
+    # Whatever the curve found, the page opens on the plan that the other files hold.
+    own = min(range(len(curve)), key=lambda i: abs(_outlay(curve[i]) - _outlay(plan)))
+    curve[own] = plan
+    views: dict[tuple[Any, ...], int] = {}
+    paths: list[str] = []
+
+    def view(floor: CoveredFloor, place: int) -> int:
+        """Plans along the curve share many sensors, so each view is stored once."""
+        sensor = floor.sensors[place]
+        key = sensor.floor, sensor.type, sensor.row, sensor.col, sensor.heading
+        if key not in views:
+            views[key] = len(paths)
+            paths.append(_path(view_outlines(floor.views[place])))
+        return views[key]
+
+    plans = []
+    for entry in curve:
+        # Fresh floors are dropped after use; an entry's own would keep a grid each.
+        floors = [CoveredFloor(floor.rules, entry.sensors, plan.types) for floor in plan.floors]
+        seen = {id(s): view(floor, i) for floor in floors for i, s in enumerate(floor.sensors)}
+        sensors = [_sensor(entry, s) | {"view": seen[id(s)]} for s in entry.sensors]
+        plans.append(_figures(entry) | _coverage(floors) | {"sensors": sensors})
+    return {
+        "floors": [_floor(floor) for floor in plan.floors],
+        "types": [{"name": k.name, "fov": k.fov, "spec": _spec(k)} for k in plan.types.values()],
+        "views": paths,
+        "plans": plans,
+        "own": own,
+        "method": wording.sampling(plan),
+    }
+
+
+def _outlay(plan: Placement) -> float:
+    return plan.cost if plan.budget is None else plan.budget
+
+
+def _floor(floor: CoveredFloor) -> Json:
+    plan = floor.plan
+    rows, columns = plan.window
+    zones = []
+    for zone, cells in floor.rules.zones.items():
+        if cells.any():
+            top, left = divmod(int(cells.argmax()), cells.shape[1])
+            zones.append({"name": zone.name, "at": [left, top], "path": _path(outlines(cells))})
+    return {
+        "name": floor.name,
+        "cell": plan.cell,
+        "yaw": plan.yaw,
+        "box": _box((rows, columns)),
+        "floor": _path(outlines(plan.floor)),
+        "spare": _path(outlines(plan.floor & ~floor.rules.wanted)),
+        "wall": _path(outlines(plan.wall)),
+        "glass": _path(outlines(plan.glass)),
+        "zones": zones,
+    }
+
+
+def _figures(plan: Placement) -> Json:
+    new = sum(not sensor.existing for sensor in plan.sensors)
+    old = len(plan.sensors) - new
+    wanted = sum(np.count_nonzero(f.wanted) * f.plan.cell**2 for f in plan.model.job.floors)
+    tiles = [
+        ("Coverage", percent(plan.coverage), f"{plan.covered_area:,.0f} of {wanted:,.0f} m²"),
+        ("Cost", money(plan.cost), "" if plan.budget is None else f"budget {money(plan.budget)}"),
+        ("Sensors", str(len(plan.sensors)), f"{new} new, {old} existing" if old else "all new"),
+    ]
+    if plan.budget is not None and plan.gap is not None:
+        gap = f"≤ {percent_up(plan.gap)}" if plan.gap else "None"
+        tiles.append(("Proved gap", gap, "to the best possible"))
+    return {
+        "budget": _outlay(plan),
+        "budgetText": money(round(_outlay(plan), 2)),
+        "coverage": plan.coverage,
+        "headline": wording.headline(plan),
+        "tiles": tiles,
+        "verdict": _verdict(plan),
+        "bill": [[new, old, money(kind.cost), money(cost)] for kind, new, old, cost in plan.bill],
+        "total": [new, old, "", money(plan.cost)],
+    }
+
+
+def _verdict(plan: Placement) -> list[str]:
+    proof = wording.proof(plan)
+    if not proof:
+        sentences = ["Nothing is proved here about how this plan compares with the best possible."]
+    elif plan.budget is None:
+        sentences = [f"This plan costs {money(plan.cost)}, and {proof}."]
+    else:
+        sentences = [f"This plan covers {percent(plan.coverage)}, and {proof}."]
+        if plan.gap:
+            sentences.append(
+                f"So it falls short of the best possible plan by at most {percent_up(plan.gap)}, "
+                "and it may be the best. The limit is a mathematical proof, not an estimate."
+            )
+    return sentences + [note for note in [wording.NOTES.get(plan.selection.status)] if note]
+
+
+def _coverage(floors: list[CoveredFloor]) -> Json:
+    zones, spots, paths, blind_area = [], [], [], 0.0
+    for number, floor in enumerate(floors):
+        unit, blind = floor.plan.cell**2, floor.blind
+        wanted, missed = (np.count_nonzero(cells) * unit for cells in (floor.rules.wanted, blind))
+        named = floor.name if len(floors) > 1 else ""
+        if wanted:
+            zones.append(
+                _zone(f"Floor {named}" if named else "Whole floor", wanted, wanted - missed)
+            )
+        zones += [_zone(z.name, z.area, z.covered_area) | {"part": True} for z in floor.zones]
+        paths.append(_path(outlines(blind)))
+        spots += [spot | {"floor": number} for spot in _spots(floor)]
+        blind_area += missed
+    spots.sort(key=lambda spot: -spot["area"])
+    return {
+        "zones": zones,
+        "blind": paths,
+        "blindText": f"{blind_area:,.1f} m² in all." if blind_area else "There are none.",
+        "spots": spots[:_LISTED_SPOTS],
+    }
+
+
+def _zone(name: str, area: float, covered: float) -> Json:
+    share = covered / area
+    return {"name": name, "area": f"{area:,.1f} m²", "share": share, "text": percent(share)}
+
+
+def _spots(floor: CoveredFloor) -> list[Json]:
+    labels, sizes = parts(floor.blind)
+    windows = ndimage.find_objects(labels)
+    spots = []
+    for label in np.argsort(-sizes, kind="stable")[:_LISTED_SPOTS]:
+        if (area := float(sizes[label] * floor.plan.cell**2)) < _LEAST_SPOT:
+            break
+        window = windows[label - 1]
+        cells = np.argwhere(labels[window] == label) + [side.start for side in window]
+        x, y = floor.plan.to_metres(*cells[np.abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()])
+        where = f"x\xa0{x:.1f},\xa0y\xa0{y:.1f}"
+        spots.append({"area": area, "text": f"{area:,.1f} m²", "at": where, "box": _box(window)})
+    return spots
+
+
+def _sensor(plan: Placement, sensor: PlacedSensor) -> Json:
+    aimed = plan.types[sensor.type].fov < 360
+    return {
+        "type": list(plan.types).index(sensor.type),
+        "floor": [floor.name for floor in plan.model.job.floors].index(sensor.floor),
+        "at": [sensor.col, sensor.row],
+        "heading": sensor.heading,
+        "existing": sensor.existing,
+        "facts": [f"{sensor.x:.2f}", f"{sensor.y:.2f}", f"{sensor.heading:g}°" if aimed else "–"],
+    }
+
+
+def _spec(kind: Sensor) -> str:
+    reach = f"{kind.min_range:.3g} to " * bool(kind.min_range) + f"{kind.range:.3g} m"
+    view = f"{kind.fov:g}°" if kind.fov < 360 else "all round"
+    return ", ".join(filter(None, [reach, view, _MOUNTS.get(kind.mount)]))
+
+
+def _box(window: tuple[slice, ...]) -> list[float]:
+    rows, columns = window
+    return [
+        columns.start - 0.5,
+        rows.start - 0.5,
+        columns.stop - columns.start,
+        rows.stop - rows.start,
+    ]
+
+
+def _path(loops: list[Floats]) -> str:
+    """An SVG path in half cells, in which every corner is a whole number."""
+    pieces = []
+    for loop in loops:
+        steps = np.diff(np.rint(2 * loop[:, ::-1]).astype(int), axis=0, prepend=0)
+        first, *rest = (f"{x} {y}" for x, y in steps.tolist())
+        pieces.append(f"M{first}l{' '.join(rest)}z" if rest else "")
+    return "".join(pieces).replace(" -", "-")

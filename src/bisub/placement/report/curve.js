@@ -1,0 +1,37 @@
+// Coverage against budget. Returns the chart, and a function that marks one plan on it.
+
+function budgetCurve(plans, own, onPick) {
+  const [width, height, left, right, top, bottom] = [340, 200, 38, 326, 10, 176];
+  const most = plans.at(-1).budget;
+  const x = (budget) => left + ((right - left) * budget) / most;
+  const y = (share) => bottom - (bottom - top) * share;
+  const points = plans.map((plan) => `${x(plan.budget)} ${y(plan.coverage)}`).join("L");
+  const rules = [0, 0.25, 0.5, 0.75, 1].flatMap((share) => [
+    svg("path", { class: "grid", d: `M${left} ${y(share)}H${right}` }),
+    svg("text", { x: left - 6, y: y(share) + 4, "text-anchor": "end" }, `${share * 100}%`),
+  ]);
+  const step = roundStep(most / 2.5);
+  const ticks = Array.from({ length: Math.floor(most / step + 1e-9) + 1 }, (_, i) => {
+    const label = (i * step).toLocaleString("en", { notation: "compact" });
+    return svg("text", { x: x(i * step), y: bottom + 17, "text-anchor": "middle" }, label);
+  });
+  const at = (plan) => ({ cx: x(plan.budget), cy: y(plan.coverage) });
+  const current = svg("circle", { class: "current", r: 6.5 });
+  const onclick = (event) => {
+    const frame = chart.getBoundingClientRect();
+    const clicked = ((event.clientX - frame.left) / frame.width) * width;
+    const distances = plans.map((plan) => Math.abs(x(plan.budget) - clicked));
+    onPick(distances.indexOf(Math.min(...distances)));
+  };
+  const chart = svg(
+    "svg",
+    { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "Coverage by budget", onclick },
+    rules,
+    ticks,
+    svg("path", { class: "under", d: `M${x(plans[0].budget)} ${bottom}L${points}V${bottom}z` }),
+    svg("path", { class: "found", d: `M${points}` }),
+    svg("circle", { class: "proposal", r: 4, ...at(plans[own]) }),
+    current,
+  );
+  return [chart, (plan) => filled(current, at(plan), [])];
+}

@@ -1,0 +1,29 @@
+"""Joins the page, its style, its scripts and the plan's data into one file."""
+
+import json
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from bisub.placement.report.content import content
+from bisub.placement.result import Placement
+from bisub.placement.wording import summary
+
+_SCRIPTS = ("elements.js", "camera.js", "map.js", "curve.js", "report.js")
+
+
+def write_report(plan: Placement, path: Path) -> None:
+    def asset(name: str) -> str:
+        return files("bisub.placement.report").joinpath(name).read_text(encoding="utf-8")
+
+    sources = dict.fromkeys(floor.plan.source.stem for floor in plan.floors if floor.plan.source)
+    page = Template(asset("page.html")).substitute(
+        title=escape(" · ".join(["Sensor plan", *list(sources)[:3]])),
+        summary=escape(summary(plan)),
+        style=asset("report.css"),
+        # With no "<" in it, a name cannot end the element that holds the data.
+        data=json.dumps(content(plan), separators=(",", ":")).replace("<", "\\u003c"),
+        script="\n".join(map(asset, _SCRIPTS)),
+    )
+    path.write_text(page, encoding="utf-8", errors="replace", newline="\n")
