@@ -1,5 +1,6 @@
 """Gathers the commands. They import the library only when they run, so that help is quick."""
 
+import gc
 import sys
 
 import typer
@@ -25,8 +26,12 @@ app.command()(subset)
 
 
 def main() -> None:
+    # Imports make millions of lasting objects. Walking them, now and at exit, frees nothing.
+    gc.set_threshold(100_000, 20, 100)
     try:
         app()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

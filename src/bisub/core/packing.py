@@ -10,6 +10,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints, common_unit
 from bisub.core.constraints import Budget, Constraint, Linear, Matroid, Rows
 from bisub.core.errors import InputError
+from bisub.core.kernel import kernel
 from bisub.core.options import Options
 
 TOLERANCE = 1e-12
@@ -41,8 +42,16 @@ class Sparse(NamedTuple):
         return Sparse(start, self.column[entries], self.amount[entries])
 
     def dot(self, vector: Floats) -> Floats:
-        terms = self.amount * vector[self.column]
-        return np.bincount(self.lines(), terms, len(self.start) - 1).astype(float, copy=False)
+        totals = np.zeros(len(self.start) - 1)
+        _accumulate(*self, vector, totals)
+        return totals
+
+
+@kernel
+def _accumulate(start: Ints, column: Ints, amount: Floats, vector: Floats, totals: Floats) -> None:
+    for line in range(len(totals)):
+        for entry in range(start[line], start[line + 1]):
+            totals[line] += amount[entry] * vector[column[entry]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,12 @@ from bisub.core.constraints import Matroid
 from bisub.core.kernel import kernel
 from bisub.core.packing import Packing
 
-_SWEEPS = 4
+_SWEEPS = 3
 
 
 def capacity(packing: Packing, weights: Floats, kept_items: frozenset[int]) -> float:
     """At least the greatest feasible total of the positive `weights`."""
-    prices = row_prices(packing, weights, np.zeros(len(packing.limit)))
+    prices = row_prices(packing, weights, np.zeros(len(packing.limit)), _SWEEPS)
     most = priced_capacity(packing, weights - packing.by_option.dot(prices), prices)
     return min(
         [most, *(_matroid_capacity(m, packing, weights, kept_items) for m in packing.matroids)]
@@ -27,12 +27,12 @@ def priced_capacity(packing: Packing, reduced: Floats, prices: Floats) -> float:
     return float((prices * packing.limit).sum() + slot_bests(packing.slot, reduced)[1].sum())
 
 
-def row_prices(packing: Packing, weights: Floats, guess: Floats) -> Floats:
+def row_prices(packing: Packing, weights: Floats, guess: Floats, sweeps: int) -> Floats:
     prices = guess.copy()
     reduced = weights - packing.by_option.dot(prices)
     # Narrow rows go first: a price on a wide one would hide how much they restrict.
     order = np.argsort(np.diff(packing.by_row.start), kind="stable")
-    for _ in range(_SWEEPS if len(prices) > 1 else 1):
+    for _ in range(sweeps if len(prices) > 1 else 1):
         _reprice(order, *packing.by_row, packing.limit, packing.slot, reduced, prices)
     return prices
 
@@ -84,6 +84,8 @@ def _best_price(members: Ints, uses: Floats, limit: float, slot: Ints, reduced: 
     low, high = 0.0, 0.0
     for entry in range(len(members)):
         high = max(high, reduced[members[entry]] / uses[entry])
+    if high == 0:
+        return 0.0
     high *= 1 + 1e-9
     low_height, low_slope = _at_price(members, uses, limit, slot, reduced, low)
     if low_slope >= 0:

@@ -21,7 +21,8 @@ _PRIMAL_WEIGHT = 15.0
 _NEAR = 0.02
 """An option may join the working set when its weight is within about twice this of its price."""
 _STEP_WORK = 25_000.0
-_PRICING_WORK = 100.0
+_OPTION_WORK = 70.0
+_ENTRY_WORK = 8.0
 
 
 class Dual:
@@ -69,6 +70,7 @@ class Dual:
         displaced = np.repeat(bests, np.diff(firsts, append=len(self._options)))
         bound_if_chosen = self._bounds[-1] - displaced + self._reduced
         error = 2 * objective.precision * (abs(self._bounds[-1]) + abs(self.majorant.constant))
+        error += 2 * objective.absolute_error
         return self._options[bound_if_chosen + error >= value]
 
     def _certify(self) -> Floats:
@@ -76,11 +78,13 @@ class Dual:
         problem = run.problem
         checkpoint()
         problem.meter.count(len(self._options))
-        problem.meter.work += _PRICING_WORK * len(self._options)
+        problem.meter.work += _OPTION_WORK * len(self._options) + _ENTRY_WORK * len(
+            packing.by_option.column
+        )
         constant, weights = self._relaxation.majorant(np.concatenate((problem.kept, self._options)))
         constant += float(weights[: len(problem.kept)].sum())
         self._weights = weights = weights[len(problem.kept) :]
-        prices = row_prices(packing, weights, self._prices)
+        prices = row_prices(packing, weights, self._prices, sweeps=1)
         reduced = weights - packing.by_option.dot(prices)
         bound = constant + priced_capacity(packing, reduced, prices)
         least = self._bounds[-1] if self._bounds else np.inf
@@ -132,8 +136,7 @@ class Dual:
             weights = relaxation.majorant(options)[1]
             projection.ascend(free, weights, last)
             last = weights
-        problem.meter.work += _STEPS_A_ROUND * (
-            _STEP_WORK + 2 * len(working) * problem.meter.gain_work
-        )
+        step_work = 2 * len(working) * problem.meter.gain_work + _ENTRY_WORK * len(rows.column)
+        problem.meter.work += _STEPS_A_ROUND * (_STEP_WORK + step_work)
         self.amounts[working] = free
         self._prices = np.maximum(projection.prices[n_slots:], 0.0)

@@ -74,7 +74,10 @@ class Run:
 
     def prove_optimal(self) -> None:
         """Record that no set is better, as far as the oracle's precision can tell."""
-        if self.problem.objective.precision < OPTIMAL_GAP:
+        objective = self.problem.objective
+        if objective.precision < OPTIMAL_GAP and objective.absolute_error <= OPTIMAL_GAP * abs(
+            self.value
+        ):
             self.upper_bound = self.value
         self.prove(self.value)
 
