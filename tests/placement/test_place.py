@@ -181,6 +181,28 @@ def test_zones_weigh_and_report_their_floor():
     assert plan.covered_area == 13 / 4
 
 
+def test_a_small_part_that_alone_matters_is_sampled_closely(office):
+    spare = Zone("spare", mask=office.floor, priority=0)
+    safe = Zone("safe", [(40, 20), (40.2, 20), (40.2, 20.2), (40, 20.2)], priority=1, floor="1")
+    plan = place([office] * 2, OFFICE_PAIR, coverage=1, zones=[spare, safe], site_spacing=3)
+    assert (plan.cost, plan.recount, plan.covered_area) == (100, 1, pytest.approx(0.04))
+
+
+def test_a_floor_where_nothing_may_be_mounted_stays_blind():
+    shut = Zone("shut", mask=ROOMS.floor, mount=False, floor="1")
+    plan = place([ROOMS] * 2, PAIR, budget=99, zones=[shut], min_spacing=1)
+    assert [floor.covered.sum() for floor in plan.floors] == [0, 51]
+    assert plan.coverage == plan.upper_bound == 0.5
+
+
+def test_sensors_pair_up_where_two_are_needed():
+    corridor = FloorPlan(np.ones((1, 40), dtype=bool))
+    vault = Zone("vault", mask=corridor.floor, seen_by=2)
+    plan = place(corridor, Sensor("s", range=3), budget=2, zones=[vault])
+    assert plan.covered_area == 6  # Two views of 7 cells, from neighbouring sites.
+    assert plan.selection.value == plan.selection.gains.sum() == 7
+
+
 def test_one_sensor_of_two_does_not_count_as_covered():
     everywhere = Zone("vault", mask=ROOMS.floor, seen_by=2)
     plan = place(ROOMS, Sensor("s", range=1), budget=1, zones=[everywhere])

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +21,10 @@ from bisub.placement.survey import Survey
 
 _BYTES_AN_OPTION = 400
 _BYTES_A_RUN = 20
+
+
+class TooLarge(InputError):
+    """The job would not fit in memory."""
 
 
 class Model:
@@ -136,7 +141,7 @@ def _check_memory(surveys: list[Survey]) -> None:
     needed, limit = n_options * _BYTES_AN_OPTION + n_runs * _BYTES_A_RUN, _memory() / 2
     if needed > limit:
         metres = max(survey.steps.site * survey.floor.plan.cell for survey in surveys)
-        raise InputError(
+        raise TooLarge(
             f"{n_options:,.0f} possible sensors would need about {needed / 1e9:.1f} GB, over half "
             f"of this machine's memory; raise --site-spacing (site_spacing) from {metres:.3g} "
             f"to {2 * metres * math.sqrt(needed / limit):.2g} m"
@@ -144,6 +149,11 @@ def _check_memory(surveys: list[Survey]) -> None:
 
 
 def _memory() -> float:
-    if not hasattr(os, "sysconf"):
+    """The bytes that the machine has, or that its container may use."""
+    if not hasattr(os, "sysconf"):  # Windows.
         return 16e9
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    try:
+        return min(installed, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    except (OSError, ValueError):
+        return installed

@@ -20,7 +20,7 @@ from bisub.core.arrays import Bools
 from bisub.placement.masks import bounds, grown
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.sensor import Sensor
-from bisub.placement.wording import headline, money, proof, sampling
+from bisub.placement.wording import count, headline, money, proof, sampling
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
 _FILLS = {
@@ -56,7 +56,7 @@ def _figure(plan: Placement) -> Figure:
     sizes = np.array([[side.stop - side.start for side in window] for window in windows])
     sizes = sizes * [[floor.plan.cell] for floor in plan.floors]
     # The page grows with the count of sensors, so that their numbers stay apart.
-    longest = np.clip(1.1 * math.sqrt(max(len(floor.sensors) for floor in plan.floors)), 11, 28)
+    longest = np.clip(1.5 * math.sqrt(max(len(floor.sensors) for floor in plan.floors)), 11, 28)
     sizes *= longest / max(sizes[:, 1].max(), 1.2 * sizes[:, 0].max(), sizes[:, 0].sum() / 8)
     keys = _keys(plan, looks, fills)
     columns = max(11 / (0.9 + 0.075 * np.mean([len(str(key.get_label())) for key in keys])), 1)
@@ -71,7 +71,7 @@ def _figure(plan: Placement) -> Figure:
         figure.text(_MARGIN / width, y / height, text, size=size, color=colour, **style)
 
     write(height - 0.55, headline(plan), 19, weight="bold")
-    facts = f"{len(plan.sensors)} sensors for {money(plan.cost)} on {plan.floor_area:,.0f} m²"
+    facts = f"{count(plan.sensors)} on {plan.floor_area:,.0f} m², costing {money(plan.cost)}"
     write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + ".", 11.5)
     write(0.25, sampling(plan), 8.5, _QUIET)
     top = height - _HEAD
@@ -139,7 +139,7 @@ def _draw_floor(axes: Axes, fills: dict[str, Bools], window: tuple[slice, slice]
 
 
 def _draw_zones(axes: Axes, floor: CoveredFloor) -> None:
-    for zone, cells in floor.rules.zones.items():
+    for zone, cells in floor.rules.outlines.items():
         if not cells.any():
             continue
         window = bounds(cells)

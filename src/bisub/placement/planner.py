@@ -7,11 +7,12 @@ from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
 from bisub.core.runtime import limits, overtime
 from bisub.core.selection import Status
+from bisub.placement.half_marks import STOPPED
 from bisub.placement.job import Job, Plans
-from bisub.placement.model import Model
+from bisub.placement.model import Model, TooLarge
 from bisub.placement.regions import Correction, Zone
 from bisub.placement.result import Placement
-from bisub.placement.search import STOPPED, Search
+from bisub.placement.search import Search
 from bisub.placement.sensor import Existing, Sensor
 from bisub.solvers.methods import METHODS
 from bisub.solvers.request import Reporter, checked_settings
@@ -33,7 +34,7 @@ def place(
     sample_spacing: float | None = None,
     method: str = "auto",
     gap: float | None = None,
-    effort: float = 2.0,
+    effort: float = 3.0,
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -89,6 +90,9 @@ def place(
         if best is None:
             raise
         best = replace(best, selection=replace(best.selection, status=Status.INTERRUPTED))
+    except TooLarge:  # For closer sample points. The recount says how far off the plan's are.
+        if best is None:
+            raise
     return replace(best, upper_bound=None, budget=None) if scoring else best
 
 

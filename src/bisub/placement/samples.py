@@ -35,7 +35,7 @@ def steps_for(floor: Floor, job: Job) -> Steps:
     plan = floor.plan
     site = sample = 1.0
     if plan.source is not None:
-        cells = plan.area / plan.cell**2
+        cells, wanted = np.count_nonzero(plan.floor), np.count_nonzero(floor.wanted)
         # A narrow view needs as many samples as a round one of the same area.
         views = [
             s.range * min(math.sqrt(s.fov / 90), 1) / plan.cell
@@ -45,7 +45,7 @@ def steps_for(floor: Floor, job: Job) -> Steps:
         site = min(view / _SITES_A_VIEW, math.sqrt(cells / _FEWEST_SITES))
         # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
         site = min(max(job.min_spacing / plan.cell / 6, site), 3 * site)
-        sample = min(view / _SAMPLES_A_VIEW, math.sqrt(cells / _FEWEST_SAMPLES)) / job.fineness
+        sample = min(view / _SAMPLES_A_VIEW, math.sqrt(wanted / _FEWEST_SAMPLES)) / job.fineness
     site = job.site_spacing / plan.cell if job.site_spacing else site
     sample = job.sample_spacing / plan.cell if job.sample_spacing else sample
     return Steps(*(max(round(min(step, max(plan.shape))), 1) for step in (site, sample)))

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import whole_number
+from bisub.core.arrays import Ints, whole_number
 from bisub.core.constraints import Budget
 from bisub.core.errors import Unreachable
 from bisub.core.runtime import limits
 from bisub.core.selection import Selection, Status
+from bisub.objectives.coverage import Coverage
+from bisub.placement.half_marks import STOPPED, completed
 from bisub.placement.model import Model
 from bisub.placement.result import Placement
 from bisub.solvers.cheapest import cheapest
@@ -19,7 +21,6 @@ from bisub.solvers.request import Reporter
 
 _MOST_AIMS = 8
 _CURVE_EFFORT = 0.06
-STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
 
 
 class OutOfReach(Unreachable):
@@ -48,7 +49,12 @@ class Search:
         model = self.model
         rules = Budget(budget, model.cost), *model.constraints
         settings: Any = dict(self.settings, keep=model.keep, progress=progress, **changes)
-        return self._plan(maximize(model.objective, *rules, **settings), budget)
+        selection = maximize(model.objective, *rules, **settings)
+
+        def solve(objective: Coverage, start: Ints) -> Selection:
+            return maximize(objective, *rules, **(settings | {"start": start}))
+
+        return self._plan(completed(model.objective, selection, solve), budget)
 
     def reaching(self, target: float, progress: Reporter = None) -> Placement:
         """The objective flatters a plan: it is counted on the points that the plan was fitted to,

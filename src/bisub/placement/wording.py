@@ -1,6 +1,7 @@
 """A plan in plain words. Coverage rounds to the nearest, and bounds round outward."""
 
 import math
+from collections.abc import Sized
 
 from bisub.core.selection import Status
 from bisub.placement.result import Placement
@@ -23,6 +24,10 @@ def percent_up(share: float) -> str:
 
 def money(amount: float) -> str:
     return f"{amount:,.12g}"
+
+
+def count(sensors: Sized) -> str:
+    return f"{len(sensors):,} sensor{'' if len(sensors) == 1 else 's'}"
 
 
 def headline(plan: Placement) -> str:
@@ -79,7 +84,7 @@ def summary(plan: Placement) -> str:
     for floor in plan.floors:
         if several and floor.rules.total:
             share = percent(floor.rules.worth(floor.covered) / floor.rules.total)
-            facts.append((f"Floor {floor.name}", f"{share} with {len(floor.sensors)} sensors"))
+            facts.append((f"Floor {floor.name}", f"{share} with {count(floor.sensors)}"))
         facts += [
             (f"Zone {zone.name}", f"{percent(zone.coverage)} of {zone.area:,.1f} m²")
             for zone in floor.zones
