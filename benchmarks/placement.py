@@ -19,7 +19,7 @@ PAIR = Sensor("dome", range=8, cost=300), Sensor("pir", range=4, cost=100)
 CAMERAS = (
     Sensor("wide", range=10, cost=250, fov=110, mount="wall"),
     Sensor("narrow", range=20, cost=400, fov=50, mount="wall"),
-    Sensor("pir", range=4, cost=100),
+    Sensor("dome", range=6, cost=250),
 )
 BUDGET = 5000
 
@@ -72,7 +72,7 @@ def jobs():
     plan, first = scan(), None
     for name, arguments in {
         "Dome and PIR": {"budget": BUDGET},
-        "Two wall cameras at 16 headings, and PIR": {"budget": BUDGET, "sensors": CAMERAS},
+        "Two wall cameras at 16 headings, and a dome": {"budget": BUDGET, "sensors": CAMERAS},
         "Dome and PIR, at least 4 m apart": {"budget": BUDGET, "min_spacing": 4},
         "The cheapest 95%": {"coverage": 0.95},
     }.items():
