@@ -18,6 +18,7 @@ from bisub.solvers.methods import METHODS
 from bisub.solvers.request import Reporter, checked_settings
 
 _RECOUNT_TOLERANCE = 0.01
+_USUAL_SAMPLES = 25_000
 
 
 def place(
@@ -72,7 +73,7 @@ def place(
     if scoring:
         job.for_sale, budget = [], job.committed
     budget, coverage = _checked_goal(budget, coverage, job.committed)
-    settings = {"method": method, "gap": gap, "effort": effort, "seed": seed}
+    settings = {"method": method, "gap": gap, "seed": seed}
     settings |= {"threads": threads, "time_limit": time_limit}
     best = None
     try:
@@ -80,7 +81,8 @@ def place(
             while best is None or _needs_finer_samples(best):
                 job.fineness *= 1 if best is None else 1.6
                 with overtime():  # Without the lines of sight there would be no plan at all.
-                    search = Search(Model(job, report), settings)
+                    model = Model(job, report)
+                search = Search(model, settings | {"effort": effort * _boost(model)})
                 start = () if best is None else best.selection.options
                 if budget is None:
                     best = search.reaching(coverage, report)
@@ -94,6 +96,11 @@ def place(
         if best is None:
             raise
     return replace(best, upper_bound=None, budget=None) if scoring else best
+
+
+def _boost(model: Model) -> float:
+    """The solver's allowance of work grows more slowly than a building, so large ones get more."""
+    return float(max(1, len(model.objective.weights) / _USUAL_SAMPLES) ** 0.25)
 
 
 def _needs_finer_samples(plan: Placement) -> bool:
