@@ -1,6 +1,7 @@
 """Gathers the commands. They import the library only when they run, so that help is quick."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -14,7 +15,6 @@ from bisub.core.errors import InputError
 
 app = typer.Typer(
     help="Which items, of which type, for this budget, and how far from the best possible is that?",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -28,10 +28,14 @@ app.command()(subset)
 def main() -> None:
     # Imports make millions of lasting objects. Walking them, now and at exit, frees nothing.
     gc.set_threshold(100_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal can show "m²".
     try:
-        app()
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        status = app(sys.argv[1:] or ["--help"], prog_name="bisub", standalone_mode=False)
+    except (InputError, typer.TyperException) as error:
+        message = getattr(error, "format_message", error.__str__)()
+        print("error:", " ".join(message.splitlines()), file=sys.stderr)
+        status = 2
     finally:
         gc.freeze()
+    sys.exit(status or 0)
