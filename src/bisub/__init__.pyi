@@ -1,3 +1,4 @@
+from . import scale as scale
 from . import theory as theory
 from .core.constraints import AtMost as AtMost
 from .core.constraints import Budget as Budget

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -103,6 +104,16 @@ class Quota(Linear):
                     raise unknown("group", label, list(self._number)[:20])
                 limit[self._number[label]] = count
         return Rows.counting(self._group[options.item], limit)
+
+    @property
+    def n_items(self) -> int:
+        return len(self._group)
+
+    def among(self, items: Ints) -> "Quota":
+        """The same limits on these items, numbered afresh."""
+        twin = copy(self)
+        twin._group = self._group[items]
+        return twin
 
     def __repr__(self) -> str:
         return f"Quota({self.limit!r})"

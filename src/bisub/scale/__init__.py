@@ -1,0 +1,7 @@
+"""Selection from more rows than one machine's memory holds: in one pass, or on a Dask cluster."""
+
+from bisub.scale.randgreedi import distributed
+from bisub.scale.result import RowSelection
+from bisub.scale.streaming import stream
+
+__all__ = ["RowSelection", "distributed", "stream"]

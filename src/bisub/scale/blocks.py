@@ -1,0 +1,99 @@
+"""Rows of data that travel with their numbers in the whole."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bisub.core.arrays import Bools, Ints
+from bisub.core.errors import InputError
+from bisub.objectives.data_rows import is_sparse, stacked
+
+
+class Block(NamedTuple):
+    """`rows` is an array, a CSR matrix or a DataFrame. `numbers` is ascending."""
+
+    numbers: Ints
+    rows: Any
+
+    @staticmethod
+    def numbered(rows: Any, first: int) -> "Block":
+        if is_sparse(rows):
+            rows = rows.tocsr()
+        elif not _is_frame(rows):
+            try:
+                rows = np.asarray(rows)
+            except ValueError as error:
+                raise InputError(f"the rows from {first} on differ in length") from error
+        if rows.ndim != 2:
+            raise InputError(
+                f"the rows from {first} on must be a matrix, not of shape {rows.shape}"
+            )
+        return Block(np.arange(first, first + rows.shape[0]), rows)
+
+    @staticmethod
+    def join(blocks: Iterable["Block"]) -> "Block":
+        """A new block that holds each row once."""
+        given = list(blocks)
+        parts = [block for block in given if block.size] or given[:1]
+        for part in parts[1:]:
+            if _columns(part.rows) != _columns(parts[0].rows):
+                rows = f"rows {parts[0].numbers[0]} and {part.numbers[0]}"
+                raise InputError(f"{rows} do not have the same columns")
+        if _is_frame(parts[0].rows):
+            import pandas as pd
+
+            rows = pd.concat([part.rows for part in parts], ignore_index=True).copy()
+        else:
+            rows = stacked(*(part.rows for part in parts))
+        joined = Block(np.concatenate([part.numbers for part in parts]), rows)
+        if (np.diff(joined.numbers) > 0).all():
+            return joined
+        return joined.take(np.unique(joined.numbers, return_index=True)[1])
+
+    @property
+    def size(self) -> int:
+        return len(self.numbers)
+
+    def take(self, places: Ints | Bools) -> "Block":
+        """A copy, which does not keep the other rows in memory."""
+        rows = self.rows.iloc[places] if _is_frame(self.rows) else self.rows[places]
+        return Block(self.numbers[places], rows)
+
+    def holds(self, numbers: Ints) -> Bools:
+        """By row, whether it is one of these."""
+        return np.isin(self.numbers, numbers)
+
+    def places(self, numbers: Ints) -> Ints:
+        return np.searchsorted(self.numbers, numbers)
+
+    def data(self) -> Any:
+        """The rows as a caller sees them: a DataFrame's index is the row numbers."""
+        return self.rows.set_axis(self.numbers) if _is_frame(self.rows) else self.rows
+
+
+def chance_of(numbers: Ints, seed: int) -> Ints:
+    """A random number for each row that depends on nothing else, such as how the data is cut up.
+
+    This is the output function of SplitMix64.
+    """
+    start = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
+    mixed = numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + start
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ mixed >> shift) * np.uint64(factor)
+    return np.asarray((mixed ^ mixed >> 31) >> 1, np.int64)
+
+
+def sample_of(block: Block, size: int, seed: int) -> Block:
+    """A uniform sample. The sample of several such samples is that of all their rows."""
+    if block.size <= size:
+        return block
+    return block.take(np.sort(np.argpartition(chance_of(block.numbers, seed + 1), size)[:size]))
+
+
+def _is_frame(rows: object) -> bool:
+    return hasattr(rows, "iloc")
+
+
+def _columns(rows: Any) -> object:
+    return set(rows.columns) if _is_frame(rows) else rows.shape[1]

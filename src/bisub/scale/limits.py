@@ -1,0 +1,112 @@
+"""Constraints, `keep` and `exclude`, stated for all the rows and applied to a block of them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Ints, indices
+from bisub.core.constraints import AtMost, Budget, Constraint, Matroid, Quota
+from bisub.core.errors import InputError
+from bisub.core.options import Items
+from bisub.scale.blocks import Block
+
+Limit = Constraint | Callable[[Any], Constraint]
+"""A constraint on all the rows, or a function that makes one for some of them."""
+
+_ANY_TYPE = None
+_MOST_ROWS = 2**62
+
+
+class Limits:
+    def __init__(self, limits: Sequence[Limit], keep: Items | None, exclude: Items | None) -> None:
+        self._limits = list(map(_checked, limits))
+        self._keep, self._exclude = _by_type(keep, "keep"), _by_type(exclude, "exclude")
+        self.kept: Ints = np.unique(np.concatenate(list(self._keep.values())))
+        self.excluded: Ints = np.concatenate(list(self._exclude.values()))
+
+    @property
+    def total(self) -> int | None:
+        """The count, if that is the only constraint."""
+        counts = [c.k for c in self._limits if isinstance(c, AtMost) and isinstance(c.k, int)]
+        return min(counts, default=None) if len(counts) == len(self._limits) else None
+
+    def most_picks(self, types: Sequence[str]) -> float:
+        """What the counts allow, or infinity."""
+        counts = (limit.k for limit in self._limits if isinstance(limit, AtMost))
+        totals = (
+            k if isinstance(k, int) else sum(k.get(t, math.inf) for t in types) for k in counts
+        )
+        return min(totals, default=math.inf)
+
+    def check_rows(self, n_rows: int) -> None:
+        for name, size in self._sizes():
+            if size != n_rows:
+                raise InputError(f"{name} has {size:,} entries for {n_rows:,} rows")
+        for name, named in (("keep", self._keep), ("exclude", self._exclude)):
+            for numbers in named.values():
+                indices(numbers[numbers >= n_rows][:1], name, n_rows)
+
+    def on(self, block: Block) -> list[Constraint]:
+        for name, size in self._sizes():
+            if block.size and size <= block.numbers[-1]:
+                raise InputError(f"{name} has {size:,} entries, but there are more rows")
+        return [_restricted(limit, block) for limit in self._limits]
+
+    def keep_in(self, block: Block) -> Items:
+        return _within(self._keep, block)
+
+    def exclude_in(self, block: Block, also: Ints, types: Sequence[str]) -> Items:
+        """The places of the excluded rows, and those of `also`."""
+        found = _within(self._exclude, block)
+        if isinstance(found, dict):
+            return {kind: np.union1d(found.get(kind, also), also) for kind in {*found, *types}}
+        return np.union1d(found, also)
+
+    def _sizes(self) -> list[tuple[str, int]]:
+        sizes = [("groups", c.n_items) for c in self._limits if isinstance(c, Quota)]
+        for budget in (c for c in self._limits if isinstance(c, Budget)):
+            costs = budget.cost.values() if isinstance(budget.cost, dict) else [budget.cost]
+            sizes += [("cost", np.shape(cost)[0]) for cost in costs if np.ndim(cost)]  # type: ignore[arg-type]
+        return sizes
+
+
+def _checked(limit: Limit) -> Limit:
+    if isinstance(limit, Budget):
+        return Budget(limit.limit, _each(limit.cost, np.asarray))
+    if isinstance(limit, AtMost | Quota | Matroid) or callable(limit):
+        return limit
+    raise InputError(
+        f"{limit!r:.60} is not a constraint; use AtMost, Budget, Quota, Matroid, or a function that"
+        " makes a constraint from rows"
+    )
+
+
+def _restricted(limit: Limit, block: Block) -> Constraint:
+    numbers = block.numbers
+    if isinstance(limit, Budget):
+        return Budget(limit.limit, _each(limit.cost, lambda c: c[numbers] if c.ndim else c))
+    if isinstance(limit, Quota):
+        return limit.among(numbers)
+    if isinstance(limit, Matroid):
+        test = limit.independent
+        return Matroid(lambda places: test(frozenset(numbers[list(places)].tolist())))
+    return limit(block.data()) if callable(limit) else limit
+
+
+def _each(cost: object, change: Callable[[Any], object]) -> object:
+    if isinstance(cost, Mapping):
+        return {kind: change(of_kind) for kind, of_kind in cost.items()}
+    return change(cost)
+
+
+def _by_type(items: Items | None, name: str) -> dict[Any, Ints]:
+    if isinstance(items, Mapping) and items:
+        return {kind: indices(own, name, _MOST_ROWS) for kind, own in items.items()}
+    return {_ANY_TYPE: indices(() if items is None else items, name, _MOST_ROWS)}
+
+
+def _within(named: dict[Any, Ints], block: Block) -> Ints | dict[str, Ints]:
+    places = {kind: block.places(own[np.isin(own, block.numbers)]) for kind, own in named.items()}
+    return places.get(_ANY_TYPE, places)
