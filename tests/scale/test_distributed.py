@@ -135,7 +135,7 @@ def test_the_command_takes_a_folder_and_a_scheduler(client, tmp_path):
 @pytest.mark.parametrize(
     ("make", "data", "limit", "message"),
     [
-        (FeatureBased, np.where(X == X[1234, 2], np.nan, X), AtMost(3), r"X\[1234, 2\] is nan"),
+        (FeatureBased, np.where(X[1234, 2] == X, np.nan, X), AtMost(3), r"X\[1234, 2\] is nan"),
         (FeatureBased, X, bisub.Budget(3, [1, 2]), "cost has 2 entries for 2,400 rows"),
         (FeatureBased, X[:0], AtMost(3), "no rows"),
         (FeatureBased, LAZY[:, 0], AtMost(3), "2-dimensional"),

@@ -4,7 +4,7 @@ import json
 import math
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -17,9 +17,16 @@ if TYPE_CHECKING:
     from bisub.core.constraints import Constraint
     from bisub.core.selection import Selection
     from bisub.files.table import Table
-    from bisub.subsetting.features import Features
 
 _COLUMNS_SHOWN = 6
+
+
+class _Compared(NamedTuple):
+    n_rows: int
+    used: list[str]
+    skipped: list[str]
+    n_filled: int | None
+    """Not counted in a folder."""
 
 
 def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -60,6 +67,10 @@ def subset(
     header: Header = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="The Dask cluster that reads Parquet files."),
+    ] = None,
     out: Out = None,
     as_json: AsJson = False,
     method: Method = "auto",
@@ -68,7 +79,7 @@ def subset(
     seed: Seed = 0,
     threads: Threads = None,
 ) -> None:
-    """Pick the rows that best represent a table.
+    """Pick the rows that best represent a table, or a folder of Parquet files.
 
     Writes them unchanged, with rank and gain, as CSV, TSV, XLSX, Parquet or JSON, and draws the
     value against k as PNG, SVG or PDF.
@@ -84,37 +95,74 @@ def subset(
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
+    if inside := [
+        path
+        for path in out
+        if table.resolve() in path.resolve().parents and path.suffix.lower() in (".parquet", ".pq")
+    ]:
+        raise InputError(f"cannot write {inside[0]}: it would be one of the files in {table}")
     check_names(objective, metric)
     if k is None and budget is None and not quota:
         raise InputError("give the number of rows to pick, such as -k 100, or a --budget")
     if standardize is None:
         standardize = metric in ("euclidean", "rbf") and objective != "feature-based"
+    most = counts_of(quota, "--quota")
+    if (budget is None) != (cost is None):
+        raise InputError("--budget and --cost COLUMN go together")
+    if (most is None) != (group is None):
+        raise InputError("--quota and --group COLUMN go together")
+    left_out = [*(ignore or []), *filter(None, [] if column else [cost, group])]
+    search: dict[str, Any] = {"method": method, "seed": seed, "keep": keep, "fill": budget is None}
     with working("Picking rows") as progress, limits(threads, time_limit):
-        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet)
-        constraints = _constraints(source, k, budget, cost, group, quota)
-        left_out = [*(ignore or []), *filter(None, [] if column else [cost, group])]
-        features = features_of(source, column or [], left_out, standardize)
-        for name in filter(
-            source.is_numeric, features.used if objective == "feature-based" else []
-        ):
-            source.numbers(name, allow_empty=True, non_negative=True)
-        function = objective_for(
-            features.rows,
-            objective,
-            metric,
-            neighbors=neighbors,
-            sample=sample,
-            n_picks=k or 0,
-            seed=seed,
-        )
-        search: dict[str, Any] = {"method": method, "gap": gap, "seed": seed, "progress": progress}
-        best = maximize(function, *constraints, keep=keep, fill=budget is None, **search)
-    picked = _picked(source, best)
-    text = json.dumps(_document(best, features, picked), indent=2) if as_json or out else ""
+        if table.is_dir() or scheduler:
+            from bisub.cli.subset_folder import pick_from_folder
+            from bisub.subsetting.recipe import Recipe
+
+            if (neighbors, sample, gap, time_limit) != (None,) * 4:
+                raise InputError(
+                    "a folder or --scheduler takes no --neighbors, --sample, --gap or --time-limit"
+                )
+            best, source, recipe, n_rows = pick_from_folder(
+                table,
+                scheduler,
+                lambda rows: Recipe(rows, objective, metric, column or [], left_out, standardize),
+                k,
+                None if budget is None or cost is None else (budget, cost),
+                None if most is None or group is None else (most, group),
+                progress,
+                **search,
+            )
+            compared, places = (
+                _Compared(n_rows, recipe.used, recipe.skipped, None),
+                list(range(len(best))),
+            )
+        else:
+            source = read_table(
+                table, encoding=encoding, header=header, decimal=decimal, sheet=sheet
+            )
+            constraints = _constraints(source, k, budget, cost, group, most)
+            features = features_of(source, column or [], left_out, standardize)
+            for name in filter(
+                source.is_numeric, features.used if objective == "feature-based" else []
+            ):
+                source.numbers(name, allow_empty=True, non_negative=True)
+            function = objective_for(
+                features.rows,
+                objective,
+                metric,
+                neighbors=neighbors,
+                sample=sample,
+                n_picks=k or 0,
+                seed=seed,
+            )
+            best = maximize(function, *constraints, gap=gap, progress=progress, **search)
+            compared, places = _Compared(len(source), *features[1:]), best.items.tolist()
+    picked = _picked(source.take(places), best)
+    text = json.dumps(_document(best, compared, picked), indent=2) if as_json or out else ""
     writers = table_writers(picked, source.delimiter, source.decimal or ".")
     writers |= dict.fromkeys(PICTURE_FORMATS, partial(draw_curve, best, objective))
     write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
-    print(text if as_json else "\n".join(_summary(best, features, picked, budget, out)))
+    print(text if as_json else "\n".join(_summary(best, compared, picked, budget, out)))
 
 
 def _constraints(
@@ -123,15 +171,10 @@ def _constraints(
     budget: float | None,
     cost: str | None,
     group: str | None,
-    quota: list[str] | None,
+    most: int | dict[str, int] | None,
 ) -> list["Constraint"]:
     from bisub.core.constraints import AtMost, Budget, Quota
 
-    most = counts_of(quota, "--quota")
-    if (budget is None) != (cost is None):
-        raise InputError("--budget and --cost COLUMN go together")
-    if (most is None) != (group is None):
-        raise InputError("--quota and --group COLUMN go together")
     constraints: list[Constraint] = [] if k is None else [AtMost(k)]
     if budget is not None and cost is not None:
         constraints.append(Budget(budget, table.numbers(cost, non_negative=True)))
@@ -140,10 +183,9 @@ def _constraints(
     return constraints
 
 
-def _picked(table: "Table", best: "Selection") -> dict[str, Any]:
+def _picked(rows: dict[str, Any], best: "Selection") -> dict[str, Any]:
     """Where the table has a column of the same name, ours gives way."""
     own = {"rank": range(1, len(best) + 1), "gain": best.gains, "row": best.items}
-    rows = table.take(best.items)
     for name in list(own):
         free = name
         while free in rows:
@@ -152,7 +194,7 @@ def _picked(table: "Table", best: "Selection") -> dict[str, Any]:
     return own | rows
 
 
-def _document(best: "Selection", features: "Features", picked: dict[str, Any]) -> dict[str, Any]:
+def _document(best: "Selection", features: _Compared, picked: dict[str, Any]) -> dict[str, Any]:
     from bisub.files.table_writers import records
 
     facts = ("value", "upper_bound", "gap", "cost", "status", "method", "caveat")
@@ -167,14 +209,14 @@ def _document(best: "Selection", features: "Features", picked: dict[str, Any]) -
 
 def _summary(
     best: "Selection",
-    features: "Features",
+    features: _Compared,
     picked: dict[str, Any],
     budget: float | None,
     written: list[Path],
 ) -> list[str]:
     from bisub.files.table_writers import listed
 
-    count = f"{len(best):,} of {len(features.rows):,} rows"
+    count = f"{len(best):,} of {features.n_rows:,} rows"
     spent = "" if budget is None else f" costing {number(best.cost)}"
     lines = [f"Picked {count}{spent}, with value {number(best.value)}."]
     if best.status == "optimal":

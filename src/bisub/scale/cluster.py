@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from uuid import uuid4
 
 from bisub.core.errors import InputError, import_extra
 from bisub.core.runtime import limits, thread_count
@@ -21,8 +22,10 @@ class Cluster:
         self, function: Callable[..., object], *arguments: object, nout: int | None = None
     ) -> Any:
         """A lazy call. If its worker dies, Dask makes it again, with the same result."""
-        name = function.__name__.strip("_")
-        return self._dask.delayed(_on_one_thread, name=name, nout=nout)(function, *arguments)
+        key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+        return self._dask.delayed(_on_one_thread, nout=nout)(
+            function, *arguments, dask_key_name=key
+        )
 
     def shared(self, value: object) -> Any:
         """A value that travels to each worker once, however many tasks use it."""
@@ -43,8 +46,8 @@ class Cluster:
         self._report(Progress(stage + waiting))
         futures = list(self._client.compute(list(tasks), optimize_graph=False))
         try:
-            for done, future in enumerate(as_completed(futures), 1):
-                if future.status != "finished" and future.status != "lost":
+            for done, future in enumerate(as_completed(futures, loop=self._client.loop), 1):
+                if future.status in ("error", "cancelled"):
                     future.result()
                 self._report(Progress(f"{stage}: {done} of {len(futures)}"))
         except BaseException as error:

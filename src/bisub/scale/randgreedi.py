@@ -50,7 +50,8 @@ def distributed(
         block_rows = whole_number(block_rows, "block_rows", least=1)
     with connected(scheduler) as client:
         cluster = Cluster(client, report)
-        return _RandGreeDi(job, cluster, Source(data, cluster), block_rows).run()
+        source = data if isinstance(data, Source) else Source(data, cluster)
+        return _RandGreeDi(job, cluster, source, block_rows).run()
 
 
 class _RandGreeDi:

@@ -1,7 +1,7 @@
 """Data as lazy blocks of numbered rows: from a Dask collection, or from Parquet files."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.errors import InputError
+from bisub.core.errors import InputError, import_extra
 from bisub.scale.blocks import Block, sample_of
 from bisub.scale.cluster import Cluster
 
@@ -20,10 +20,12 @@ _SUFFIXES = (".parquet", ".parq", ".pq")
 class Source:
     """`parts` are read again on each use, so they must give the same rows in the same order."""
 
-    def __init__(self, data: Any, cluster: Cluster) -> None:
+    def __init__(self, data: Any, cluster: Cluster, index_as_columns: bool = False) -> None:
         self._cluster = cluster
-        read = _parquet_parts if isinstance(data, str | os.PathLike) else _collection_parts
-        pieces, sizes = read(data, cluster)
+        if isinstance(data, str | os.PathLike):
+            pieces, sizes = _parquet_parts(Path(data), cluster, index_as_columns)
+        else:
+            pieces, sizes = _collection_parts(data, cluster)
         self.n_rows = sum(sizes)
         if not self.n_rows:
             raise InputError("the data has no rows")
@@ -43,6 +45,15 @@ class Source:
         samples = [task(sample_of, part, size, seed) for part in self.parts]
         merged = task(sample_of, task(Block.join, samples), size, seed)
         return self._cluster.compute("sampling", [merged])[0]  # type: ignore[no-any-return]
+
+    def each(self, stage: str, function: Callable[[Any], object]) -> list[Any]:
+        """A small result for the rows of each part."""
+        tasks = [self._cluster.task(_apply, function, part) for part in self.parts]
+        return self._cluster.compute(stage, tasks)
+
+
+def _apply(function: Callable[[Any], object], block: Block) -> object:
+    return function(block.data())
 
 
 def _read(pieces: list[Any], first: int) -> Block:
@@ -75,12 +86,14 @@ def _height(rows: Any) -> int:
     return int(rows.shape[0])
 
 
-def _parquet_parts(folder: Any, cluster: Cluster) -> tuple[list[Any], list[int]]:
+def _parquet_parts(
+    folder: Path, cluster: Cluster, index_as_columns: bool
+) -> tuple[list[Any], list[int]]:
     """One piece a row group. Every worker must see the files at the same path."""
     from pyarrow.parquet import read_metadata
 
     pieces, sizes, first = [], [], None
-    for path in parquet_files(Path(folder)):
+    for path in parquet_files(folder):
         with _reading(path):
             metadata = read_metadata(path)
         names = {n for n in metadata.schema.to_arrow_schema().names if "__index_level_" not in n}
@@ -88,15 +101,14 @@ def _parquet_parts(folder: Any, cluster: Cluster) -> tuple[list[Any], list[int]]
         if odd := names ^ first[1]:
             raise InputError(f"only one of {first[0]} and {path} has a column {min(odd)!r}")
         for group in range(metadata.num_row_groups):
-            pieces.append(cluster.task(_row_group, path.resolve(), group))
+            pieces.append(cluster.task(_row_group, path.resolve(), group, index_as_columns))
             sizes.append(metadata.row_group(group).num_rows)
     return pieces, sizes
 
 
 def parquet_files(folder: Path) -> list[Path]:
     """In the order of their names, with part.2 before part.10, and without hidden ones."""
-    from dask.utils import natural_sort_key
-
+    in_order = import_extra("dask.utils", "dask").natural_sort_key
     if not folder.exists():
         raise InputError(f"cannot read {folder}: it does not exist")
     found = [
@@ -108,14 +120,18 @@ def parquet_files(folder: Path) -> list[Path]:
     ]
     if not found:
         raise InputError(f"{folder} holds no file whose name ends in {', '.join(_SUFFIXES)}")
-    return sorted(found, key=lambda path: natural_sort_key(str(path)))
+    return sorted(found, key=lambda path: in_order(str(path)))
 
 
-def _row_group(path: Path, group: int) -> Any:
+def _row_group(path: Path, group: int, index_as_columns: bool) -> Any:
     from pyarrow.parquet import ParquetFile
 
     with _reading(path), ParquetFile(path) as file:
-        return file.read_row_group(group, use_threads=False).to_pandas(use_threads=False)
+        rows = file.read_row_group(group, use_threads=False)
+    # As floats, whole numbers beside an empty cell would lose their last digits.
+    return rows.to_pandas(
+        use_threads=False, integer_object_nulls=True, ignore_metadata=index_as_columns
+    )
 
 
 @contextmanager

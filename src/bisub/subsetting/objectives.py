@@ -32,6 +32,7 @@ def objective_for(
     *,
     neighbors: int | None = None,
     sample: int | None = None,
+    width: float | None = None,
     n_picks: int = 0,
     seed: int = 0,
 ) -> Objective:
@@ -44,7 +45,7 @@ def objective_for(
             raise InputError("--sample applies to facility-location and saturated only")
         if name == "feature-based":
             return FeatureBased(rows)
-        return (GraphCut if name == "graph-cut" else LogDeterminant)(rows, metric)
+        return (GraphCut if name == "graph-cut" else LogDeterminant)(rows, metric, width=width)
     if sample is None:
         sample = max(_MOST_PAIRS // len(rows), _FEWEST_CLIENTS, 10 * n_picks)
     clients = weights = None
@@ -56,7 +57,9 @@ def objective_for(
         share = (n_picks or len(rows) / 10) / len(rows)
         objective = SaturatedCoverage(rows, metric, min(share, 1), clients, weights)
     else:
-        objective = FacilityLocation(rows, metric, clients, weights, neighbors=neighbors)
+        objective = FacilityLocation(
+            rows, metric, clients, weights, neighbors=neighbors, width=width
+        )
     if clients is not None:
         note = f"value and bound are for a random sample of {sample:,} rows, scaled up (--sample)"
         objective.caveat = "; ".join(filter(None, [note, objective.caveat]))
