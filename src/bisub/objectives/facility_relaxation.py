@@ -13,8 +13,6 @@ from bisub.objectives.matrices import Indices, Matrix
 from bisub.objectives.service import Service
 from bisub.objectives.tally import excess
 
-START, RANGE, REACH, BLEND = 0.3, 1.0, 0.5, 0.5
-
 
 class FacilityRelaxation:
     def __init__(self, matrix: Matrix, service: Service, at_empty: float) -> None:
@@ -24,8 +22,9 @@ class FacilityRelaxation:
         if not (service.backup >= 0).any():
             lead = service.best.max(initial=matrix.floor) - service.best
         usual = lead.mean() if lead.any() else (service.best - matrix.floor).max(initial=0.0)
-        self._ranges = RANGE * (BLEND * lead + (1 - BLEND) * usual)
-        self._levels = np.maximum(service.best - START * lead, matrix.floor)
+        # The best levels lie between each client's best and second best, as a rule.
+        self._ranges = (lead + usual) / 4
+        self._levels = np.maximum(service.best - 0.4 * lead, matrix.floor)
         self._place = np.full(matrix.shape[1], -1)
         """Of each option, among those in focus."""
         self._totals = np.empty(0)
@@ -43,7 +42,7 @@ class FacilityRelaxation:
         """Until the next focus, levels stay above their lows, so lesser entries do not count."""
         self._place.fill(-1)
         self._place[options] = np.arange(len(options))
-        self._lows = np.maximum(self._levels - REACH * self._ranges, self._matrix.floor)
+        self._lows = np.maximum(self._levels - self._ranges, self._matrix.floor)
         self._entries = start, index, _ = self._matrix.entries_above(self._lows, options)
         counts = np.diff(start)
         self._rates = self._ranges / np.maximum(counts, 1)
