@@ -66,7 +66,7 @@ class FacilityLocation(Objective):
         else:
             fitted, items, served = given
             matrix = Computed.rounded_if_large(fitted, served, items)
-            self.default_gap = 0.01
+            self.default_gap = 0.009
         weights = column_weights(weights, matrix.shape[0], "clients")
         if count is not None and count < len(options):
             matrix = nearest(matrix, count)
@@ -99,7 +99,9 @@ class FacilityLocation(Objective):
                 2 + (0.2 if stored else matrix.entry_work) * len(weights) / _USUAL_PICKS
             )
             self.precision = 1e-7 if matrix.error else 1e-12 + ROUNDING * len(options)
-            self.absolute_error = matrix.error * total * (3 + len(options) / max(len(weights), 1))
+            self.absolute_error = (
+                matrix.error * total * (2 + 0.1 * len(options) / max(len(weights), 1))
+            )
         if isinstance(matrix, Computed):
             check_size(total * (1 + matrix.left.longest) * (1 + matrix.right.longest), "X")
         elif isinstance(matrix, Sparse | Stored):

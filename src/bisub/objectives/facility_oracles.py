@@ -88,7 +88,7 @@ class DenseOracle(FacilityOracle):
         self._first_tally, self._copies = first_tally, copies
         self._copies_held = np.zeros(len(copies), np.int64)
         self._clients = np.arange(len(weights), dtype=np.int32)
-        self._noise = matrix.error * weights.sum() / max(len(weights), 1)
+        self._noise = 0.1 * matrix.error * weights.sum() / max(len(weights), 1)
         self._wide: Tally | None = None
         self._narrow: Tally | None = None
         self._narrow_place = self._wide_place = np.arange(len(copies))

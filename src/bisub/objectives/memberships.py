@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -73,13 +74,13 @@ def _is_matrix(rows: list[Any], sizes: Ints) -> bool:
 def _chained(rows: list[Any]) -> Ints | list[Hashable]:
     if rows and all(isinstance(row, np.ndarray) and row.dtype.kind in "iu" for row in rows):
         return np.concatenate(rows, dtype=np.int64)
-    numbers = array("q")
-    try:
-        for row in rows:
-            numbers.fromlist(row if isinstance(row, list) else list(row))
-    except (TypeError, OverflowError):
-        return list(chain.from_iterable(rows))
-    return np.frombuffer(numbers, np.int64)
+    for code in "Iq":  # The first converts twice as fast, but takes only 0 to 2³² − 1.
+        numbers = array(code)
+        with suppress(TypeError, OverflowError):
+            for row in rows:
+                numbers.fromlist(row if type(row) is list else list(row))
+            return np.array(numbers, np.int64)
+    return list(chain.from_iterable(rows))
 
 
 def _numbered(parts: list[_Members], weights: object) -> tuple[Ints, Floats]:

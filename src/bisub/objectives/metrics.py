@@ -2,17 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number
-from bisub.core.blas import one_blas_thread
+from bisub.core.arrays import Floats, real_number
 from bisub.core.errors import InputError, unknown
-from bisub.core.kernel import simd_kernel
-from bisub.core.runtime import overtime, spread
-from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked, stored_values
-from bisub.objectives.matrices import Block, chunks
+from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked
+from bisub.objectives.matrices import Block
+from bisub.objectives.vectors import ROUNDED_DISTANCE, Vectors, diameter, distances, products
 
 METRICS = ("cosine", "euclidean", "rbf", "dot", "precomputed")
 
@@ -26,40 +23,6 @@ def check_metric(metric: object, width: object) -> None:
         raise InputError(f"width applies to the metrics 'euclidean' and 'rbf', not to {metric!r}")
     if width is not None and real_number(width, "width") == 0:
         raise InputError("width must be above 0")
-
-
-class Vectors:
-    """Rows as a metric needs them, with their squared lengths."""
-
-    def __init__(self, rows: Rows, squares: Floats | None = None) -> None:
-        self.rows = rows
-        self.squares = _squares(rows) if squares is None else squares
-
-    def __len__(self) -> int:
-        return len(self.squares)
-
-    def __getitem__(self, which: Any) -> "Vectors":
-        return self if which is None else Vectors(self.rows[which], self.squares[which])
-
-    @property
-    def longest(self) -> float:
-        return math.sqrt(self.squares.max(initial=0.0))
-
-    @property
-    def non_negative(self) -> bool:
-        return bool(stored_values(self.rows).min(initial=0) >= 0)
-
-    def first_copies(self) -> Ints:
-        """For each row, the first that equals it. BLAS may round copies differently."""
-        rows = self.rows
-        mix = np.random.default_rng(0).uniform(1, 2, rows.shape[1])
-        prints = rows @ mix if is_sparse(rows) else np.einsum("ij,j->i", rows, mix)
-        _, first, place = np.unique(prints, return_index=True, return_inverse=True)
-        firsts: Ints = first[place]
-        copies = np.flatnonzero(firsts != np.arange(len(firsts)))
-        unlike = copies[np.ravel((rows[copies] != rows[firsts[copies]]).sum(axis=1)) > 0]
-        firsts[unlike] = unlike
-        return firsts
 
 
 @dataclass
@@ -84,9 +47,9 @@ class Metric:
         if width is not None:
             metric.width = float(width)
         elif name == "euclidean":
-            metric.width = _diameter(vectors[0], vectors[-1])
+            metric.width = diameter(vectors[0], vectors[-1])
         elif not metric.is_product:
-            metric.width = _radius(vectors[-1]) or 1.0
+            metric.width = vectors[-1].radius or 1.0
         return metric, vectors[0], vectors[-1]
 
     @property
@@ -117,11 +80,20 @@ class Metric:
 
     def between(self, left: Vectors, right: Vectors, out: Block | None = None) -> Block:
         if self.is_product:
-            return _product(left.rows, right.rows, out)
-        block = _squared_distances(left, right, root=self.name != "rbf")
-        scale = {"euclidean": 1.0, "laplace": 1 / self.width, "rbf": self.width**-2.0}
-        block = np.multiply(block, -scale[self.name], out=block if out is None else out)
+            return products(left, right, out)
+        scale = {"euclidean": 1.0, "laplace": 1 / self.width, "rbf": self.width**-2.0}[self.name]
+        block = distances(left, right, out, scale=-scale, squared=self.name == "rbf")
         return block if self.name == "euclidean" else np.exp(block, out=block)
+
+    def rounding_error(self, left: Vectors, right: Vectors) -> float:
+        """The most by which a similarity of these vectors can be off if it is made in float32."""
+        share = (max(left.depth, 1) + 4) * 2.0**-24
+        if self.is_product:
+            return share * left.longest * right.longest
+        longest = max(left.longest, right.longest)
+        if self.name == "euclidean":
+            return share * min(13 * longest, ROUNDED_DISTANCE * self.width)
+        return share * min(1 + 2 * (longest / self.width) ** 2, ROUNDED_DISTANCE)
 
 
 def _dense_if_small(rows: Rows) -> Rows:
@@ -129,101 +101,3 @@ def _dense_if_small(rows: Rows) -> Rows:
     if is_sparse(rows) and math.prod(rows.shape) <= max(_MOST_DENSIFIED, 10 * rows.nnz):
         return rows.toarray()
     return rows
-
-
-def _squares(rows: Rows) -> Floats:
-    with np.errstate(over="ignore"):
-        squares = (rows * rows).sum(axis=1) if is_sparse(rows) else np.vecdot(rows, rows)
-    return np.asarray(squares, dtype=float)
-
-
-def _product(left: Rows, right: Rows, out: Block | None = None) -> Block:
-    if not (is_sparse(left) or is_sparse(right)):
-        if len(right) == 1:
-            out = np.empty((len(left), 1), left.dtype) if out is None else out
-            spread(lambda a, b: _dots(left[a:b], right[0], out[a:b]), len(left), right.size / 4)
-            return out
-        with one_blas_thread:
-            return np.matmul(left, right.T, out=out)
-    # Transposing the shorter side is the cheaper.
-    product = (right @ left.T).T if left.shape[0] < right.shape[0] else left @ right.T
-    block = np.ascontiguousarray(product.toarray() if is_sparse(product) else product)
-    return block if out is None else np.positive(block, out=out)
-
-
-def _squared_distances(left: Vectors, right: Vectors, root: bool) -> Floats:
-    block = _product(left.rows, right.rows)
-    if is_sparse(left.rows) or is_sparse(right.rows):
-        # With no coordinates to go back to, a distance lost in rounding is zero.
-        rows, close = (np.empty((len(left), 0)), np.empty((len(right), 0))), 1e-14
-    else:
-        rows, close = (left.rows, right.rows), 1e-5
-    _to_distances(block, left.squares, right.squares, *rows, close)
-    return np.sqrt(block, out=block) if root else block
-
-
-def _radius(vectors: Vectors) -> float:
-    """The root mean square distance from the mean."""
-    if not len(vectors):
-        return 0.0
-    mean = np.ravel(vectors.rows.mean(axis=0))
-    return math.sqrt(max(vectors.squares.mean() - (mean * mean).sum(), 0.0))
-
-
-def _diameter(items: Vectors, clients: Vectors) -> float:
-    """The greatest distance. A pair whose lengths add up to less need not be measured."""
-    if not (len(items) and len(clients)):
-        return 0.0
-    same = items is clients
-    items, clients = (side[np.argsort(-side.squares)] for side in (items, clients))
-    item_lengths, client_lengths = np.sqrt(items.squares), np.sqrt(clients.squares)
-    known = math.sqrt(_squared_distances(clients[:16], items, root=False).max())
-    found = [known]
-
-    def search(begin: int, end: int) -> None:
-        for rows in chunks(begin, end, 4096):
-            count = np.count_nonzero(item_lengths + client_lengths[rows[0]] > known)
-            for first in range(rows[0] if same else 0, count, 4096):
-                others = items[first : min(first + 4096, count)]
-                found.append(math.sqrt(_squared_distances(clients[rows], others, False).max()))
-
-    with overtime():
-        spread(search, len(clients), len(items))
-    return max(found)
-
-
-@simd_kernel
-def _dots(rows: Block, vector: Block, out: Block) -> None:
-    """Unlike BLAS, it gives equal rows equal products wherever they stand."""
-    for row in range(len(rows)):
-        total = out.dtype.type(0)
-        for axis in range(len(vector)):
-            total += rows[row, axis] * vector[axis]
-        out[row, 0] = total
-
-
-@simd_kernel
-def _to_distances(
-    block: Floats,
-    left_squares: Floats,
-    right_squares: Floats,
-    left: Floats,
-    right: Floats,
-    close: float,
-) -> None:
-    """From products to squared distances. Where those would cancel, subtract coordinates."""
-    for row in range(len(block)):
-        values, own = block[row], left_squares[row]
-        n_close = 0
-        for column in range(len(values)):
-            values[column] = own + right_squares[column] - 2 * values[column]
-            n_close += values[column] < close * own
-        column = 0
-        while n_close and column < len(values):
-            if values[column] < close * own:
-                total = 0.0
-                for axis in range(left.shape[1]):
-                    total += (left[row, axis] - right[column, axis]) ** 2
-                values[column] = total
-                n_close -= 1
-            column += 1

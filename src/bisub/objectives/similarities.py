@@ -12,11 +12,10 @@ from bisub.core.options import Options
 from bisub.core.runtime import spread
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows
 from bisub.objectives.matrices import Block, Matrix, Stored
-from bisub.objectives.metrics import Metric, Vectors, check_metric
+from bisub.objectives.metrics import Metric, check_metric
+from bisub.objectives.vectors import Vectors, worth_rounding
 
 MOST_STORED_BYTES = 1 << 30
-_MOST_IN_FLOAT64 = 1 << 20
-_FLOAT32_STEP = 2.0**-24
 _TILE_ROWS = 128
 
 
@@ -28,30 +27,26 @@ class Computed(Matrix):
         self.shape, self.floor = (len(left), len(right)), metric.floor
         self._dtype = np.float32 if single else np.float64
         self.fits_in_memory = len(left) * len(right) * (4 if single else 8) <= MOST_STORED_BYTES
-        depth = left.rows.shape[1]
         if is_sparse(left.rows) or is_sparse(right.rows):
-            depth = max(int(np.max((left.rows != 0).sum(axis=1), initial=0)), 1)
-            self.entry_work = 4 + 0.1 * depth
+            self.entry_work = 4 + 0.1 * left.depth
         else:
-            self.entry_work = 0.1 + depth * (0.012 if single and metric.is_product else 0.024)
-        self.entry_work += 0 if metric.is_product else 1.5
-        if single and metric.is_product:
-            self.error = (depth + 3) * _FLOAT32_STEP * left.longest * right.longest
-        elif single:
-            self.error = 4 * _FLOAT32_STEP * (-self.floor or 1.0)
+            self.entry_work = (0.1 + 0.012 * left.depth) * (1 if single else 2)
+        self.entry_work += 0 if metric.is_product else 0.6
+        self.error = metric.rounding_error(left, right) if single else 0.0
 
     @staticmethod
     def rounded_if_large(metric: Metric, left: Vectors, right: Vectors) -> "Computed":
-        """In float32, which doubles the speed, unless it is small or would be blurred."""
-        in_range = all(1e-12 < side.longest < 1e12 for side in (left, right))
-        if in_range and len(left) * len(right) > _MOST_IN_FLOAT64:
-            rounded = Computed(metric, left, right, single=True)
+        """In float32, unless the products are so alike that it would blur them."""
+        single = worth_rounding(left, right)
+        if single and metric.is_product:
             few = [np.arange(0, len(side), len(side) // 32 + 1) for side in (left, right)]
             sample = metric.between(left[few[0]], right[few[1]])
-            contrast = np.median(np.abs(sample - np.median(sample, axis=1, keepdims=True)))
-            if metric.name == "euclidean" or not 0 < contrast < 100 * rounded.error:
-                return rounded
-        return Computed(metric, left, right)
+            steps = np.diff(np.sort(sample, axis=1), axis=1).ravel()
+            steps = np.sort(steps[steps > 0])
+            single = not len(steps) or steps[len(steps) // 2] > 5 * metric.rounding_error(
+                left, right
+            )
+        return Computed(metric, left, right, single)
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("_stored", "_sides")}
@@ -92,13 +87,12 @@ class Computed(Matrix):
 
     @cached_property
     def _sides(self) -> tuple[Vectors, Vectors]:
-        """Distances need float64 up to the last step."""
-        if not self.metric.is_product or self._dtype == np.float64:
+        if self._dtype == np.float64:
             return self.left, self.right
-        left = Vectors(self.left.rows.astype(np.float32), self.left.squares)
+        left = self.left.rounded(keep_exact=not self.metric.is_product)
         if self.left is self.right:
             return left, left
-        return left, Vectors(self.right.rows.astype(np.float32), self.right.squares)
+        return left, self.right.rounded(keep_exact=not self.metric.is_product)
 
     @cached_property
     def _stored(self) -> Stored:

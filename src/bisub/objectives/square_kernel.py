@@ -10,8 +10,9 @@ from bisub.core.options import Options, by_type
 from bisub.core.runtime import overtime, spread
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows, stored_values
 from bisub.objectives.matrices import chunks
-from bisub.objectives.metrics import Metric, Vectors, check_metric
+from bisub.objectives.metrics import Metric, check_metric
 from bisub.objectives.similarities import Computed
+from bisub.objectives.vectors import Vectors
 
 _MOST_CHECKED_SIGNS = 2000
 

@@ -5,9 +5,10 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.properties import Property
-from bisub.core.tracker import Room, fits
+from bisub.core.tracker import fits
 from bisub.solvers.problem import Problem
 from bisub.solvers.state import State
+from bisub.solvers.tournament import Tournament
 
 _BATCH_WORK = 30_000.0
 """A first batch of about this much work makes the cost of asking small beside that of answering."""
@@ -42,51 +43,72 @@ class Ranking:
     """Ranks `options` by gain times `scale`. The lowest option number wins a tie."""
 
     def __init__(self, ledger: Ledger, options: Ints, scale: Floats | None = None) -> None:
-        problem = ledger.problem
-        self._ledger, self._options = ledger, options
+        problem, objective = ledger.problem, ledger.problem.objective
+        self._ledger, self._options = ledger, np.sort(options, kind="stable")
         self._scale = np.ones(len(ledger.gains)) if scale is None else scale
-        self._lazy = problem.has(Property.ORTHANT_SUBMODULAR) and not problem.objective.keeps_gains
-        if self._lazy:
-            self._heap, self._keys = options.copy(), ledger.gains[options] * self._scale[options]
-            self._size = len(options)
-            self._batch = np.empty(len(options), np.int64)
-            self._first_batch = int(np.clip(_BATCH_WORK / problem.objective.gain_work, 8, 16))
-            _heapify(self._heap, self._keys)
+        self._tournament = None
+        if problem.has(Property.ORTHANT_SUBMODULAR) and not objective.keeps_gains:
+            self._tournament = Tournament(self._options, ledger.gains, ledger.seen_at, self._scale)
+            self._least_batch = int(np.clip(_BATCH_WORK / objective.gain_work, 8, 64))
+            self._first_batch = self._least_batch
+        # Where gains are there for the reading, only the best need be tested against the limits.
+        self._tests_all = not objective.keeps_gains or bool(problem.packing.matroids)
+        self._n_chosen = -2
 
     def best(self) -> int | None:
         """The best option that the constraints allow, with its gain fresh in the ledger."""
         if self._ledger.state.tracker.full:
             return None
-        return self._best_lazily() if self._lazy else self._best_of_all()
+        return self._best_lazily(self._tournament) if self._tournament else self._best_of_all()
 
     def _best_of_all(self) -> int | None:
-        ledger = self._ledger
-        options = self._options = ledger.state.tracker.allowed(self._options)
+        ledger, state = self._ledger, self._ledger.state
+        now, tracker = len(state.chosen), state.tracker
+        if self._tests_all or now != self._n_chosen + 1:
+            options = tracker.allowed(self._options)
+        else:
+            options = _without_slot(self._options, tracker.packing.slot, state.chosen[-1])
+        self._options, self._n_chosen = options, now
         if not len(options):
             return None
-        now = len(ledger.state.chosen)
-        if now > len(ledger.problem.kept):
-            gains = ledger.state.gains(options)
-        else:
-            gains = ledger.gains[options]
-        return _record_best(options, gains, self._scale, now, ledger.gains, ledger.seen_at)
+        gains = state.gains(options) if now > len(ledger.problem.kept) else ledger.gains[options]
+        best = _record_best(options, gains, self._scale, now, ledger.gains, ledger.seen_at)
+        if fits(tracker.room, best):
+            return best
+        options = self._options = tracker.allowed(options)
+        keys = ledger.gains[options] * self._scale[options]
+        return int(options[keys.argmax()]) if len(options) else None
 
-    def _best_lazily(self) -> int | None:
+    def _best_lazily(self, tournament: Tournament) -> int | None:
         ledger, tracker = self._ledger, self._ledger.state.tracker
-        data = self._heap, self._keys, ledger.gains, ledger.seen_at, self._scale, tracker.room
-        now = len(ledger.state.chosen)
-        wanted, pending = self._first_batch, 0
+        room, now = tracker.room, len(ledger.state.chosen)
+        wanted, refreshed = self._first_batch, 0
         while True:
-            self._size, pending = _pop_stale(*data, now, self._size, self._batch, pending, wanted)
-            if pending:
-                ledger.refresh(self._batch[:pending])
+            leader, stale = tournament.step(room, now, wanted)
+            if len(stale):
+                ledger.refresh(stale)
+                refreshed += len(stale)
                 wanted *= 2
-            elif not self._size:
+            elif leader < 0:
                 return None
-            elif tracker.independent(top := int(self._heap[0])):
-                return top
+            elif tracker.independent(leader):
+                self._first_batch = max(self._least_batch, refreshed // 8)
+                return leader
             else:
-                self._size = _pop(self._heap, self._keys, self._size)
+                tournament.drop_leader()
+
+
+@kernel
+def _without_slot(options: Ints, slot: Ints, option: int) -> Ints:
+    """In place. The options of one slot stand together."""
+    first = stop = np.searchsorted(options, option)
+    while first and slot[options[first - 1]] == slot[option]:
+        first -= 1
+    while stop < len(options) and slot[options[stop]] == slot[option]:
+        stop += 1
+    for place in range(first - 1, -1, -1):
+        options[np.uint64(place + stop - first)] = options[np.uint64(place)]
+    return options[stop - first :]
 
 
 @kernel
@@ -100,80 +122,3 @@ def _record_best(
         if fresh[place] * scale[option] > best_key:
             best, best_key = options[place], fresh[place] * scale[option]
     return int(best)
-
-
-@kernel
-def _pop_stale(
-    heap: Ints,
-    keys: Floats,
-    gains: Floats,
-    seen_at: Ints,
-    scale: Floats,
-    room: Room,
-    now: int,
-    size: int,
-    batch: Ints,
-    returning: int,
-    wanted: int,
-) -> tuple[int, int]:
-    """Put the last batch back, then take the stale options above the best fresh one."""
-    for option in batch[:returning]:
-        _rise(heap, keys, size, option, gains[option] * scale[option])
-        size += 1
-    count = 0
-    while size and count < wanted:
-        option = heap[0]
-        if not fits(room, option):
-            size = _pop(heap, keys, size)
-        elif keys[0] > gains[option] * scale[option]:  # Another ranking has refreshed it.
-            _sink(heap, keys, size, np.int64(0), option, gains[option] * scale[option])
-        elif seen_at[option] == now:
-            break
-        else:
-            batch[count] = option
-            count += 1
-            size = _pop(heap, keys, size)
-    return size, count
-
-
-@kernel
-def _heapify(heap: Ints, keys: Floats) -> None:
-    for place in range(len(heap) // 2 - 1, -1, -1):
-        _sink(heap, keys, len(heap), place, heap[place], keys[place])
-
-
-@kernel
-def _pop(heap: Ints, keys: Floats, size: int) -> int:
-    _sink(heap, keys, size - 1, np.int64(0), heap[size - 1], keys[size - 1])
-    return size - 1
-
-
-@kernel
-def _sink(
-    heap: Ints, keys: Floats, size: int, place: np.int64 | int, option: int, key: float
-) -> None:
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        if child + 1 < size:
-            child += _outranks(keys[child + 1], heap[child + 1], keys[child], heap[child])
-        if not _outranks(keys[child], heap[child], key, option):
-            break
-        heap[place], keys[place] = heap[child], keys[child]
-        place = child
-    heap[place], keys[place] = option, key
-
-
-@kernel
-def _rise(heap: Ints, keys: Floats, place: int, option: int, key: float) -> None:
-    while place:
-        parent = (place - 1) // 2
-        if not _outranks(key, option, keys[parent], heap[parent]):
-            break
-        heap[place], keys[place] = heap[parent], keys[parent]
-        place = parent
-    heap[place], keys[place] = option, key
-
-
-@kernel
-def _outranks(key: float, option: int, other_key: float, other: int) -> bool:
-    return (key > other_key) | ((key == other_key) & (option < other))
