@@ -38,7 +38,7 @@ def write_reading(plan: FloorPlan, path: Path) -> None:
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(path, dpi=150)
+        figure.savefig(path, dpi=150, bbox_inches="tight")
 
 
 def _draw_plan(axes: Axes, plan: FloorPlan) -> None:

@@ -44,6 +44,15 @@ def test_a_drawing_cropped_to_its_walls(tmp_path):
     assert faults(FloorPlan.read(tmp_path / "plan.png", 0.04), np.asarray) == []
 
 
+def test_a_sketch_with_no_lettering_keeps_its_thinnest_wall(tmp_path):
+    grey = np.pad(np.pad(np.full((160, 240), 255, np.uint8), 6), 30, constant_values=255)
+    grey[36:170, 150] = 0
+    Image.fromarray(grey).save(tmp_path / "plan.png")
+    plan = FloorPlan.read(tmp_path / "plan.png", 0.05)
+    assert (plan.wall == (grey == 0)).all()
+    assert plan.floor.sum() == 160 * 240 - 134
+
+
 def test_walls_that_enclose_nothing_name_the_way_out(tmp_path):
     grey = np.full((200, 300), 255, np.uint8)
     grey[100:104, 50:250] = 0

@@ -89,6 +89,11 @@ def test_ways_to_give_the_scale(tmp_path, reading):
     assert read(tmp_path, scan(), reading=reading).cell == pytest.approx(0.05)
 
 
+def test_white_paper_round_a_scan_is_not_floor(tmp_path):
+    plan = read(tmp_path, np.pad(scan(), 15, constant_values=255))
+    assert (plan.floor == np.pad(FLOOR, 15)).all()
+
+
 def test_a_picture_with_no_outer_walls_is_all_floor(tmp_path):
     grey = np.full((100, 160), 255, np.uint8)
     grey[:, 80] = 0

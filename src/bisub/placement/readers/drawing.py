@@ -8,6 +8,7 @@ from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.masks import bounds, grown, pooled, spread_out
 from bisub.placement.readers.image import Greys
+from bisub.placement.readers.sheet import PAST_A_DOOR
 from bisub.placement.readers.walls import find_walls
 
 _FINEST = 0.02  # Metres a cell.
@@ -16,6 +17,8 @@ _MOST_CELLS = 6_000_000
 
 def read_drawing(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan | None:
     """The plan, or `None` if no walls enclose a floor."""
+    if pixel * max(grey.shape) < PAST_A_DOOR:
+        return None
     step = max(1, round(_FINEST / pixel), int(np.ceil((grey.size / _MOST_CELLS) ** 0.5)))
     step = min(step, max(1, min(grey.shape) // 100))
     # Blocks are counted from the lower left, which is the frame's origin.

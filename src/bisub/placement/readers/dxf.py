@@ -1,5 +1,6 @@
 """CAD drawings in DXF: picks the layers, settles the units, and lays the lines on a grid."""
 
+import gc
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -26,14 +27,17 @@ HEADER_UNITS = {
 
 
 def read_dxf(path: Path, reading: Reading) -> FloorPlan:
-    reading.allow(path, "a DXF drawing; use --units", "units", "width", "between", "layers")
+    reading.allow(path, "a DXF drawing, in its own --units", "units", "width", "between", "layers")
     document = _load(path)
     from bisub.placement.readers.dxf_shapes import shapes_of, used_layers
 
     layout = document.modelspace()
     roles = _roles(document, sorted(used_layers(path, layout)), reading.layers)
     by_shape = Role.WALL not in roles.values()
-    shapes = shapes_of(layout, roles, unnamed=by_shape)
+    try:
+        shapes = shapes_of(layout, roles, unnamed=by_shape)
+    except Exception as error:  # ezdxf checks an entity's geometry only as it is used.
+        raise InputError(f"{path} has damaged geometry ({error}): run AUDIT on it") from error
     linework = Linework(shapes, Role.UNNAMED if by_shape else Role.WALL)
     if not linework.size.all():
         raise InputError(f"{path} has no walls in its model space; {_choices(roles)}")
@@ -48,11 +52,16 @@ def _load(path: Path) -> Any:
     if path.stat().st_size > _MOST_BYTES:
         raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
     ezdxf = import_extra("ezdxf", "cad")
+    collecting = gc.isenabled()
+    gc.disable()  # The parser makes millions of objects, and collecting would add half its time.
     try:
         return ezdxf.readfile(path)
     except Exception as error:  # A damaged file can fail anywhere in the parser.
         cause = " ".join(str(error).split()) or "it ends too soon"
         raise InputError(f"cannot read {path} as DXF: {cause:.200}") from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _roles(document: Any, layers: list[str], wanted: tuple[str, ...]) -> dict[str, Role]:

@@ -1,6 +1,8 @@
 """Flattens a DXF drawing's blocks and curves into polylines in its own coordinates."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from bisub.core.errors import InputError
 from bisub.placement.readers.layers import Role, role_of
 
 _DEEPEST = 32
-_MOST_ENTITIES = 2_000_000
+_MOST_LINES = 2_000_000
 _LINES = {"LINE", "LWPOLYLINE", "POLYLINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "3DFACE"}
 _AREAS = {"HATCH", "MPOLYGON", "SOLID", "TRACE"}
 _DRAWN = (Role.WALL, Role.DOOR, Role.WINDOW, Role.UNNAMED)
@@ -21,8 +23,9 @@ _DRAWN = (Role.WALL, Role.DOOR, Role.WINDOW, Role.UNNAMED)
 
 class Shape(NamedTuple):
     role: Role
-    loops: list[Floats]
-    """Rows of x and y."""
+    points: Floats
+    """Rows of x and y, for one polyline after another."""
+    ends: list[int]
     filled: bool = False
     width: float = 0.0
 
@@ -36,7 +39,7 @@ def used_layers(path: Path, layout: Any) -> set[str]:
         count, levels = 0, 0
         for entity in entities:
             layers.add(entity.dxf.get("layer", "0") if entity.dxf.is_supported("layer") else "0")
-            count += 1
+            count += len(entity) if entity.dxftype() in ("LWPOLYLINE", "POLYLINE") else 1
             if entity.dxftype() == "INSERT" and (block := entity.block()) is not None:
                 if block.name not in known and depth < _DEEPEST:
                     known[block.name] = measure(block, depth + 1)
@@ -50,10 +53,8 @@ def used_layers(path: Path, layout: Any) -> set[str]:
                     )
         return count, levels
 
-    if measure(layout, 0)[0] > _MOST_ENTITIES:
-        raise InputError(
-            f"the blocks of {path} expand past the limit of {_MOST_ENTITIES:,} entities"
-        )
+    if measure(layout, 0)[0] > _MOST_LINES:
+        raise InputError(f"the blocks of {path} expand past the limit of {_MOST_LINES:,} lines")
     return layers
 
 
@@ -91,22 +92,39 @@ def shapes_of(layout: Any, roles: dict[str, Role], *, unnamed: bool) -> list[Sha
             role = named
         key = (block.name, role, fixed)
         if key not in blocks:
-            blocks[key] = list(walk(block, role, fixed))
+            blocks[key] = _merged(walk(block, role, fixed))
         for copy in entity.multi_insert() if entity.mcount > 1 and blocks[key] else [entity]:
             matrix = np.array(list(copy.matrix44().rows()))
             turn, shift = matrix[:2, :2], matrix[3, :2]
             stretch = abs(turn[0, 0] * turn[1, 1] - turn[0, 1] * turn[1, 0]) ** 0.5
             for shape in blocks[key]:
-                loops = [loop @ turn + shift for loop in shape.loops]
-                yield shape._replace(loops=loops, width=shape.width * stretch)
+                yield shape._replace(
+                    points=shape.points @ turn + shift, width=shape.width * stretch
+                )
 
-    return list(walk(layout, None, False))
+    return _merged(walk(layout, None, False))
+
+
+def _merged(shapes: Iterable[Shape]) -> list[Shape]:
+    """One shape for all the plain lines of a role, so that a block is placed in a few steps."""
+    merged: list[Shape] = []
+    plain: dict[Role, list[Shape]] = defaultdict(list)
+    for shape in shapes:
+        if np.isfinite(shape.points).all():
+            (merged if shape.filled or shape.width else plain[shape.role]).append(shape)
+    for role, group in plain.items():
+        starts = accumulate((len(shape.points) for shape in group), initial=0)
+        ends = [
+            start + end for shape, start in zip(group, starts, strict=False) for end in shape.ends
+        ]
+        merged.append(Shape(role, np.concatenate([shape.points for shape in group]), ends))
+    return merged
 
 
 def _flattened(entity: Any, role: Role) -> Iterator[Shape]:
     kind = entity.dxftype()
     if kind == "LINE":
-        yield Shape(role, [np.array([entity.dxf.start.xyz[:2], entity.dxf.end.xyz[:2]])])
+        yield Shape(role, np.array([entity.dxf.start.xyz[:2], entity.dxf.end.xyz[:2]]), [2])
         return
     # A door's swing is no part of the outline.
     if role == Role.DOOR and kind not in ("LWPOLYLINE", "POLYLINE"):
@@ -123,7 +141,9 @@ def _flattened(entity: Any, role: Role) -> Iterator[Shape]:
     if kind == "LWPOLYLINE" and entity.has_width:
         width = entity.dxf.const_width or float(np.median(entity.get_points("se")))
     if loops:
-        yield Shape(role, loops, kind in _AREAS, width)
+        yield Shape(
+            role, np.concatenate(loops), list(accumulate(map(len, loops))), kind in _AREAS, width
+        )
 
 
 def _joins_up(boundary: Any) -> bool:

@@ -1,6 +1,7 @@
 """Turns a CAD drawing's polylines into a grid of floor, wall and glass."""
 
 import math
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,11 +25,9 @@ _THICKEST = 0.9  # The same, where the lines close round it.
 class Linework:
     def __init__(self, shapes: list["Shape"], walls: Role) -> None:
         """`walls` is the role of the shapes among which the walls are."""
-        self._shapes = [s for s in shapes if all(np.isfinite(loop).all() for loop in s.loops)]
+        self._shapes = shapes
         self._walls = walls
-        self._low, high = _extent(
-            [loop for s in self._shapes if s.role in (walls, Role.WINDOW) for loop in s.loops]
-        )
+        self._low, high = _extent([s for s in self._shapes if s.role in (walls, Role.WINDOW)])
         self.size: Floats = high - self._low
 
     def plan(self, path: Path, unit: float, roles: dict[str, Role]) -> FloorPlan | None:
@@ -69,8 +68,9 @@ class Linework:
         )
 
 
-def _extent(loops: list[Floats]) -> tuple[Floats, Floats]:
+def _extent(shapes: list["Shape"]) -> tuple[Floats, Floats]:
     """The corners of the drawing, leaving out a stray mark that lies far from the rest."""
+    loops = [loop for shape in shapes for loop in np.split(shape.points, shape.ends[:-1])]
     if not loops:
         return np.zeros(2), np.zeros(2)
     points = np.concatenate(loops)
@@ -87,15 +87,17 @@ def _extent(loops: list[Floats]) -> tuple[Floats, Floats]:
 def _painted(shapes: list["Shape"], zoom: float, corner: Floats, size: tuple[int, int]) -> Bools:
     canvas = Image.new("1", size)
     pen = ImageDraw.Draw(canvas)
+    far = 100 * max(size)
     for shape in shapes:
-        loops = [np.floor(loop * zoom - corner + 1e-6) for loop in shape.loops]
-        if any(np.abs(loop).max() > 100 * max(size) for loop in loops):
-            continue
-        if shape.filled:
-            _fill(canvas, loops)
-        for loop in loops:
-            width = min(round(shape.width * zoom), max(size))
-            pen.line(loop.ravel().tolist(), fill=1, width=max(1, width), joint="curve")
+        points = np.floor(shape.points * zoom - corner + 1e-6)
+        near = (np.abs(points) < far).all(axis=1)
+        if shape.filled and near.all():
+            _fill(canvas, np.split(points, shape.ends[:-1]))
+        width = max(1, min(round(shape.width * zoom), max(size)))
+        flat, drawable = points.ravel().tolist(), near.tolist()
+        for start, stop in pairwise([0, *shape.ends]):
+            if all(drawable[start:stop]):
+                pen.line(flat[2 * start : 2 * stop], fill=1, width=width, joint="curve")
     return np.asarray(canvas)
 
 

@@ -36,7 +36,8 @@ def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading)
     white = white_level(grey)
     if white < (128 if reading.style == "drawing" else _DULLEST_PAPER):
         raise InputError(f"{path} has no floor: nothing in it is white")
-    drawn = reading.style == "drawing" or (reading.style == "auto" and _on_paper(grey, white))
+    style = _style(grey, white) if reading.style == "auto" else reading.style
+    drawn = style == "drawing"
 
     def read(pixel: float) -> FloorPlan:
         if (longest := pixel * max(grey.shape)) > LONGEST_PLAN:
@@ -54,7 +55,8 @@ def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading)
                     f"no walls enclose a floor in {path} at {pixel:.3g} m a pixel: check the "
                     "scale, or give --style scan to take all that is white as floor"
                 )
-        return read_scan(path, grey, white, pixel)
+        plan = read_scan(path, grey, white, pixel)
+        return _trimmed(plan) if style == "scan on paper" else plan
 
     if pixel is not None:
         return read(pixel)
@@ -84,16 +86,27 @@ def _flattened(image: Image.Image) -> Greys:
     return grey
 
 
-def _on_paper(grey: Greys, white: int) -> bool:
+def _style(grey: Greys, white: int) -> str:
     """Scans have a grey or black outside, and drawings a white one."""
     # A robot's map may have free space all round its edge, but it has only three greys.
     if white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all():
-        return False
+        return "scan"
+    step = 1 + max(grey.shape) // 1000
+    shaded = shrunk(grey[::step, ::step] < white - 20, max(grey.shape) / step / 50).any()
     if np.mean(rim(grey) >= white - _OFF_WHITE) >= 0.7:
-        return True
+        return "scan on paper" if shaded and not _lettered(grey, white) else "drawing"
     # A drawing that is cropped to its walls has no outside of either kind, but it has words.
-    backed = shrunk(grey < white - _OFF_WHITE, max(grey.shape) / 50).any()
-    return not backed and _lettered(grey, white)
+    return "drawing" if not shaded and _lettered(grey, white) else "scan"
+
+
+def _trimmed(plan: FloorPlan) -> FloorPlan:
+    """The scan without the white paper around it, if that leaves a floor."""
+    from bisub.placement.readers.outline import footprint
+
+    inside = footprint(~plan.floor, plan.cell)
+    if np.count_nonzero(plan.floor & inside) < 0.02 * inside.size:
+        return plan
+    return replace(plan, floor=plan.floor & inside, outside=plan.outside | ~inside)
 
 
 def _lettered(grey: Greys, white: int) -> bool:

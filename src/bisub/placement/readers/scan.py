@@ -12,7 +12,7 @@ from bisub.placement.readers.image import Greys
 UNEXPLORED = 205  # The grey that robots' map savers give it.
 
 _FAINT = 20  # Grey levels below white that may be noise.
-_THICKEST_WALL = 0.7  # Metres.
+_THICKEST_WALL, _COURTYARD = 0.7, 3.0  # Metres.
 
 
 def read_scan(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan:
@@ -58,13 +58,14 @@ def _marks_through_noise(darkness: Greys) -> Bools:
 
 def _outside(grey: Greys, floor: Bools, pixel: float) -> Bools:
     """What has the shade of the picture's edge, and reaches it or is too wide for a wall."""
+    courtyards = wider_than(~floor & (grey >= 128), _COURTYARD / pixel)
     edge = rim(grey)[~rim(floor)]
     if not edge.size:
-        return np.zeros_like(floor)
+        return courtyards
     level = int(np.bincount(edge).argmax())
     alike = ~floor & (grey >= max(level - 10, 0)) & (grey <= min(level + 10, 255))
     seeds = shrunk(alike, _THICKEST_WALL / pixel / 2)
     if level < 64:  # Black walls cannot be told from a black outside.
         return touching(alike, seeds) & ~grown(floor, max(1, 0.1 / pixel))
     seeds[[0, -1]] = seeds[:, [0, -1]] = True
-    return touching(wider_than(alike, 2), seeds)
+    return touching(wider_than(alike, 2), seeds) | courtyards

@@ -55,36 +55,42 @@ def straight(ink: Bools, length: float, through: Bools | None = None) -> Bools:
     angles = np.arange(count).reshape(4, -1).T.ravel() * np.pi / count  # The axes come first.
     steps = np.stack([np.sin(angles), np.cos(angles)], axis=1)
     steps /= np.abs(steps).max(axis=1, keepdims=True)
+    # For each way, the places from `reach` steps behind a cell to as many ahead, as flat offsets.
+    # Where all ink is a start, the next start carries a run on.
+    reach = int(length) + 1 if through is None else max(*ink.shape, int(length))
+    walks = np.arange(-reach, reach + 1)[:, None] * steps[:, None]
+    probes, cells = (np.floor(walks + s).astype(np.int64) @ [path.shape[1], 1] for s in (1, 0.5))
+    needed = (length / np.hypot(*steps.T)).astype(np.int64)
     starts = np.flatnonzero(np.pad(ink if through is None else ink & through, margin))
     found = np.zeros_like(path)
-    _mark_runs(starts, path, steps, (length / np.hypot(*steps.T)).astype(np.int64), found)
+    _mark_runs(starts, path.ravel(), probes, cells, needed, found.ravel())
     return ink & found[margin:-margin, margin:-margin]
 
 
 @kernel
-def _mark_runs(starts: Ints, path: Bools, steps: Floats, needed: Ints, found: Bools) -> None:
+def _mark_runs(
+    starts: Ints, path: Bools, probes: Ints, cells: Ints, needed: Ints, found: Bools
+) -> None:
+    middle, last = probes.shape[1] // 2, probes.shape[1] - 1
     for start in starts:
-        row, col = divmod(start, path.shape[1])
-        if found[row, col]:
+        if found[start]:
             continue
-        y, x = row + 1.0, col + 1.0
-        for way in range(len(steps)):
-            dy, dx, half = steps[way, 0], steps[way, 1], needed[way] // 2
+        for way in range(len(needed)):
             # A long enough run has half its length on one side, which rules out most ways.
-            likely = False
+            half, likely = needed[way] // 2, 0
             for far in (half, -half):
-                likely |= (
-                    path[int(y + far * dy), int(x + far * dx)]
-                    & path[int(y + (far // 2) * dy), int(x + (far // 2) * dx)]
-                )
+                hits = 0
+                for step in (far, far // 2, far // 4):
+                    hits += path[np.uint64(start + probes[way, np.uint64(middle + step)])]
+                likely += hits == 3
             if not likely:
                 continue
-            ahead = behind = 1
-            while path[int(y + ahead * dy), int(x + ahead * dx)]:
-                ahead += 1
-            while path[int(y - behind * dy), int(x - behind * dx)]:
-                behind += 1
-            if ahead + behind - 2 >= needed[way]:
-                for step in range(1 - behind, ahead):
-                    found[int(y + step * dy - 0.5), int(x + step * dx - 0.5)] = True
+            back = front = middle
+            while back > 0 and path[start + probes[way, back - 1]]:
+                back -= 1
+            while front < last and path[start + probes[way, front + 1]]:
+                front += 1
+            if front - back >= needed[way]:
+                for step in range(back, front + 1):
+                    found[start + cells[way, step]] = True
                 break

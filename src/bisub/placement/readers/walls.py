@@ -54,6 +54,9 @@ def _read(sheet: Sheet) -> tuple[Bools, Bools]:
         enclosed = footprint(lines | _windows(sheet, lines), cell)
         if area(enclosed) > 2 * area(building):
             wall, building = lines, enclosed
+    if not sheet.letters.any():  # With no numbers there are no dimensions, in any pen.
+        long = sheet.runs(sheet.lines, PAST_FURNITURE)
+        wall = wall | touching(long, sheet.near(wall, 0.3), corners=True)
     wall = wall | (sheet.blocks & ~sheet.near(sheet.letters, 0.3))
     space = building & ~wall
     floor = touching(space, shrunk(space, CAVITY / cell / 2))
@@ -86,7 +89,7 @@ def _partitions(sheet: Sheet, thick: Bools) -> Bools:
         return thick
     thin = sheet.unlabelled & ~thick
     pen = float(np.percentile(sheet.weight[thick & sheet.ink], 25))
-    heavy = sheet.near(sheet.weight >= max(THINNEST, 1.6 / sheet.metre), 0)
+    heavy = sheet.near(sheet.weight >= 1.15 * THINNEST, 0)
     alike = sheet.near(sheet.weight >= 0.75 * pen, 0)
     lines = sheet.runs(thin & heavy, PAST_A_DOOR) | sheet.runs(thin & alike, PAST_FURNITURE)
     return touching(lines, sheet.near(thick, 0.3), corners=True)
