@@ -111,19 +111,22 @@ def speedup():
 
 
 def streaming():
-    """Batches of 1,000 rows in random order, k = 100. Each answer is valued on all the rows."""
+    """Rows in random order, k = 100. Each answer is valued on all the rows.
+
+    apricot spends over a second on any call, so the batches are few and large.
+    """
     from apricot import FacilityLocationSelection, FeatureBasedSelection
 
     header("Objective", "Rows", "bisub, s", "apricot, s", "Ratio", "bisub's share", "apricot's")
     peers = {
-        FeatureBased: (50_000, partial(FeatureBasedSelection, 100, concave_func="sqrt")),
+        FeatureBased: (40_000, partial(FeatureBasedSelection, 100, concave_func="sqrt")),
         FacilityLocation: (10_000, partial(FacilityLocationSelection, 100, metric="cosine")),
     }
     for make, (n, peer) in peers.items():
         X = np.random.default_rng(0).permutation(blobs(n)).astype(float)
-        batches = np.split(X, n // 1000)
+        batches = np.split(X, 4)
         ours, found = timed(partial(stream, make, batches, AtMost(100)))
-        _partial_fit(peer, batches[:1])
+        _partial_fit(peer, [X[:500]])
         theirs, ranking = timed(partial(_partial_fit, peer, batches), 1, warm=False)
         best, whole = _greedy(make, X, 100).value, make(X)
         shares = [f"{whole(items) / best:.1%}" for items in (found.items, ranking)]
