@@ -50,6 +50,8 @@ class Objective(ABC):
     """A step of which every value is a multiple, or 0. Bounds are rounded down to it."""
     default_gap: float = 0.0
     """A gap too small to be worth closing, for an objective that is itself a rough proxy."""
+    large_model: bool = False
+    """Whether its linear model is so large that it is better to branch on the dual bound."""
     submodular_information: bool = False
     """Whether f(S) − f(S | Q) is submodular in S for every Q."""
     caveat: str | None = None

@@ -25,6 +25,7 @@ __all__ = ["Table", "frame_table", "read_table", "read_text"]
 
 _HEAD = 40
 """The number of lines from which the layout is worked out."""
+_BLOCK = 1 << 23
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -133,9 +134,12 @@ def _split(body: str, delimiter: str, width: int, source: str, above: int) -> li
 
 def _arrow_columns(text: str, delimiter: str, width: int) -> list[Any]:
     names = list(map(str, range(width)))
+    # Arrow's threads may let go of the bytes after Python has begun to exit, so it owns a copy.
+    data = pa.BufferOutputStream()
+    data.write(text.encode())
     table = pyarrow.csv.read_csv(
-        pa.py_buffer(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 23),
+        data.getvalue(),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK, use_threads=len(text) > _BLOCK),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
         ),
@@ -235,8 +239,9 @@ def _typed(cell: object) -> str:
 def _read_parquet(path: Path) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    with path.open("rb") as file:
-        table = ParquetFile(file).read()
+    path.open("rb").close()  # Its errors are plainer than Arrow's.
+    with ParquetFile(path) as file:
+        table = file.read()
     return _from_arrow(table, str(path))
 
 

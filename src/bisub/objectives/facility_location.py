@@ -47,6 +47,7 @@ class FacilityLocation(Objective):
 
     properties = Property.POLYMATROID
     submodular_information = True
+    large_model = True
     at_empty = 0.0
 
     def __init__(

@@ -29,6 +29,12 @@ class FacilityRelaxation:
         """Of each option, among those in focus."""
         self._totals = np.empty(0)
 
+    def __copy__(self) -> "FacilityRelaxation":
+        """The same levels, to be moved apart from these, with nothing in focus."""
+        twin = object.__new__(FacilityRelaxation)
+        vars(twin).update(vars(self), _levels=self._levels.copy(), _place=np.full_like(self._place, -1))
+        return twin
+
     def majorant(self, options: Ints) -> tuple[float, Floats]:
         constant = self._at_empty + float(
             (self._weights * (self._levels - self._matrix.floor)).sum()

@@ -81,7 +81,7 @@ class Metric:
     def between(self, left: Vectors, right: Vectors, out: Block | None = None) -> Block:
         if self.is_product:
             return products(left, right, out)
-        scale = {"euclidean": 1.0, "laplace": 1 / self.width, "rbf": self.width**-2.0}[self.name]
+        scale = self.width ** -{"euclidean": 0.0, "laplace": 1.0, "rbf": 2.0}[self.name]
         block = distances(left, right, out, scale=-scale, squared=self.name == "rbf")
         return block if self.name == "euclidean" else np.exp(block, out=block)
 

@@ -5,9 +5,11 @@ The steps involve only a small working set of options. A bound is claimed only b
 a pass over all of them, so it holds however poorly the steps have converged.
 """
 
+from copy import copy
+
 import numpy as np
 
-from bisub.core.abilities import Relaxes
+from bisub.core.abilities import Relaxation, Relaxes
 from bisub.core.arrays import Floats, Ints
 from bisub.core.runtime import checkpoint
 from bisub.solvers.capacity import priced_capacity, row_prices, slot_bests
@@ -26,13 +28,19 @@ _ENTRY_WORK = 8.0
 
 
 class Dual:
-    def __init__(self, run: Run, objective: Relaxes) -> None:
+    def __init__(self, run: Run, objective: Relaxes, parent: "Dual | None" = None) -> None:
+        """A `parent`, whose candidates include this problem's, gives the point to start from."""
         problem = run.problem
         self._run, self._options = run, problem.candidates
         self._packing = problem.packing.restricted(self._options, problem.slack)
-        self._relaxation = objective.relaxation(np.array(run.best, np.int64))
-        self.amounts: Floats = np.isin(self._options, run.best).astype(float)
+        self.amounts: Floats
         """The fractional choice, by candidate."""
+        if parent is None:
+            self._relaxation: Relaxation = objective.relaxation(np.array(run.best, np.int64))
+            self.amounts = np.isin(self._options, run.best).astype(float)
+        else:
+            self._relaxation = copy(parent._relaxation)
+            self.amounts = parent.amounts[np.searchsorted(parent._options, self._options)]
         self._n_picks = max(1, int(self.amounts.sum()))
         self._prices = np.zeros(len(problem.slack))
         self._bounds: list[float] = []

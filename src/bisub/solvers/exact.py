@@ -9,12 +9,14 @@ from bisub.core.errors import InputError
 from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
 from bisub.solvers.auto import search
+from bisub.solvers.branching import branch_and_bound
 from bisub.solvers.dual import Dual
 from bisub.solvers.enumeration import count_sets, enumerate_sets
 from bisub.solvers.run import OPTIMAL_GAP, Run
 
 MOST_SETS = 5_000_000
 """The most sets to enumerate. Where gains diminish, few of them are ever evaluated."""
+_MOST_BRANCHES = 3000
 
 
 def exact(run: Run) -> Guarantee | None:
@@ -46,6 +48,7 @@ def _branch_and_cut(run: Run, dual: Dual | None) -> None:
 
     if dual:
         dual.improve(rounds=200, until=math.inf)
+        branch_and_bound(run, dual, _MOST_BRANCHES)
     if run.done:
         return
     objective, target = run.problem.objective, run.settings.target

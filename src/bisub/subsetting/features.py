@@ -32,13 +32,11 @@ def features_of(
     names = [name for name in map(table.name, columns or table.names) if name not in left_out]
     blocks, used, n_filled = [], [], 0
     for name in names:
-        if not columns and _IDENTIFIER.search(name):
+        if not columns and is_identifier(table, name):
             continue
         if table.is_numeric(name):
             # An array has no empty cells, so a NaN in it is a fault.
             block = np.atleast_2d(table.numbers(name, allow_empty=table.place != "entry").T)
-            if not columns and name == table.names[0] and len(names) > 1 and _counts_rows(block[0]):
-                continue
             empty = np.isnan(block)
             n_filled += int(empty.sum())
             block = _without(empty, block) if empty.any() else block
@@ -55,7 +53,13 @@ def features_of(
     return Features(rows, used, [name for name in names if name not in used], n_filled)
 
 
-def _counts_rows(values: Floats) -> bool:
+def is_identifier(table: Table, name: str) -> bool:
+    """Whether a column is called an id or an index, or comes first and counts the rows."""
+    if _IDENTIFIER.search(name):
+        return True
+    if name != table.names[0] or len(table.names) == 1 or not table.is_numeric(name):
+        return False
+    values = np.ravel(table.numbers(name, allow_empty=True))
     return len(values) > 2 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
