@@ -19,6 +19,8 @@ from bisub.siting.result import Goal, Siting
 from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
 
+_EFFORT = 3.0
+"""Sites are dear and their tables small, so the search may work longer than usual."""
 _PENALTIES = (2.0, 1e2, 1e5)
 """What a client that must be served counts for when it is not, in greatest distances."""
 
@@ -56,6 +58,7 @@ def choose_sites(
         if network.costs is None:
             raise InputError("a budget needs a column of costs")
         limited.append(Budget(budget, _costs_by_type(network)))
+    search.setdefault("effort", _EFFORT)
     search |= {"keep": network.site_numbers(keep), "exclude": network.site_numbers(exclude)}
     covering = radius is not None or network.distance is None
     if not covering and (coverage is not None or not limited):

@@ -4,6 +4,7 @@ from bisub.core.abilities import Relaxes
 from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
 from bisub.solvers.bounds import bound_at
+from bisub.solvers.branching import branch_and_bound
 from bisub.solvers.budget_split import budget_split, splits_are_exact, splits_if_few
 from bisub.solvers.dual import Dual
 from bisub.solvers.enumeration import count_sets, enumerate_sets
@@ -17,12 +18,19 @@ _FEW_SETS = 5_000
 _FEW_SETS_OF_FEW_OPTIONS = 70_000
 _FEW_OPTIONS = 24
 _SHARE_FOR_SPLITS = 0.25
+_BRANCHING_WORK, _LEAST_PASS_WORK = 4e5, 8e3
+"""Together they allow 50 branches on a small problem, and none on a large one."""
 _PROOF_ENOUGH = 0.005
 """Within this gap, a guarantee would say nothing that the bound does not."""
 
 
 def auto(run: Run) -> Guarantee | None:
-    return search(run, run.problem.objective.default_gap)[0]
+    problem = run.problem
+    guarantee, dual = search(run, problem.objective.default_gap)
+    if dual:
+        pass_work = max(problem.objective.gain_work * len(problem.candidates), _LEAST_PASS_WORK)
+        branch_and_bound(run, dual, int(run.settings.effort * _BRANCHING_WORK / pass_work))
+    return guarantee
 
 
 def search(run: Run, default_gap: float) -> tuple[Guarantee | None, Dual | None]:
