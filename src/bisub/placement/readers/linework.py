@@ -90,13 +90,14 @@ def _painted(shapes: list["Shape"], zoom: float, corner: Floats, size: tuple[int
     far = 100 * max(size)
     for shape in shapes:
         points = np.floor(shape.points * zoom - corner + 1e-6)
-        near = (np.abs(points) < far).all(axis=1)
-        if shape.filled and near.all():
+        near = np.abs(points) < far
+        whole = near.all()
+        if shape.filled and whole:
             _fill(canvas, np.split(points, shape.ends[:-1]))
         width = max(1, min(round(shape.width * zoom), max(size)))
-        flat, drawable = points.ravel().tolist(), near.tolist()
+        flat = points.ravel().tolist()
         for start, stop in pairwise([0, *shape.ends]):
-            if all(drawable[start:stop]):
+            if whole or near[start:stop].all():
                 pen.line(flat[2 * start : 2 * stop], fill=1, width=width, joint="curve")
     return np.asarray(canvas)
 

@@ -129,7 +129,11 @@ def _coverage(floors: list[CoveredFloor]) -> Json:
             zones.append(
                 _zone(f"Floor {named}" if named else "Whole floor", wanted, wanted - missed)
             )
-        zones += [_zone(z.name, z.area, z.covered_area) | {"part": True} for z in floor.zones]
+        optional = {zone.name for zone in floor.rules.zones if zone.priority == 0}
+        zones += [
+            _zone(z.name, z.area, z.covered_area) | {"part": True, "optional": z.name in optional}
+            for z in floor.zones
+        ]
         paths.append(_path(outlines(blind)))
         spots += [spot | {"floor": number} for spot in _spots(floor)]
         blind_area += missed

@@ -60,10 +60,11 @@ class FloorMap {
   // It is part of the drawing, so it stays true on any paper.
   drawRuler([left, top, width, height], pixel) {
     const metres = roundStep((width / 7) * this.floor.cell);
-    const [x, y, length] = [left + 0.024 * width, top + height - 11 * pixel, metres / this.floor.cell];
+    const [x, y] = [left + 0.024 * width, top + height - 11 * pixel];
+    const length = metres / this.floor.cell;
     this.ruler.replaceChildren(
       svg("path", { d: `M${x} ${y - 4 * pixel}V${y}h${length}v${-4 * pixel}` }),
-      FloorMap.pin([x + length, y], {}, svg("text", { x: 6, y: 1 }, `${metres} m`)),
+      svg("text", { x: x + length + 6 * pixel, y, "font-size": 12 * pixel }, `${metres} m`),
     );
   }
 
@@ -92,7 +93,9 @@ class FloorMap {
       onclick: () => this.pinned.delete(sensor) || this.pinned.add(sensor),
     };
     const cone = type.fov < 360 ? FloorMap.cone(type.fov, this.floor.yaw - sensor.heading) : null;
-    const number = svg("text", { class: "number", y: 3.4 }, String(sensor.number));
+    const size = sensor.number < 100 ? 9.5 : 7;
+    const lettering = { class: "number", y: 0.36 * size, "font-size": size };
+    const number = svg("text", lettering, String(sensor.number));
     return FloorMap.pin(sensor.at, attributes, cone, bodyOf(sensor.type), number);
   }
 

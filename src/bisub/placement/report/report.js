@@ -60,10 +60,10 @@ function bill(plan) {
 }
 
 function zones(plan) {
-  const rows = plan.zones.map(({ name, area, share, text, part }) => {
+  const rows = plan.zones.map(({ name, area, share, text, part, optional }) => {
     const bar = html("span", { class: "bar", style: `--share: ${100 * share}%` });
     const covered = [bar, html("span", { class: "share" }, text)];
-    return { class: part ? "part" : "", values: [name, area, covered] };
+    return { class: `${part ? "part" : ""} ${optional ? "optional" : ""}`, values: [name, area, covered] };
   });
   return table(["Zone", "Area", "Covered"], rows);
 }
