@@ -7,7 +7,9 @@ import sys
 import typer
 
 from bisub.cli.demo import demo
+from bisub.cli.features import features
 from bisub.cli.inspect import inspect
+from bisub.cli.label import label
 from bisub.cli.place import place
 from bisub.cli.sites import sites
 from bisub.cli.subset import subset
@@ -23,6 +25,8 @@ app.command()(place)
 app.command()(inspect)
 app.command()(sites)
 app.command()(subset)
+app.command()(features)
+app.command()(label)
 
 
 def main() -> None:

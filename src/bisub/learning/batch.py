@@ -21,7 +21,7 @@ REPRESENTATIVE = "no row is uncertain, so the batch is a representative one, by 
 
 _SEARCHED_WHOLE = 2500
 _DRAFT_ROWS, _DRAFT_SAMPLE = 300, 1000
-_FINAL_ROWS, _FINAL_SAMPLE = 1000, 4000
+_FINAL_ROWS, _FINAL_SAMPLE = 1200, 4500
 _FISHER_CELLS = 1 << 22
 
 

@@ -56,8 +56,7 @@ class Columns:
 
         A category becomes an indicator for each common level. An empty cell gets the mean.
         """
-        with np.errstate(over="ignore", invalid="ignore"):
-            complete = self.values.dtype.kind != "f" or np.isfinite(self.values.sum())
+        complete = self.values.dtype.kind != "f" or np.isfinite(np.einsum("ij->", self.values))
         if complete and not self.categorical.any():
             return self.values, np.arange(len(self))
         refuse(np.isinf(self.values), self.values, "X", "must be finite")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bisub.core.blas import one_blas_thread
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
@@ -24,7 +25,8 @@ def limits_of(k: Count, costs: object, budget: float | None) -> list[Constraint]
 def choose(objective: Objective, constraints: list[Constraint], **settings: Any) -> Selection:
     """A count is met exactly, but a budget is not spent on what gains nothing."""
     fill = not any(isinstance(constraint, Budget) for constraint in constraints)
-    selection = maximize(objective, *constraints, fill=fill, **settings)
+    with one_blas_thread:
+        selection = maximize(objective, *constraints, fill=fill, **settings)
     if selection.status is Status.INTERRUPTED:
         raise KeyboardInterrupt
     return selection

@@ -51,6 +51,9 @@ class Choice(NamedTuple):
     types: list[Hashable]
     selection: Selection
 
+    def of(self, target: Hashable) -> Ints:
+        return self.order[[own == target for own in self.types]]
+
 
 class Items:
     """The rules in terms of items, each of which is a column or a group of them."""

@@ -104,10 +104,7 @@ class CoupledSelector(_Selector):
 
     def _choose(self, columns: Columns, targets: list[Target]) -> Choice:
         choice = coupled(columns, targets, self, self.criterion)
-        self.sets_ = {
-            target.name: choice.order[[name == target.name for name in choice.types]]
-            for target in targets
-        }
+        self.sets_ = {target.name: choice.of(target.name) for target in targets}
         return choice
 
     def transform_for(self, X: Any, target: Hashable) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.objectives.columns import pieces
+from bisub.objectives.columns import each_piece, pieces, shares
 from bisub.objectives.pools import Pool
 
 Random = np.random.Generator
@@ -35,20 +35,27 @@ def rivals(pool: Pool, draft: Ints, rows: Ints, merit: Floats, size: int, delta:
     """
     picks = pool.directions(draft, np.float32)
     weights = pool.uncertainty[draft].astype(np.float32)
-    width = max(pool.width, len(draft))
-    gradients = np.zeros(picks.shape)
-    for part in pieces(pool.size, width):
-        directions = pool.directions(part, np.float32)
-        cosines = directions @ picks.T
-        pull = pool.uncertainty[part] * (delta / (delta + cosines**2 @ weights)) ** 2
-        gradients += cosines.T @ (directions * pull.astype(np.float32)[:, None])
+
+    def gradients_on(share: slice) -> Floats:
+        total = np.zeros(picks.shape)
+        for part in pieces(share.stop - share.start, max(picks.shape)):
+            own = np.arange(share.start + part.start, share.start + part.stop)
+            directions = pool.directions(own, np.float32)
+            cosines = directions @ picks.T
+            pull = pool.uncertainty[own] * (delta / (delta + cosines**2 @ weights)) ** 2
+            total += cosines.T @ (directions * pull.astype(np.float32)[:, None])
+        return total
+
+    gradients = np.sum(each_piece(gradients_on, shares(pool.size), pool.size * picks.size / 20), 0)
     gradients /= np.maximum(np.linalg.norm(gradients, axis=1, keepdims=True), 1e-300)
 
-    nearest, fit = np.empty(len(rows), np.int64), merit[rows]
-    for part in pieces(len(rows), width):
-        squares = (pool.directions(rows[part], np.float32) @ gradients.T.astype(np.float32)) ** 2
-        nearest[part] = squares.argmax(axis=1)
-        fit[part] *= squares[np.arange(len(squares)), nearest[part]]
+    def best_fit(part: slice) -> tuple[Ints, Floats]:
+        squares = (pool.directions(part, np.float32) @ gradients.T.astype(np.float32)) ** 2
+        best = squares.argmax(axis=1)
+        return best, merit[part] * squares[np.arange(len(best)), best]
+
+    found = zip(*pool.each_piece(best_fit, len(draft)), strict=True)
+    nearest, fit = (np.concatenate(column)[rows] for column in found)
     order = np.argsort(nearest - fit / (2 * fit.max() or 1.0))
     rank = np.arange(len(rows)) - np.searchsorted(nearest[order], nearest[order])
     return rows[order[np.argpartition(rank, size)[:size]]]

@@ -11,7 +11,7 @@ from bisub.learning.encoding import Columns
 
 TASKS = ("auto", "regression", "classification")
 
-_FEW_CLASSES = 20
+FEW_CLASSES = 20
 _MOST_INDICATORS = 1 << 27
 
 
@@ -79,7 +79,7 @@ def _looks_like_classes(values: Floats) -> bool:
     if (values != np.rint(values)).any():
         return False
     distinct, counts = np.unique(values, return_counts=True)
-    if len(distinct) <= _FEW_CLASSES:
+    if len(distinct) <= FEW_CLASSES:
         return len(distinct) <= max(2, len(values) // 2)
     return bool(
         np.ptp(distinct) == len(distinct) - 1 and distinct[0] in (0, 1) and counts.min() > 2

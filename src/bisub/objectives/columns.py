@@ -1,17 +1,20 @@
 """A caller's table of numbers, read in pieces without a copy, and its columns in groups."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bisub.core.arrays import Floats, Ints, real_array, refuse
+from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
+from bisub.core.runtime import overtime, spread
 
 Matrix = NDArray[Any]
+T = TypeVar("T")
 
-_PIECE = 1 << 18
+_PIECE = 1 << 17
 _MOST_DENSE_CELLS = 1 << 29
 
 
@@ -47,8 +50,14 @@ def column_means(matrix: Matrix, name: str) -> Floats:
     """Also refuses cells that are not finite, at no cost when there are none."""
     if not len(matrix):
         raise InputError(f"{name} has no rows")
-    with np.errstate(over="ignore", invalid="ignore"):
-        means: Floats = matrix.mean(axis=0, dtype=float)
+
+    def share_of_mean(rows: slice) -> Floats:
+        return np.asarray(
+            np.einsum("ij->j", matrix[rows], dtype=float, casting="same_kind") / len(matrix)
+        )
+
+    with np.errstate(invalid="ignore"):
+        means: Floats = np.sum(each_piece(share_of_mean, shares(len(matrix)), matrix.size / 2), 0)
     if not np.isfinite(means).all():
         refuse(~np.isfinite(matrix), matrix, name, "must be finite")
         raise InputError(f"{name} holds numbers too large to add up")
@@ -59,6 +68,24 @@ def pieces(n_rows: int, width: int, least: int = 1) -> Iterator[slice]:
     """Runs of rows small enough to stay in the processor's cache."""
     step = max(_PIECE // max(width, 1), least)
     return (slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step))
+
+
+def each_piece(task: Callable[[slice], T], parts: Iterable[slice], work: float) -> list[T]:
+    """The results in order, the same for any thread count. `work` is nanoseconds in all."""
+    listed = list(parts)
+    results: dict[int, T] = {}
+
+    def run(begin: int, end: int) -> None:
+        results.update((place, task(listed[place])) for place in range(begin, end))
+
+    with one_blas_thread, overtime():
+        spread(run, len(listed), work / max(len(listed), 1))
+    return [results[place] for place in range(len(listed))]
+
+
+def shares(size: int, count: int = 8) -> list[slice]:
+    """A few long runs, for work whose result a run is large."""
+    return [slice(size * part // count, size * (part + 1) // count) for part in range(count)]
 
 
 class Groups(NamedTuple):

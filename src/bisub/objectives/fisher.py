@@ -46,10 +46,11 @@ class FisherRatio(VarianceReduction):
         strengths, axes = np.linalg.eigh(information)
         strengths = np.maximum(strengths, 0.0)
         readings = _readings(pool, items)
+        variances = np.vecdot(readings, readings) / delta + 1
         self._set_up(
             Options.grid(len(items)),
             Groups(depth * np.arange(len(items) + 1), np.arange(len(readings))),
-            FactoredCovariance(readings.T, scale=1 / delta, noise=1.0),
+            FactoredCovariance(readings.T, variances, scale=1 / delta, noise=1.0),
             readings @ (axes * np.sqrt(strengths) / delta),
             strengths / delta,
         )

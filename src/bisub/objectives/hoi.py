@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import simd_kernel
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.core.runtime import checkpoint, spread
-from bisub.objectives.columns import pieces
+from bisub.core.runtime import spread
+from bisub.objectives.columns import each_piece, pieces, shares
 from bisub.objectives.pools import Pool, checked_delta
 
 Singles = NDArray[np.float32]
@@ -49,7 +50,12 @@ class HoiInformation(Objective):
         self.cosines: Singles | None = None
         self.gain_work = 0.15 * len(rows)
         if n_items * len(rows) <= _MOST_HELD:
-            self.cosines = self.singles[:n_items] @ self.singles.T
+            held = self.cosines = np.empty((n_items, len(rows)), np.float32)
+            each_piece(
+                lambda part: np.matmul(self.singles[part], self.singles.T, out=held[part]),
+                shares(n_items),
+                held.size * pool.width / 60,
+            )
         else:
             self.gain_work *= 2 + pool.width / 8
 
@@ -69,12 +75,16 @@ def gains_on_pool(pool: Pool, chosen: Ints, delta: float) -> Floats:
     picked = pool.directions(chosen) * np.sqrt(pool.uncertainty[chosen, None])
     turn = np.full(pool.size, len(chosen))
     turn[chosen] = np.arange(len(chosen))
-    gains = np.zeros(len(chosen))
-    for rows in pieces(pool.size, max(pool.width, len(chosen))):
+
+    def gains_on(rows: slice) -> Floats:
+        gains = np.zeros(len(chosen))
         _add_gains(
             pool.directions(rows) @ picked.T, pool.uncertainty[rows], turn[rows], delta, gains
         )
-    return gains
+        return gains
+
+    total: Floats = np.sum(pool.each_piece(gains_on, len(chosen)), axis=0)
+    return total
 
 
 class _HoiOracle(Oracle):
@@ -89,17 +99,18 @@ class _HoiOracle(Oracle):
     def gains(self, options: Ints) -> Floats:
         objective, gains = self._objective, np.empty(len(options))
         state = objective.uncertainty, self._known, self._left_singles
-        if (held := objective.cosines) is not None:
-            spread(
-                lambda a, b: _gains(held, options[a:b], options[a:b], *state, gains[a:b]),
-                len(options),
-                objective.gain_work,
-            )
-            return gains
-        for part in pieces(len(options), len(self._known), least=64):
-            checkpoint()
-            cosines = objective.singles[options[part]] @ objective.singles.T
-            _gains(cosines, np.arange(len(cosines)), options[part], *state, gains[part])
+
+        def fill(begin: int, end: int) -> None:
+            asked, out = options[begin:end], gains[begin:end]
+            if objective.cosines is not None:
+                _gains(objective.cosines, asked, asked, *state, out)
+                return
+            for part in pieces(len(asked), len(self._known), least=64):
+                cosines = objective.singles[asked[part]] @ objective.singles.T
+                _gains(cosines, np.arange(len(cosines)), asked[part], *state, out[part])
+
+        with one_blas_thread:
+            spread(fill, len(options), objective.gain_work)
         return gains
 
     def add(self, option: int) -> None:

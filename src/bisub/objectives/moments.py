@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
-from bisub.objectives.columns import Matrix, column_means, pieces
+from bisub.objectives.columns import Matrix, column_means, each_piece, pieces, shares
 
 _WIDEST_WHOLE = 512
 """Up to this many columns, the whole matrix costs less than the passes that find parts of it."""
@@ -33,9 +33,8 @@ class WholeCovariance:
 class FactoredCovariance:
     """`scale * factor.T @ factor + noise * I`, of which a search reads only a few columns."""
 
-    def __init__(self, factor: Floats, scale: float = 1.0, noise: float = 0.0) -> None:
-        self.factor, self.scale, self.noise = factor, scale, noise
-        self.diagonal = scale * np.einsum("ij,ij->j", factor, factor) + noise
+    def __init__(self, factor: Floats, diagonal: Floats, scale: float, noise: float = 0.0) -> None:
+        self.factor, self.diagonal, self.scale, self.noise = factor, diagonal, scale, noise
         self._known: dict[int, Floats] = {}
 
     def column(self, variable: int) -> Floats:
@@ -57,7 +56,7 @@ class FactoredCovariance:
             scores = promise()
             scores[list(self._known)] = -1.0
             scores[variable] = np.inf
-            self._find(self._unlike(np.argsort(-scores, kind="stable")[: 12 * _COLUMNS_A_PASS]))
+            self._find(self._unlike(np.argsort(-scores, kind="stable")[: 8 * _COLUMNS_A_PASS]))
 
     def _unlike(self, ranked: Ints) -> Ints:
         """The best of `ranked`, putting off any that a better one would largely explain."""
@@ -67,7 +66,10 @@ class FactoredCovariance:
         return ranked[np.argsort(shadowed, kind="stable")[:_COLUMNS_A_PASS]]
 
     def _find(self, variables: Ints) -> Floats:
-        columns: Floats = self.scale * (self.factor[:, variables].T @ self.factor)
+        wanted = self.scale * self.factor[:, variables].T
+        parts = shares(len(self.diagonal), 4)
+        work = self.factor.size * (0.3 + len(variables) / 40)
+        columns = np.hstack(each_piece(lambda part: wanted @ self.factor[:, part], parts, work))
         columns[np.arange(len(variables)), variables] += self.noise
         if len(self._known) * len(self.diagonal) > _MOST_REMEMBERED:
             self._known = {}
@@ -83,18 +85,25 @@ def sample_moments(features: Matrix, targets: Floats) -> tuple[Covariance, Float
     n_rows, width = features.shape
     means = column_means(features, "X")
     targets = (targets - targets.mean(axis=0)) / n_rows
-    covariance: Covariance
-    with np.errstate(over="ignore", invalid="ignore"):
-        if width > _WIDEST_WHOLE:
-            centred = features - means
-            covariance, cross = FactoredCovariance(centred, 1 / n_rows), centred.T @ targets
-        else:
-            products, cross = np.zeros((width, width)), np.zeros((width, targets.shape[1]))
-            for rows in pieces(n_rows, width, least=2048):
-                centred = features[rows] - means
-                products += centred.T @ centred
-                cross += centred.T @ targets[rows]
-            covariance = WholeCovariance(products / n_rows)
-    if not np.isfinite(covariance.diagonal).all():
+    whole = width <= _WIDEST_WHOLE
+    factor = np.empty_like(features, dtype=float, shape=(0 if whole else n_rows, width))
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def moments_of(share: slice) -> tuple[Floats, Floats]:
+        squares = np.zeros((width, width) if whole else width)
+        cross = np.zeros((width, targets.shape[1]))
+        for rows in pieces(share.stop - share.start, width, least=512 if whole else 1):
+            kept = None if whole else factor[share][rows]
+            centred = np.subtract(features[share][rows], means, out=kept)
+            squares += centred.T @ centred if whole else np.einsum("ij,ij->j", centred, centred)
+            cross += centred.T @ targets[share][rows]
+        return squares / n_rows, cross
+
+    work = features.size * (2 + whole * width / 80)
+    parts = each_piece(moments_of, shares(n_rows, 8 if n_rows >= 1024 else 1), work)
+    squares, cross = (np.sum(own, axis=0) for own in zip(*parts, strict=True))
+    if not np.isfinite(squares).all():
         raise InputError("X holds numbers too large to square")
-    return covariance, cross
+    if whole:
+        return WholeCovariance(squares), cross
+    return FactoredCovariance(factor, squares, scale=1 / n_rows), cross

@@ -9,15 +9,16 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints, indices, real_number
 from bisub.core.errors import InputError
-from bisub.core.kernel import kernel, simd_kernel
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.runtime import checkpoint, spread
-from bisub.objectives.binning import States, binned
+from bisub.objectives.binning import binned
 from bisub.objectives.columns import Groups, label_numbers, real_matrix
+from bisub.objectives.naive_bayes_kernels import add_evidence, count_states, log_losses, log_odds
 
-DAMPING = 1 / 3
+DAMPING = 0.5
 
+_UNDAMPED = 6
 _PRIOR_ROWS = 16.0
 """Each class starts with this many rows' worth of a feature's distribution over all classes."""
 _MOST_CELLS = 1 << 27
@@ -27,8 +28,8 @@ class NaiveBayesInformation(Objective):
     """H(Y) less the log-loss, in bits, of a naive Bayes model of the chosen features.
 
     This estimates a lower bound on IG(Y; X_A) however the features depend on each other. Each row
-    is scored by the model of the other rows, and the evidence of m features is divided by
-    m ** `damping`, since real features repeat each other. A constant or a copy adds exactly
+    is scored by the model of the other rows. Many real features repeat each other, so the evidence
+    of m > 6 features is divided by (m / 6) ** `damping`. A constant or a copy adds exactly
     nothing. The function is neither monotone nor submodular.
 
     The columns listed in `discrete` are categories; others are cut into `bins` at their quantiles.
@@ -57,6 +58,7 @@ class NaiveBayesInformation(Objective):
         is_discrete = np.isin(np.arange(width), indices(discrete, "discrete", width))
         self.states, counts = binned(features, bins, is_discrete)
         self.start = np.append(0, counts.cumsum())
+        self.alone = self.groups.sizes == 1
         first = {bytes(n_rows): -1}
         self.original = np.array(
             [first.setdefault(row.tobytes(), j) for j, row in enumerate(self.states)], np.int64
@@ -69,7 +71,7 @@ class NaiveBayesInformation(Objective):
         if max(n_rows, self.start[-1]) * n_classes > _MOST_CELLS:
             raise InputError(f"y has {n_classes} classes, too many for a table of this size")
         counts = np.zeros((self.start[-1], n_classes))
-        _count(self.states, self.start, self.labels, counts)
+        count_states(self.states, self.start, self.labels, counts)
         prior = counts.sum(axis=1, keepdims=True) * (_PRIOR_ROWS / n_rows)
         self.likelihood = np.log((counts + prior) / (class_sizes + _PRIOR_ROWS))
         """log P(state | class). The states of column `j` are the rows from `start[j]` on."""
@@ -87,22 +89,25 @@ class NaiveBayesInformation(Objective):
         """By row and class, the log-likelihood of these columns less that of the row's class."""
         total = np.zeros((len(self.labels), len(self.log_prior)))
         for column in sorted(columns):
-            rows = self.start[column] + self.states[column]
-            total += self.likelihood[rows] - self.own_likelihood[rows, self.labels][:, None]
-        total[np.arange(len(total)), self.labels] = 0.0
+            first = self.start[column]
+            tables = self.likelihood[first:], self.own_likelihood[first:]
+            add_evidence(self.states[column], self.labels, *tables, total)
         return total
+
+    def trust(self, n_columns: int) -> float:
+        return math.pow(max(n_columns / _UNDAMPED, 1.0), -self.damping)
 
     def odds(self, evidence: Floats, n_columns: int) -> tuple[Floats, float]:
         """The posterior, scaled to a greatest entry of 1 a row, and the mean log of that scale."""
-        scores = evidence * max(n_columns, 1) ** -self.damping + self.log_prior
-        top = scores.max(axis=1, keepdims=True)
-        return np.exp(scores - top), float(top.mean())
+        scores = np.empty_like(evidence)
+        scale = log_odds(evidence, self.trust(n_columns), self.log_prior, scores)
+        return np.exp(scores, out=scores), scale
 
     def score(self, evidence: Floats, n_columns: int) -> float:
         if not n_columns:
             return 0.0
         odds, scale = self.odds(evidence, n_columns)
-        return -(scale + float(np.log(odds.sum(axis=1)).mean())) / math.log(2)
+        return -(scale + float(np.log(np.einsum("ij->i", odds)).mean())) / math.log(2)
 
     def evaluate(self, chosen: Ints) -> float:
         columns = self.columns_of(chosen)
@@ -122,7 +127,7 @@ class _NaiveBayesOracle(Oracle):
     def gains(self, options: Ints) -> Floats:
         model = self._model
         values = np.full(len(options), self.value)
-        alone = model.groups.sizes[options] == 1
+        alone = model.alone[options]
         columns = model.original[model.groups.columns[model.groups.start[options]]]
         known = np.zeros(len(model.original) + 1, dtype=bool)
         known[[*self._columns, -1]] = True
@@ -142,11 +147,13 @@ class _NaiveBayesOracle(Oracle):
         places = np.arange(len(odds)), model.labels
         own = odds[places]
         odds[places] = 0.0
-        power = n_columns**-model.damping
+        power = model.trust(n_columns)
         tables = np.exp(power * model.likelihood), np.exp(-power * model.own_likelihood)
         data = model.states, model.start, model.labels, *tables, odds, own
         losses = np.empty(len(columns))
-        spread(lambda a, b: _losses(*data, columns[a:b], losses[a:b]), len(losses), model.gain_work)
+        spread(
+            lambda a, b: log_losses(*data, columns[a:b], losses[a:b]), len(losses), model.gain_work
+        )
         return -(scale + losses / len(odds)) / math.log(2)
 
     def add(self, option: int) -> None:
@@ -157,36 +164,3 @@ class _NaiveBayesOracle(Oracle):
 
     def copy(self) -> Self:
         return copy(self)
-
-
-@kernel
-def _count(states: States, start: Ints, labels: Ints, counts: Floats) -> None:
-    for column in range(len(states)):
-        for row in range(len(labels)):
-            counts[start[column] + states[column, row], labels[row]] += 1
-
-
-@simd_kernel
-def _losses(
-    states: States,
-    start: Ints,
-    labels: Ints,
-    likelihood: Floats,
-    own_inverse: Floats,
-    odds: Floats,
-    own: Floats,
-    columns: Ints,
-    out: Floats,
-) -> None:
-    for place in range(len(columns)):
-        column = columns[place]
-        total, product = 0.0, 1.0
-        for row in range(len(labels)):
-            state, others = np.uint64(start[column] + states[column, row]), 0.0
-            for label in range(odds.shape[1]):
-                others += odds[row, label] * likelihood[state, label]
-            product *= own[row] + others * own_inverse[state, np.uint64(labels[row])]
-            # One logarithm serves for as many rows as the product can hold.
-            if not 1e-200 < product < 1e200:
-                total, product = total + math.log(product), 1.0
-        out[place] = total + math.log(product)

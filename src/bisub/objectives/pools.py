@@ -1,11 +1,21 @@
 """A pool of unlabelled rows, and how unsure a classifier is of each."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number, refuse
 from bisub.core.errors import InputError
 from bisub.core.kernel import simd_kernel
-from bisub.objectives.columns import Matrix, by_row, column_means, pieces, real_matrix
+from bisub.objectives.columns import (
+    Matrix,
+    T,
+    by_row,
+    column_means,
+    each_piece,
+    pieces,
+    real_matrix,
+)
 
 _ROUNDING = 0.02
 """How far from 1 a row of probabilities may add up to: they are often saved with few digits."""
@@ -22,11 +32,15 @@ class Pool:
         self.size, self.width = self.matrix.shape
         self.means = column_means(self.matrix, "X")
         # Measured from the first row, a constant column has no spread at all, not rounding noise.
-        squares, first = np.zeros(self.width), self.matrix[0].astype(float)
-        for rows in pieces(self.size, self.width):
+        first = self.matrix[0].astype(float)
+
+        def squares_of(rows: slice) -> Floats:
             offsets = self.matrix[rows] - first
-            squares += np.einsum("ij,ij->j", offsets, offsets)
-        variances = squares / self.size - (self.means - first) ** 2
+            return np.asarray(np.einsum("ij,ij->j", offsets, offsets))
+
+        squares = np.sum(self.each_piece(squares_of), axis=0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            variances = squares / self.size - (self.means - first) ** 2
         if not np.isfinite(variances).all():
             raise InputError("X holds numbers too large to square")
         self.scales = np.where(variances > 0, variances, np.inf) ** -0.5
@@ -34,6 +48,11 @@ class Pool:
         certainty = np.einsum("ij,ij->i", self.probabilities, self.probabilities)
         self.uncertainty: Floats = np.maximum(1 - certainty, 0.0) / 2
         """π(1 − π) for two classes, and half the trace of the label's covariance for any number."""
+
+    def each_piece(self, task: Callable[[slice], T], against: int = 0) -> list[T]:
+        """The results for runs of rows, where `task` compares each row with `against` others."""
+        work = self.size * (self.width + against * (1 + self.width / 40))
+        return each_piece(task, pieces(self.size, max(self.width, against)), work)
 
     def standardized(self, rows: Ints | slice) -> Floats:
         values: Floats = self._centred(rows) * self.scales
@@ -48,8 +67,8 @@ class Pool:
     def fingerprints(self) -> Floats:
         """One number a row, which equal rows share."""
         mix = np.random.default_rng(0).normal(size=self.width) * self.scales
-        parts = pieces(self.size, self.width)
-        return np.concatenate([np.einsum("ij,j->i", self._centred(rows), mix) for rows in parts])
+        marks = self.each_piece(lambda rows: np.einsum("ij,j->i", self._centred(rows), mix))
+        return np.concatenate(marks)
 
     def _centred(self, rows: Ints | slice) -> Floats:
         centred: Floats = np.subtract(self.matrix[rows], self.means, order="C", dtype=float)

@@ -1,0 +1,175 @@
+"""`bisub features`: a table in, the columns that best predict its targets out."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bisub.cli.printing import table_lines
+from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath
+from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
+from bisub.core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from bisub.files.table import Table
+    from bisub.learning.encoding import Columns
+    from bisub.learning.rules import Choice, Rules
+    from bisub.learning.targets import Target
+
+_UNITS = {
+    "information": "Information gain in bits",
+    "variance": "R²",
+    "coupled": "Mean R²",
+    "biset": "Biset information in nats",
+}
+
+
+def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Limits")
+
+
+def features(
+    table: TablePath,
+    target: Annotated[
+        list[str],
+        typer.Option(metavar="COLUMN", help="What to predict. Repeat it for coupled sets."),
+    ],
+    k: Annotated[int | None, _limit("How many to pick; 10 without a budget.", "-k")] = None,
+    budget: Annotated[float | None, _limit("The most that the columns may cost.")] = None,
+    cost: Annotated[
+        list[str] | None, _limit("That of a column; others cost 1. Repeatable.", metavar="COLUMN=N")
+    ] = None,
+    keep: Annotated[list[str] | None, _limit("A column to include. Repeatable.")] = None,
+    ignore: Annotated[list[str] | None, _limit("A column to leave out. Repeatable.")] = None,
+    together: Annotated[
+        list[str] | None, _limit("Columns that make one pick. Repeatable.", metavar="A,B,...")
+    ] = None,
+    criterion: Annotated[
+        str | None,
+        typer.Option(
+            help="information (for classes), variance (for numbers; one set for all targets), "
+            "coupled (for several targets) or biset."
+        ),
+    ] = None,
+    task: Annotated[
+        str, typer.Option(help="Whether numbers in a target are for classification or regression.")
+    ] = "auto",
+    method: Annotated[
+        str, typer.Option(help="greedy, local-search (swaps), omp (for variance) or exact.")
+    ] = "greedy",
+    encoding: Encoding = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    out: Out = None,
+    as_json: AsJson = False,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Pick the columns that best predict a target, or share them out among several.
+
+    Writes the list as CSV, TSV, XLSX, Parquet or JSON, and draws it as PNG, SVG or PDF.
+    """
+    from bisub.core.runtime import limits
+    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.files.table_writers import TABLE_FORMATS, records, table_writers
+    from bisub.files.tables import read_table
+    from bisub.learning.rules import Rules
+    from bisub.learning.tables import training_data
+    from bisub.subsetting.curve import PICTURE_FORMATS
+    from bisub.subsetting.features import is_identifier
+
+    out = out or []
+    check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
+    if criterion is not None and criterion not in _UNITS:
+        raise unknown("criterion", criterion, _UNITS)
+    with working("Picking features"), limits(threads):
+        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet)
+        wanted, kept, ignored = (_names(source, given) for given in (target, keep, ignore))
+        groups, costs = [_names(source, [text]) for text in together or []], _costs(source, cost)
+        named = {*kept, *costs, *(name for group in groups for name in group)}
+        if clash := sorted(named & {*wanted, *ignored}):
+            raise InputError(f"column {clash[0]!r} is a target or is ignored, so it is no feature")
+        names = [name for name in source.names if name not in wanted + ignored]
+        skipped = [name for name in names if name not in named and is_identifier(source, name)]
+        columns, targets = training_data(
+            source, [n for n in names if n not in skipped], wanted, task
+        )
+        rules = Rules(10 if k is None and budget is None else k, keep=kept, budget=budget)
+        rules.groups, rules.method, rules.seed = groups or None, method, seed
+        rules.costs = dict.fromkeys(columns.names, 1.0) | costs if costs else None
+        criterion = criterion or _usual_criterion(targets)
+        choice = _choose(criterion, columns, targets, rules)
+
+    chosen = [columns.names[position] for position in choice.order]
+    picked: dict[str, Any] = {"rank": range(1, len(chosen) + 1), "feature": chosen}
+    best, n_rows = choice.selection, len(columns.values)
+    document: dict[str, Any] = {"criterion": criterion, "targets": wanted, "features": chosen}
+    if criterion in ("coupled", "biset"):
+        picked["target"] = choice.types
+        document["sets"] = {
+            name: [columns.names[position] for position in choice.of(name)] for name in wanted
+        }
+    picked |= {"gain": choice.gains, "total": choice.gains.cumsum()}
+    document |= {"value": best.value, "cost": best.cost, "method": best.method}
+    document |= {"caveat": best.caveat, "rows_used": n_rows, "skipped_columns": skipped}
+    text = json.dumps(document | {"picks": records(picked)}, indent=2)
+
+    def draw(path: Path) -> None:
+        from bisub.learning.pictures import draw_gains
+
+        draw_gains(chosen, choice.gains, choice.types, _UNITS[criterion], path)
+
+    writers = table_writers(picked, source.delimiter, source.decimal or ".")
+    writers |= dict.fromkeys(PICTURE_FORMATS, draw)
+    write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
+    spent = "" if budget is None else f", costing {best.cost:g},"
+    lines = [
+        f"Picked {len(chosen):,} of {len(columns):,} columns{spent} for {', '.join(wanted)}.",
+        f"{_UNITS[criterion]}, on {n_rows:,} rows: {best.value:.4f}.",
+        "",
+        *table_lines(
+            picked | {name: [f"{x:.4f}" for x in picked[name]] for name in ("gain", "total")}
+        ),
+    ]
+    if n_rows < len(source):
+        lines.append(f"Rows left out for an empty target: {len(source) - n_rows:,}.")
+    if skipped:
+        lines.append(f"Left out as identifiers: {', '.join(skipped)}.")
+    lines += [f"Wrote {', '.join(map(str, out))}"] * bool(out)
+    print(text if as_json else "\n".join(lines))
+
+
+def _names(table: "Table", given: list[str] | None) -> list[str]:
+    """Each text is a column's name, or several with commas between."""
+    parts = ([text] if table.find(text) else text.split(",") for text in given or [])
+    return list(dict.fromkeys(table.name(name.strip()) for part in parts for name in part))
+
+
+def _costs(table: "Table", given: list[str] | None) -> dict[Any, float]:
+    costs = {}
+    for text in given or []:
+        name, _, amount = text.rpartition("=")
+        if not (name and amount.strip().replace(".", "", 1).isdecimal()):
+            raise InputError(f"--cost takes COLUMN=NUMBER, such as weight=2.5, not {text!r}")
+        costs[table.name(name.strip())] = float(amount)
+    return costs
+
+
+def _usual_criterion(targets: list["Target"]) -> str:
+    return "coupled" if len(targets) > 1 else "information" if targets[0].is_class else "variance"
+
+
+def _choose(
+    criterion: str, columns: "Columns", targets: list["Target"], rules: "Rules"
+) -> "Choice":
+    from bisub.learning.coupled import coupled
+    from bisub.learning.information import by_information
+    from bisub.learning.regression import by_regression
+
+    if criterion == "information":
+        return by_information(columns, targets, rules)
+    if criterion == "variance":
+        return by_regression(columns, targets, rules)
+    return coupled(columns, targets, rules, "biset" if criterion == "biset" else "variance")

@@ -1,0 +1,57 @@
+"""One round of active learning on a table in which some rows have labels."""
+
+import warnings
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from bisub.core.arrays import Floats
+from bisub.core.errors import InputError
+from bisub.core.selection import Selection
+from bisub.learning.batch import select_batch
+
+
+class Round(NamedTuple):
+    selection: Selection
+    """Its items are rows of the whole table."""
+    n_labelled: int
+    n_classes: int
+    confidence: Floats | None
+    """For each pick, the probability of its likeliest class. `None` if no model was fitted."""
+
+
+def next_round(
+    rows: Floats,
+    labels: Floats,
+    k: int | None,
+    criterion: str,
+    costs: Floats | None,
+    budget: float | None,
+    seed: int,
+) -> Round:
+    """Fit logistic regression where `labels` is not NaN, and choose among the other `rows`."""
+    known = ~np.isnan(labels)
+    pool = np.flatnonzero(~known)
+    if not len(pool):
+        raise InputError("every row has a label; leave the target empty in those that have none")
+    classes, codes = np.unique(labels[known], return_inverse=True)
+    probabilities = _predicted(rows[known], codes, rows[pool]) if len(classes) > 1 else None
+    prices = None if costs is None else costs[pool]
+    best = select_batch(
+        rows[pool], probabilities, k, criterion=criterion, costs=prices, budget=budget, seed=seed
+    )
+    confidence = None if probabilities is None else probabilities[best.items].max(axis=1)
+    best = replace(best, items=pool[best.items], options=pool[best.items])
+    return Round(best, len(codes), len(classes), confidence)
+
+
+def _predicted(rows: Floats, codes: object, pool: Floats) -> Floats:
+    from sklearn.linear_model import LogisticRegression
+
+    with warnings.catch_warnings():
+        # Early on, most classes have one row, which scikit-learn takes for a regression target.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        model = LogisticRegression(max_iter=1000).fit(rows, codes)
+    probabilities: Floats = model.predict_proba(pool)
+    return probabilities
