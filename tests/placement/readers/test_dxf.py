@@ -54,6 +54,8 @@ def read(tmp_path, drawing):
 @pytest.mark.parametrize("layers", [(), ("0",) * 4], ids=["layers", "no layers"])
 def test_ways_to_draw_a_wall(drawing, read, style, layers):
     draw(drawing.modelspace(), *layers, style=style)
+    if layers:
+        drawing.modelspace().add_hatch().paths.add_polyline_path([(1, 1), (9, 1), (9, 7), (1, 7)])
     drawing.modelspace().add_linear_dim((0, -2), (0, 0), (24, 0)).render()
     assert faults(read(), np.asarray) == []
 
@@ -112,6 +114,23 @@ def test_glass_hidden_layers_and_named_blocks(drawing, read):
     assert faults(plan, np.asarray) == []
     assert plan.glass[plan.to_cell(13.01, 3)]
     assert plan.layers["WALL-OLD"] == "hidden"
+
+
+def test_single_lines_with_no_layers_keep_the_short_walls_beside_doors(drawing, read):
+    space = drawing.modelspace()
+    space.add_lwpolyline(corners((0, 0, 20, 12)).tolist(), close=True)
+    for start, stop in [(0, 1), (2, 3.5), (4.5, 20)]:
+        space.add_line((start, 6), (stop, 6))
+    plan = read()
+    wall = plan.wall[plan.to_cell([0.5, 1.5, 3, 4, 9], 6.01)]
+    assert wall.tolist() == [True, False, True, False, True]
+
+
+def test_many_layers_with_no_telling_name_need_a_choice(drawing, read):
+    draw(drawing.modelspace(), "L1", "L2", "L3", "L4")
+    drawing.modelspace().add_point((0, 0))
+    with pytest.raises(InputError, match=r"--layer from .*'L1'"):
+        read()
 
 
 def test_chosen_layers(drawing, read):

@@ -13,6 +13,7 @@ from bisub.placement.readers.linework import Linework
 from bisub.placement.readers.reading import LONGEST_PLAN, UNITS, Reading
 
 _MOST_BYTES = 200_000_000
+_FEW_LAYERS = 4  # With more, the walls have one of their own, and asking beats guessing.
 _SHORTEST_PLAN = 3.0  # Metres.
 HEADER_UNITS = {
     1: 0.0254,
@@ -34,6 +35,8 @@ def read_dxf(path: Path, reading: Reading) -> FloorPlan:
     layout = document.modelspace()
     roles = _roles(document, sorted(used_layers(path, layout)), reading.layers)
     by_shape = Role.WALL not in roles.values()
+    if by_shape and list(roles.values()).count(Role.UNNAMED) > _FEW_LAYERS:
+        raise InputError(f"no layer of {path} is named for walls: {_choices(roles)}")
     try:
         shapes = shapes_of(layout, roles, unnamed=by_shape)
     except Exception as error:  # ezdxf checks an entity's geometry only as it is used.
@@ -55,7 +58,7 @@ def _load(path: Path) -> Any:
     collecting = gc.isenabled()
     gc.disable()  # The parser makes millions of objects, and collecting would add half its time.
     try:
-        return ezdxf.readfile(path)
+        return ezdxf.readfile(path, errors="replace")
     except Exception as error:  # A damaged file can fail anywhere in the parser.
         cause = " ".join(str(error).split()) or "it ends too soon"
         raise InputError(f"cannot read {path} as DXF: {cause:.200}") from error

@@ -39,7 +39,7 @@ class Linework:
 
         def drawn(role: Role) -> Bools:
             shapes = [shape for shape in self._shapes if shape.role == role]
-            return _painted(shapes, unit / cell, origin / cell, (int(columns), int(rows)))[::-1]
+            return _painted(shapes, unit, cell, origin, (int(columns), int(rows)))[::-1]
 
         lines, doors, windows = drawn(self._walls), drawn(Role.DOOR), drawn(Role.WINDOW)
         if self._walls == Role.WALL:
@@ -48,7 +48,7 @@ class Linework:
             from bisub.placement.readers.walls import find_walls
 
             wall, building = find_walls(lines, lines * np.uint8(255), cell)
-            closers = doors | windows | (grown(building, 1) & ~building)
+            closers = doors | windows | (building & grown(~building, 1))
         building = footprint(wall | closers, cell)
         glass = (bridged(windows, _CAVITY / cell) | (doors & grown(~building, 2))) & ~wall
         space = building & ~wall & ~glass
@@ -84,16 +84,21 @@ def _extent(shapes: list["Shape"]) -> tuple[Floats, Floats]:
     return points.min(axis=0), points.max(axis=0)
 
 
-def _painted(shapes: list["Shape"], zoom: float, corner: Floats, size: tuple[int, int]) -> Bools:
+def _painted(
+    shapes: list["Shape"], unit: float, cell: float, origin: Floats, size: tuple[int, int]
+) -> Bools:
     canvas = Image.new("1", size)
     pen = ImageDraw.Draw(canvas)
-    far = 100 * max(size)
+    zoom, corner, far = unit / cell, origin / cell, 100 * max(size)
     for shape in shapes:
         points = np.floor(shape.points * zoom - corner + 1e-6)
         near = np.abs(points) < far
         whole = near.all()
         if shape.filled and whole:
-            _fill(canvas, np.split(points, shape.ends[:-1]))
+            # On a layer that is not named for walls, a broad fill is a floor finish.
+            widest = _THICKEST / cell if shape.role == Role.UNNAMED else None
+            if not _fill(canvas, np.split(points, shape.ends[:-1]), widest):
+                continue
         width = max(1, min(round(shape.width * zoom), max(size)))
         flat = points.ravel().tolist()
         for start, stop in pairwise([0, *shape.ends]):
@@ -102,8 +107,11 @@ def _painted(shapes: list["Shape"], zoom: float, corner: Floats, size: tuple[int
     return np.asarray(canvas)
 
 
-def _fill(canvas: Image.Image, loops: list[Floats]) -> None:
-    """Fill what lies inside an odd number of loops, which leaves a hatch's islands empty."""
+def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> bool:
+    """Fill what lies inside an odd number of loops, which leaves a hatch's islands empty.
+
+    Returns false, and draws nothing, if some part of it is more than `widest` cells wide.
+    """
     points = np.concatenate(loops)
     low, high = (
         points.min(axis=0).clip(0, canvas.size),
@@ -111,12 +119,15 @@ def _fill(canvas: Image.Image, loops: list[Floats]) -> None:
     )
     inside = np.zeros((high - low).astype(int)[::-1], dtype=bool)
     if not inside.size:
-        return
+        return False
     for loop in loops:
         patch = Image.new("1", inside.shape[::-1])
         ImageDraw.Draw(patch).polygon((loop - low).ravel().tolist(), fill=1)
         inside ^= np.asarray(patch)
+    if widest and shrunk(np.pad(inside, 1), widest / 2).any():
+        return False
     canvas.paste(1, (int(low[0]), int(low[1])), Image.fromarray(inside))
+    return True
 
 
 def _filled(lines: Bools, cell: float) -> Bools:

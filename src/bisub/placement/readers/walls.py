@@ -108,5 +108,11 @@ def _windows(sheet: Sheet, thick: Bools) -> Bools:
 def _single_lines(sheet: Sheet) -> Bools:
     """The walls of a sketch that has no thick ones: the lines in its heaviest pen."""
     pen = np.percentile(sheet.weight[sheet.lines], 60)
-    lines = sheet.runs(sheet.unlabelled & sheet.near(sheet.weight >= 0.6 * pen, 0), PAST_A_DOOR)
-    return touching(lines, sheet.near(sheet.runs(lines, PAST_FURNITURE), 0.3), corners=True)
+    heavy = sheet.near(sheet.weight >= 0.6 * pen, 0) & (sheet.unlabelled | ~sheet.lines)
+    lines = sheet.runs(sheet.lines & heavy, PAST_A_DOOR)
+    walls = touching(lines, sheet.near(sheet.runs(lines, PAST_FURNITURE), 0.3), corners=True)
+    # A short wall beside a door is straight, but a door's leaf comes with its swing.
+    rest = Pieces.of(sheet.ink & heavy & ~sheet.near(walls, 0))
+    stubs = rest.cells((rest.length > STUB * sheet.metre) & (rest.breadth < 0.1 * rest.length))
+    stubs = touching(stubs, sheet.near(walls, PAST_A_DOOR), corners=True)
+    return walls | (sheet.ink & grown(stubs, 2))

@@ -29,7 +29,8 @@ class Camera {
 
   lookAt([x, y, width, height]) {
     const [, , fullWidth, fullHeight] = this.home;
-    const share = Math.min(1, Math.max(0.25, (1.6 * width) / fullWidth, (1.6 * height) / fullHeight));
+    const needed = 1.6 * Math.max(width / fullWidth, height / fullHeight);
+    const share = Math.min(1, Math.max(0.25, needed));
     const [wide, tall] = [share * fullWidth, share * fullHeight];
     this.show([x + (width - wide) / 2, y + (height - tall) / 2, wide, tall]);
   }

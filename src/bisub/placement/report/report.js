@@ -63,7 +63,8 @@ function zones(plan) {
   const rows = plan.zones.map(({ name, area, share, text, part, optional }) => {
     const bar = html("span", { class: "bar", style: `--share: ${100 * share}%` });
     const covered = [bar, html("span", { class: "share" }, text)];
-    return { class: `${part ? "part" : ""} ${optional ? "optional" : ""}`, values: [name, area, covered] };
+    const kinds = `${part ? "part" : ""} ${optional ? "optional" : ""}`;
+    return { class: kinds, values: [name, area, covered] };
   });
   return table(["Zone", "Area", "Covered"], rows);
 }
@@ -78,7 +79,8 @@ function spots(plan) {
     onclick: () => maps[spot.floor].reveal(spot.box),
     values: [...floorColumn(data.floors[spot.floor].name), spot.at, spot.text],
   }));
-  const largest = table([...floorColumn("Floor"), "Largest, near", "Area"], rows, 1 + severalFloors);
+  const headings = [...floorColumn("Floor"), "Largest, near", "Area"];
+  const largest = table(headings, rows, 1 + severalFloors);
   const total = html("p", { class: "hint" }, plan.blindText);
   return rows.length ? [total, largest] : [total];
 }
