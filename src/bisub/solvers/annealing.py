@@ -17,10 +17,14 @@ _HOT, _COLD = 0.008, 0.001
 """The loss that a move may bring at the start and at the end, as a share of a typical pick."""
 _INSERTIONS = 0.3
 _MOST_NEIGHBOURS = 3
+_TRIAL_MOVES = 10
 
 
 class Annealing:
     """Searches among the options of `pool`, from `state`."""
+
+    _leanings: tuple[float, ...] = (0.0, 0.0, 0.2)
+    """How strongly a refill may favour the options of the dual's fractional choice."""
 
     def __init__(self, run: Run, state: State, pool: Ints) -> None:
         problem = run.problem
@@ -32,23 +36,30 @@ class Annealing:
         # Each refill ranks by its own mix of gain and cost, with its own noise.
         powers = run.rng.choice([1.0, 1.0, 0.8, 0.5], (32, 1))
         noise = run.rng.lognormal(0, _NOISE, (32, len(pool)))
+        noise *= (run.fractions[pool] + 0.02) ** run.rng.choice(self._leanings, (32, 1))
         self._scales: list[Floats] = list(self._burden**-powers * noise)
 
-    def cool(self, moves: int, until: float, heat: float = 1.0) -> None:
-        """Make `moves` moves, or as many as fit before the meter reads `until`, ever stricter."""
+    def cool(self, moves: int, until: float, heat: float = 1.0) -> bool:
+        """Make `moves` moves, or as many as fit before the meter reads `until`, ever stricter.
+
+        Returns False if it gave up, since moves are too dear to reach even half of the picks.
+        """
         run, bench, meter = self._run, self._bench, self._run.problem.meter
         run.begin("local search")
         if not len(bench.pool):
-            return
+            return False
         self._refill()
         score, started, typical = self._score(), meter.work, self._typical_pick()
         self._accept()
+        first_best, slowest_pace = run.value, 2 * _TRIAL_MOVES / max(len(bench.state.chosen), 1)
         for move in range(moves):
             if self._done() or meter.work >= until:
-                return
+                break
             checkpoint()
             meter.work += _MOVE_WORK
             elapsed = max(move / moves, (meter.work - started) / (until - started))
+            if move == _TRIAL_MOVES and elapsed > slowest_pace and run.value == first_best:
+                return False
             temperature = heat * typical * _HOT * (_COLD / _HOT) ** elapsed
             self._move()
             if self._score() >= score + temperature * math.log(1 - self._random.random()):
@@ -57,6 +68,7 @@ class Annealing:
             else:
                 bench.roll_back()
             run.report()
+        return True
 
     def _score(self) -> float:
         return self._bench.state.value

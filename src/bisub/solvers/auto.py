@@ -48,11 +48,8 @@ def search(run: Run, default_gap: float) -> tuple[Guarantee | None, Dual | None]
     if isinstance(problem.objective, Relaxes):
         dual = Dual(run, problem.objective)
     improve(run, until, dual)
-    if (
-        not guarantee
-        and run.gap > max(run.wanted_gap, _PROOF_ENOUGH)
-        and run.settings.target is None
-    ):
+    in_doubt = run.settings.target is None and run.gap > max(run.wanted_gap, _PROOF_ENOUGH)
+    if in_doubt and not guarantee:
         guarantee = _earn_a_guarantee(run, most_passes=_SHARE_FOR_SPLITS * until / greedy_work)
     if not (dual or run.done):
         bound_at(run, run.best)

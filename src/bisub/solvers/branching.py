@@ -36,7 +36,9 @@ def branch_and_bound(run: Run, root: Dual, most_branches: int) -> None:
     suits = run.problem.objective.large_model and run.settings.target is None
     if run.done or not suits or most_branches < 3:
         return
-    waiting = [_Branch(-run.upper_bound, (0, 0), run.problem.kept, root.contenders(_goal(run)), root)]
+    waiting = [
+        _Branch(-run.upper_bound, (0, 0), run.problem.kept, root.contenders(_goal(run)), root)
+    ]
     run.begin("branch and bound")
     for number in range(1, most_branches + 1):
         branch = heapq.heappop(waiting)

@@ -130,18 +130,15 @@ class _BudgetSearch:
 
     def _lower_the_cost(self, method: str) -> None:
         while not (self._stopped or self._within_gap):
-            floor = max(
-                [self._lower, *(self._above(b) for b in self._undecided if b < self._upper)]
-            )
+            failed = [budget for budget in self._undecided if budget < self._upper]
+            floor = max([self._lower, *map(self._above, failed)])
             just_under = self._upper - max(self._unit, self._upper * OPTIMAL_GAP)
             if floor > just_under * (1 + 1e-12):
                 return
             if method != "exact" and self._upper - floor > _RESOLUTION * self._upper:
                 # Good selections lie near the best so far, and a budget that fails is slow to try.
-                self._probe(
-                    method,
-                    min(just_under, floor + (0.75 if floor else 0.9) * (self._upper - floor)),
-                )
+                near = floor + (0.75 if floor else 0.9) * (self._upper - floor)
+                self._probe(method, min(just_under, near))
             elif not self._probe(method, just_under):
                 return
 
@@ -178,6 +175,7 @@ class _BudgetSearch:
             return False
         unlimited = self._request.problem(self._within(self._total), near_miss.problem.kept)
         run = Run(unlimited, self._settings)
+        run.fractions = near_miss.fractions
         pool = np.intersect1d([*near_miss.pool, *self._best.run.best], unlimited.candidates)
         try:
             trim(run, near_miss.best, pool, self._enough, self._lower)

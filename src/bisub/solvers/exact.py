@@ -29,10 +29,8 @@ def exact(run: Run) -> Guarantee | None:
             " be submodular; declare that if it holds, or use method='auto'"
         )
     # A better set to start from rules out far more options than the search for it costs.
-    run.settings = replace(
-        run.settings,
-        effort=run.settings.effort * (5 if linear and run.settings.target is None else 1),
-    )
+    if linear and run.settings.target is None:
+        run.settings = replace(run.settings, effort=5 * run.settings.effort)
     guarantee, dual = search(run, default_gap=0.0)
     if not run.done and enumerable:
         enumerate_sets(run)

@@ -62,12 +62,19 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
             stalls += not dual or dual.settled
             continue
         n_picks = max(1, len(run.best) - len(problem.kept))
-        state = _rounded(run, dual) if dual and (turn < 2 or turn % 2) else None
+        state = (
+            _rounded(run, dual, 3.0 if turn % 2 else 0.5)
+            if dual and (turn < 2 or turn % 2)
+            else None
+        )
         if state is None or state.value < value - _SETBACK * abs(value):
             state = problem.state_of(run.best)
         run.pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
+        if dual:
+            run.fractions[problem.candidates] = dual.amounts
         moves = int(max(100, 10 * n_picks) * 1.6**turn)
-        Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls)
+        if not Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls):
+            return
         if dual:
             progressed = run.upper_bound - run.value < 0.9 * gap
         else:
@@ -75,11 +82,11 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
         stalls = 0 if progressed else stalls + 1
 
 
-def _rounded(run: Run, dual: Dual) -> State:
+def _rounded(run: Run, dual: Dual, leaning: float) -> State:
     """Greedy among the options of the fractional choice, leaning to those it holds most of."""
     problem = run.problem
     scale = np.zeros(len(problem.options))
-    scale[problem.candidates] = np.sqrt(dual.amounts)
+    scale[problem.candidates] = dual.amounts**leaning
     if problem.burden is not None:
         scale /= problem.burden
     ledger = Ledger(problem, problem.start())

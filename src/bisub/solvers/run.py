@@ -43,6 +43,8 @@ class Run:
         self.wanted_gap = settings.gap or 0.0
         self.least_cost = 0.0
         """What a set that fits and reaches the target must cost under the first budget."""
+        self.fractions = np.zeros(len(problem.options))
+        """How much of each option the dual's last fractional choice held."""
         self.pool = np.empty(0, np.int64)
         """The options that local search last found promising."""
         self.stages: list[str] = []

@@ -25,6 +25,8 @@ def trim(run: Run, start: list[int], pool: Ints, target: float, lower_bound: flo
 
 
 class _Trimming(Annealing):
+    _leanings = (0.0, 0.3, 0.6)
+
     def __init__(
         self, run: Run, state: State, pool: Ints, target: float, lower_bound: float
     ) -> None:
