@@ -163,3 +163,5 @@ if __name__ == "__main__":
                 check_cell(name, seed, sys.argv[3:] or SOLVERS)
             except Exception as error:
                 print(repr(error), getattr(error, "__notes__", (name, seed)), flush=True)
+        if seed % 50 == 49:
+            print(f"done up to seed {seed}", flush=True)

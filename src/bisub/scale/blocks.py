@@ -33,9 +33,11 @@ class Block(NamedTuple):
 
     @staticmethod
     def join(blocks: Iterable["Block"]) -> "Block":
-        """A new block that holds each row once."""
+        """Each row once."""
         given = list(blocks)
         parts = [block for block in given if block.size] or given[:1]
+        if len(parts) == 1:
+            return parts[0]
         for part in parts[1:]:
             if _columns(part.rows) != _columns(parts[0].rows):
                 rows = f"rows {parts[0].numbers[0]} and {part.numbers[0]}"
@@ -43,7 +45,7 @@ class Block(NamedTuple):
         if _is_frame(parts[0].rows):
             import pandas as pd
 
-            rows = pd.concat([part.rows for part in parts], ignore_index=True).copy()
+            rows = pd.concat([part.rows for part in parts], ignore_index=True)
         else:
             rows = stacked(*(part.rows for part in parts))
         joined = Block(np.concatenate([part.numbers for part in parts]), rows)

@@ -61,7 +61,7 @@ def _read(pieces: list[Any], first: int) -> Block:
     for piece in pieces:
         blocks.append(Block.numbered(piece, first))
         first += blocks[-1].size
-    return blocks[0] if len(blocks) == 1 else Block.join(blocks)
+    return Block.join(blocks)
 
 
 def _collection_parts(data: Any, cluster: Cluster) -> tuple[list[Any], list[int]]:
