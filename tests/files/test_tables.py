@@ -53,6 +53,7 @@ def assert_clean(table):
         CLEAN.replace("25,\n", "25\n"),
         CLEAN.replace("25,\n", "25,NA\n"),
         CLEAN.replace("1200", '"$1,200"').replace("-2.25", "−2.25").replace(",3,", ",300%,"),
+        CLEAN.replace("1200", "1200 km").replace(",4\n", ",4 km\n").replace("ë", "e\u0308"),
         CLEAN.replace("7,Al", "id,name,x,y\n7,Al"),
     ],
 )
@@ -89,6 +90,7 @@ def test_a_header_of_numbers(read):
         ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "line 4: 3 cells"),
         ("a,b\n1,2\n\n3,4\n5,6\n7,oops\n", "line 6, column 'b': 'oops' is not a number"),
         ("a,b\n1,2\n3,\n", "line 3, column 'b': the cell is empty"),
+        ("a,b\n1,2\n1,2\n1,2\n1,3 km\n", "'3 km' is not a number"),
         ("a,b\n1,inf\n", "line 2, column 'b': the number must be finite"),
         ("a;b\n1.234;2\n", "--decimal"),
         ('a,b\n"1,234",2\n', "--decimal"),

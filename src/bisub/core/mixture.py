@@ -13,6 +13,8 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 
+_NEGLIGIBLE_WORK = 5.0
+
 
 class Mixture(Objective):
     """It has the properties and the abilities that all its parts share."""
@@ -30,7 +32,9 @@ class Mixture(Objective):
             self.properties &= _closed(part.properties)
         self.assumed = any(part.assumed for part in parts)
         self.gain_work = sum(part.gain_work for part in parts)
-        self.keeps_gains = all(part.keeps_gains for part in parts)
+        self.keeps_gains = any(part.keeps_gains for part in parts) and all(
+            part.keeps_gains or part.gain_work < _NEGLIGIBLE_WORK for part in parts
+        )
         self.precision = max(part.precision for part in parts)
         self.absolute_error = sum(weight * part.absolute_error for weight, part in self.terms)
         self.default_gap = min(part.default_gap for part in parts)
@@ -38,7 +42,7 @@ class Mixture(Objective):
         self.caveat = "; ".join(dict.fromkeys(p.caveat for p in parts if p.caveat)) or None
         if len(parts) == 1:
             self.value_unit = self.terms[0][0] * parts[0].value_unit
-        if all(isinstance(part, Relaxes) for part in parts):
+        if Property.SUBMODULAR in self.properties and any(isinstance(p, Relaxes) for p in parts):
             self.relaxation = self._relaxation
         if all(isinstance(part, Linearizes) for part in parts):
             self.linear_model = self._linear_model
@@ -56,7 +60,10 @@ class Mixture(Objective):
         return Mixture((weight, part.extended(rows)) for weight, part in self.terms)
 
     def _relaxation(self, chosen: Ints) -> Relaxation:
-        return _SumRelaxation([(weight, part.relaxation(chosen)) for weight, part in self.terms])
+        def of(part: Objective) -> Relaxation:
+            return part.relaxation(chosen) if isinstance(part, Relaxes) else _GainsAt(part, chosen)
+
+        return _SumRelaxation([(weight, of(part)) for weight, part in self.terms])
 
     def _linear_model(self, kept: Ints, options: Ints) -> LinearModel:
         """The parts share the binary variables, and each keeps its others."""
@@ -136,6 +143,27 @@ class _RemovingSumOracle(SumOracle):
 
     def losses(self, chosen: Ints) -> Floats:
         return self._total([weight * oracle.losses(chosen) for weight, oracle in self._terms])
+
+
+class _GainsAt:
+    """The one majorant that any submodular part has: its gains at a set, empty unless monotone."""
+
+    def __init__(self, objective: Objective, chosen: Ints) -> None:
+        oracle, unchosen = objective.oracle(), np.ones(len(objective.options), dtype=bool)
+        for option in chosen.tolist() if Property.MONOTONE in objective.properties else []:
+            oracle.add(option)
+            unchosen[option] = False
+        self._constant, self._weights = oracle.value, np.zeros(len(unchosen))
+        self._weights[unchosen] = oracle.gains(np.flatnonzero(unchosen))
+
+    def majorant(self, options: Ints) -> tuple[float, Floats]:
+        return self._constant, self._weights[options]
+
+    def focus(self, options: Ints) -> Floats:
+        return np.zeros(len(options))
+
+    def step(self, amounts: Floats, size: float) -> None:
+        """There are no prices to move."""
 
 
 class _SumRelaxation:

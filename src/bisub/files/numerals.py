@@ -11,6 +11,7 @@ CODE = r"^\s*0\d"
 
 _ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys("$€£¥%"))
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_UNIT = re.compile(r"(?<=\d)\s+((?:[^\W\d_]|[°/²³]){1,7})$")
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(([1-9]\d{{0,2}}(\{group}\d{{3}})+|\d+)(\{mark}\d*)?|\{mark}\d+)(e[-+]?\d+)?"
@@ -46,6 +47,14 @@ def parse_number(cell: str, mark: str) -> float | None:
 
 def is_number(cell: str) -> bool:
     return any(parse_number(cell, mark) is not None for mark in _NUMBER)
+
+
+def without_unit(cells: list[str]) -> list[str]:
+    """Without the unit that all share, such as km. With mixed units, the cells stay as they are."""
+    found = [_UNIT.search(cell) for cell in cells if cell not in MISSING]
+    if len({unit and unit[1] for unit in found}) > 1:
+        return cells
+    return [_UNIT.sub("", cell) for cell in cells]
 
 
 def is_ambiguous(cell: str) -> bool:

@@ -5,6 +5,7 @@ than reading a small file, so this module keeps to those that do not.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ from bisub.files.numerals import (
     is_ambiguous,
     is_number,
     parse_number,
+    without_unit,
 )
 
 _SAMPLE = 1000
@@ -82,6 +84,7 @@ class Table:
             raise InputError(f"{self.source}: column {name!r} holds lists, not single values")
         encoded = column.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
         texts = [_ESCAPED.sub("", (text or "").strip()) for text in encoded.dictionary.to_pylist()]
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
         labels = list(dict.fromkeys(filter(None, texts)))
         code = {label: number for number, label in enumerate(labels)}
         codes = np.array([code.get(text, -1) for text in texts], dtype=np.int64)
@@ -106,7 +109,7 @@ class Table:
         if _plain_numbers(head) is not None:
             return bool(head.null_count < len(head))
         cells = [cell for cell in head.drop_null().to_pylist() if cell.strip() not in MISSING]
-        return sum(map(is_number, cells)) > 0.7 * len(cells)
+        return sum(map(is_number, without_unit(cells))) > 0.7 * len(cells)
 
     def numbers(self, name: str, *, allow_empty: bool = False, non_negative: bool = False) -> Any:
         """A column as finite float64, with NaN for empty cells. A column of lists is a matrix."""
@@ -166,6 +169,7 @@ class Table:
         if _holds_text(column) and (values := self._quick_numbers(column)) is not None:
             return values
         codes, cells = self.codes(name)
+        cells = without_unit(cells)
         mark = decimal_mark(cells) or self.decimal
         parsed = []
         for code, cell in enumerate(cells):
@@ -191,6 +195,11 @@ class Table:
             problem = f"{cell} may have a decimal mark or a thousands mark; give --decimal . or ,"
             raise self.error(row, name, problem)
         return usual
+
+
+def folded(label: str) -> str:
+    """The same for labels that differ only in case, in the width of letters or by a full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def arrow_array(values: np.ndarray[Any, Any]) -> Any:

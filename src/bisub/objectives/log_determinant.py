@@ -2,6 +2,7 @@
 
 import math
 from copy import copy
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -17,10 +18,13 @@ from bisub.core.runtime import spread
 from bisub.objectives.cholesky import Cholesky
 from bisub.objectives.data_rows import is_sparse
 from bisub.objectives.square_kernel import GivenKernel, SquareKernel, VectorKernel, square_kernel
+from bisub.objectives.volume_tangent import VolumeTangent
 
 _LEAST_RIDGE = 1e-10
 """As a share of the greatest diagonal entry. It keeps the value of a dependent set finite."""
 _MOST_FACTORED = 6000
+_MOST_RELAXED = 128
+"""A step of the dual bound costs the square of the number of features, for each option."""
 
 
 class LogDeterminant(Objective):
@@ -55,6 +59,13 @@ class LogDeterminant(Objective):
         self.gain_work = 3 + kernel.entry_work + (10 if self.features is None else 0)
         condition = 1 + kernel.diagonal.max(initial=0) / self.ridge
         self.absolute_error = 1e-15 * min(len(options), 1000) * condition
+        vars(self).pop("relaxation", None)
+        if (
+            self.features is not None
+            and self.features.shape[1] <= _MOST_RELAXED
+            and condition < 1e4
+        ):
+            self.relaxation = partial(VolumeTangent, self.features, self.ridge)
 
     def evaluate(self, chosen: Ints) -> float:
         with one_blas_thread:

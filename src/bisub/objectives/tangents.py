@@ -12,7 +12,8 @@ from bisub.objectives.data_rows import Rows, is_sparse
 from bisub.objectives.matrices import chunks
 
 _MOST_IN_FOCUS = 1 << 26
-RANGE = 0.1
+_RANGE = 0.1
+"""The natural range of a smooth curve's slope, as a share of that slope."""
 
 
 class Tangents:
@@ -47,7 +48,7 @@ class Tangents:
             self._rows = self._amounts(options)
         loads = self._totals(np.ones(len(options)))
         self._rates = 1 / np.where(loads > 0, loads, np.inf)
-        ranges = RANGE * self._slopes if isinstance(self._curve, Smooth) else 1.0
+        ranges = _RANGE * self._slopes if isinstance(self._curve, Smooth) else 1.0
         return self._products(options, self._weights * ranges)
 
     def step(self, amounts: Floats, size: float) -> None:
@@ -56,7 +57,7 @@ class Tangents:
             self._slopes = np.clip(self._slopes + size * self._rates * (curve.caps - totals), 0, 1)
         elif isinstance(curve, Smooth):
             # An implicit step: the point moves towards the total, and never past it.
-            pull = size * RANGE * self._rates * curve.reach(self._points)
+            pull = size * _RANGE * self._rates * curve.reach(self._points)
             self._points = np.maximum((self._points + pull * totals) / (1 + pull), self._least)
             self._slopes = curve.slope(self._points)
 

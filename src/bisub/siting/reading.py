@@ -9,6 +9,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import ONLY_TYPE, Options
+from bisub.files.table import folded
 from bisub.files.tables import Table, frame_table, read_table, read_text
 from bisub.siting.network import Network
 from bisub.siting.or_library import is_or_library, parse_or_library
@@ -47,7 +48,7 @@ def read_network(
 
 def _from_table(table: Table, given: Mapping[str, str | None]) -> Network:
     columns = _parts(table, given)
-    site, sites = table.codes(columns["site"])
+    site, sites = _codes(table, columns["site"])
     client, clients = _filled_codes(table, columns["client"], np.arange(len(table)))
     links, alone = np.flatnonzero(site >= 0), np.flatnonzero(site < 0)
     kind, types = np.zeros(len(links), np.int64), [ONLY_TYPE]
@@ -119,8 +120,20 @@ def _parts(table: Table, given: Mapping[str, str | None]) -> dict[str, str]:
     return {part: found[part] for part in _HEADINGS if part in found}
 
 
-def _filled_codes(table: Table, name: str, rows: Ints) -> tuple[Ints, list[str]]:
+def _codes(table: Table, name: str) -> tuple[Ints, list[str]]:
+    """A common name mistyped once would make a false site or client."""
     codes, labels = table.codes(name)
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    common = {folded(labels[code]): labels[code] for code in np.flatnonzero(counts > 1)}
+    for code in np.flatnonzero(counts == 1):
+        if usual := common.get(folded(labels[code])):
+            problem = f"{labels[code]!r} is spelt {usual!r} in other rows"
+            raise table.error(int(np.argmax(codes == code)), name, problem)
+    return codes, labels
+
+
+def _filled_codes(table: Table, name: str, rows: Ints) -> tuple[Ints, list[str]]:
+    codes, labels = _codes(table, name)
     if (empty := rows[codes[rows] < 0]).size:
         raise table.error(empty[0], name, "the cell is empty")
     return codes[rows], labels

@@ -9,7 +9,7 @@ import numpy as np
 from bisub.core.arrays import Floats
 from bisub.core.errors import InputError
 from bisub.files.numerals import MISSING
-from bisub.files.table import Table
+from bisub.files.table import Table, folded
 
 MOST_CATEGORIES = 30
 _IDENTIFIER = re.compile(r"(^|[\W_])(id|index)$", re.IGNORECASE)
@@ -80,7 +80,10 @@ def _categories(table: Table, name: str, asked_for: bool) -> Floats:
     if not asked_for and table.holds_lists(name):
         return np.empty((0, 0))
     codes, labels = table.codes(name)
-    present = [code for code, label in enumerate(labels) if label not in MISSING]
+    first: dict[str, int] = {}
+    same = [first.setdefault(folded(label), code) for code, label in enumerate(labels)]
+    codes = np.array([*same, -1])[codes]
+    present = [code for code in first.values() if labels[code] not in MISSING]
     if asked_for and len(present) > 1000:
         raise InputError(f"column {name!r} has {len(present):,} categories; the most is 1,000")
     if not asked_for and not 0 < len(present) <= min(MOST_CATEGORIES, len(table) / 2):
