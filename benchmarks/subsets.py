@@ -6,7 +6,7 @@ build it counts. Every value is that of the peer's picks under our float64 defin
 
 import multiprocessing
 import resource
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from timing import header, row, run_cases, timed
@@ -42,8 +42,15 @@ def apricot(name, k, data, **arguments):
     return getattr(apricot, name)(k, **arguments).fit(data).ranking
 
 
+@cache
+def header_once():
+    own = [(f"{method}, s", "Speed-up", "Value") for method in ("greedy", "auto")]
+    header("Case", "Fastest peer", "Peer, s", "Value", *own[0], *own[1], "Gap")
+
+
 def compare(case, make, k, peers):
     """`peers` maps a name to a call, and to a small call that first compiles or loads it."""
+    header_once()
     times = {}
     for name, (call, warm_up) in peers.items():
         warm_up()
@@ -85,13 +92,15 @@ def digits():
 
 def set_cover():
     rng = np.random.default_rng(0)
-    sets = [set(rng.integers(50_000, size=size).tolist()) for size in rng.poisson(50, 20_000)]
+    lists = [rng.integers(50_000, size=size).tolist() for size in rng.poisson(50, 20_000)]
 
-    def by_submodlib(sets):
+    def by_submodlib(given):
+        sets = given if isinstance(given[0], set) else list(map(set, given))
         return submodlib("SetCoverFunction", 500, n=len(sets), cover_set=sets, num_concepts=50_000)
 
-    case = "Set cover, 20,000 sets, k = 500"
-    compare(case, lambda: bisub.Coverage(sets), 500, {"submodlib": on(sets, by_submodlib)})
+    for name, given in {"lists": lists, "Python sets": list(map(set, lists))}.items():
+        peers = {"submodlib": on(given, by_submodlib)}
+        compare(f"Set cover, 20,000 {name}, k = 500", partial(bisub.Coverage, given), 500, peers)
 
 
 def feature_based():
@@ -132,7 +141,8 @@ def log_determinant():
         return submodlib("LogDeterminantFunction", 100, n=len(rows), mode="dense", **given)
 
     def by_pyversity(rows):
-        return pyversity.diversify(rows, np.ones(len(rows)), 100, "dpp", diversity=1.0).indices
+        with np.errstate(all="ignore"):  # Without a ridge, it overflows past 64 picks.
+            return pyversity.diversify(rows, np.ones(len(rows)), 100, "dpp", diversity=1.0).indices
 
     for peer, route in {"submodlib": by_submodlib, "pyversity (no ridge)": by_pyversity}.items():
         case = "Log-determinant, 5,000 rows, k = 100"
@@ -158,11 +168,6 @@ def _without_a_matrix():
 
 
 if __name__ == "__main__":
-    header(
-        *("Case", "Fastest peer", "Peer, s", "Value"),
-        *("greedy, s", "Speed-up", "Value"),
-        *("auto, s", "Speed-up", "Value", "Gap"),
-    )
     run_cases(
         {
             "digits": digits,

@@ -164,3 +164,7 @@ def test_a_csv_file_needs_no_pandas(read, tmp_path):
         "assert 'pandas' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_a_name_that_recurs_is_no_total(read):
+    assert len(read("site,x\nEsso,1\nTotal,2\nTotal,3\n")) == 3

@@ -61,7 +61,7 @@ def subset(
     ] = None,
     neighbors: Annotated[int | None, _measure("Keep only each row's nearest rows.")] = None,
     sample: Annotated[
-        int | None, _measure("The number of rows to represent; all, up to about 30,000.")
+        int | None, _measure("The number of rows to represent; all, up to 20,000.")
     ] = None,
     encoding: Encoding = None,
     header: Header = None,

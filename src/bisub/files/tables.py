@@ -139,7 +139,9 @@ def _arrow_columns(text: str, delimiter: str, width: int) -> list[Any]:
     data.write(text.encode())
     table = pyarrow.csv.read_csv(
         data.getvalue(),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK, use_threads=len(text) > _BLOCK),
+        pyarrow.csv.ReadOptions(
+            column_names=names, block_size=_BLOCK, use_threads=len(text) > _BLOCK
+        ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
         ),
@@ -175,7 +177,10 @@ def _data_rows(columns: list[Any], headings: Sequence[str | None]) -> np.ndarray
     while len(rows) > 1 and len(cells(rows[0])) > 1:
         last = cells(rows[-1])
         is_note = len(last) == 1 and not is_number(last[0])
-        if not is_note and last[0].lower().rstrip(":") not in _TOTALS:
+        is_total = last[0].lower().rstrip(":") in _TOTALS and all(
+            len(where(pc.starts_with(column, last[0]))) <= 1 for column in columns
+        )
+        if not (is_note or is_total):
             break
         rows = rows[:-1]
     return rows

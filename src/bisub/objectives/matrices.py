@@ -1,6 +1,7 @@
 """A matrix of similarities, read a part at a time, whether it is stored or computed on demand."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -48,9 +49,10 @@ class Matrix(ABC):
     def column(self, column: int) -> NDArray[Any]:
         return self.part(None, np.array([column]))[:, 0]
 
-    def tile(self, rows: Ints, start: int, stop: int) -> tuple[Block, Ints, int]:
-        """A block that holds a range of columns of `rows`, and where in it they are and start."""
-        return self.part(rows, np.arange(start, stop)), np.arange(len(rows)), 0
+    def tiles(self, rows: Ints) -> Callable[[slice, slice], Block]:
+        """A function that gives a range of these rows by a range of columns."""
+        columns = np.arange(self.shape[1])
+        return lambda down, across: self.part(rows[down], columns[across])
 
     def narrowed(self, columns: Ints) -> "Matrix":
         return Stored(self.part(None, columns), self.floor)
@@ -103,9 +105,6 @@ class Stored(Matrix):
         return np.ascontiguousarray(
             self.values[column] if self._symmetric else self.values[:, column]
         )
-
-    def tile(self, rows: Ints, start: int, stop: int) -> tuple[Block, Ints, int]:
-        return self.values, rows, start
 
 
 class Sparse(Matrix):

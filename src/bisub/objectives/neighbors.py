@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import kernel
 from bisub.core.runtime import overtime, spread
@@ -33,14 +33,13 @@ def _greatest(matrix: Matrix, count: int) -> tuple[Floats, Indices]:
     n_rows, n_columns = matrix.shape
     best = np.full((n_rows, count), matrix.floor)
     places = np.zeros((n_rows, count), np.int32)
+    tile = matrix.tiles(np.arange(n_rows))
 
     def search(begin: int, end: int) -> None:
         for first in range(begin * _HEIGHT, end * _HEIGHT, _HEIGHT):
             own = slice(first, first + _HEIGHT)
-            rows = np.arange(first, min(first + _HEIGHT, n_rows))
             for start in range(0, n_columns, _WIDTH):
-                stop = min(start + _WIDTH, n_columns)
-                _admit(*matrix.tile(rows, start, stop), start, stop, best[own], places[own])
+                _admit(tile(own, slice(start, start + _WIDTH)), start, best[own], places[own])
 
     with one_blas_thread, overtime():
         spread(search, -(-n_rows // _HEIGHT), _HEIGHT * n_columns * (matrix.entry_work + 0.3))
@@ -48,19 +47,11 @@ def _greatest(matrix: Matrix, count: int) -> tuple[Floats, Indices]:
 
 
 @kernel
-def _admit(
-    block: Block,
-    rows: Ints,
-    offset: int,
-    start: int,
-    stop: int,
-    best: Floats,
-    places: Indices,
-) -> None:
+def _admit(block: Block, start: int, best: Floats, places: Indices) -> None:
     """Insert into each row's descending list. Most runs of entries hold nothing to insert."""
     last = best.shape[1] - 1
-    for row in range(len(rows)):
-        values = block[rows[row], offset : offset + stop - start]
+    for row in range(len(block)):
+        values = block[row]
         for first in range(0, len(values), _RUN):
             run, least = values[first : first + _RUN], best[row, last]
             entering = 0

@@ -1,5 +1,6 @@
 """Similarities that are computed from vectors, a block at a time."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -51,13 +52,12 @@ class Computed(Matrix):
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("_stored", "_sides")}
 
-    def part(self, rows: Ints | slice | None, columns: Ints | slice | None) -> Block:
-        left, right = self._sides[0][rows], self._sides[1][columns]
-        out = np.empty((len(left), len(right)), self._dtype)
-        return self.metric.between(left, right, out)
+    def part(self, rows: Ints | None, columns: Ints | None) -> Block:
+        return self.metric.between(self._sides[0][rows], self._sides[1][columns])
 
-    def tile(self, rows: Ints, start: int, stop: int) -> tuple[Block, Ints, int]:
-        return self.part(rows, slice(start, stop)), np.arange(len(rows)), 0
+    def tiles(self, rows: Ints) -> Callable[[slice, slice], Block]:
+        left, right = self._sides[0][rows], self._sides[1]
+        return lambda down, across: self.metric.between(left[down], right[across])
 
     def narrowed(self, columns: Ints) -> Matrix:
         narrow = Computed(self.metric, self.left, self.right[columns], self._dtype == np.float32)

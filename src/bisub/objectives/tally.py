@@ -4,7 +4,9 @@ The t-th pick moves about one level in t. Updating every gain from those rows al
 about log k passes over the matrix for k picks, where lazy evaluation needs several times as many.
 """
 
+from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -38,27 +40,13 @@ class Tally:
         rows, spans = _moves(self._levels, levels, self._weights)
         if not len(rows):
             return
-        matrix, totals = self.matrix, self.totals.copy()
-
-        def update(begin: int, end: int) -> None:
-            if isinstance(matrix, Stored):
-                _add_spans(
-                    matrix.values,
-                    rows,
-                    begin * _WIDTH,
-                    spans,
-                    totals[begin * _WIDTH : end * _WIDTH],
-                )
-                return
-            for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
-                own = totals[start : start + _WIDTH]
-                for first in range(0, len(rows), _HEIGHT):
-                    some = slice(first, first + _HEIGHT)
-                    with one_blas_thread:
-                        tile = matrix.tile(rows[some], start, start + len(own))
-                    _add_spans(*tile, spans[some], own)
-
-        spread(update, -(-len(totals) // _WIDTH), _WIDTH * len(rows) * matrix.entry_work)
+        totals = self.totals.copy()
+        n_strips, work = -(-len(totals) // _WIDTH), _WIDTH * len(rows) * self.matrix.entry_work
+        if isinstance(self.matrix, Stored):
+            spread(partial(_add_stored, self.matrix.values, rows, spans, totals), n_strips, work)
+        else:
+            with one_blas_thread:
+                spread(partial(_add_tiles, self.matrix.tiles(rows), spans, totals), n_strips, work)
         self.totals, self._levels = totals, levels.copy()
 
     def copy(self) -> Self:
@@ -79,6 +67,22 @@ def excess(matrix: Matrix, weights: Floats, levels: Floats, columns: Ints) -> Fl
     if 10 * len(columns) < matrix.shape[1]:
         return Tally(matrix.narrowed(columns), weights, levels).totals
     return Tally(matrix.fastest(), weights, levels).totals[columns]
+
+
+def _add_stored(
+    values: Block, rows: Ints, spans: Floats, totals: Floats, begin: int, end: int
+) -> None:
+    _add_spans(values, rows, begin * _WIDTH, spans, totals[begin * _WIDTH : end * _WIDTH])
+
+
+def _add_tiles(
+    tile: Callable[[slice, slice], Block], spans: Floats, totals: Floats, begin: int, end: int
+) -> None:
+    for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
+        for first in range(0, len(spans), _HEIGHT):
+            down, across = slice(first, first + _HEIGHT), slice(start, start + _WIDTH)
+            block = tile(down, across)
+            _add_spans(block, np.arange(len(block)), 0, spans[down], totals[across])
 
 
 @kernel

@@ -9,7 +9,6 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints, common_unit, real_number
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError, Unreachable
-from bisub.core.runtime import limits
 from bisub.core.selection import Progress, Selection, Status
 from bisub.objectives.coverage import Coverage
 from bisub.objectives.facility_location import FacilityLocation
@@ -35,7 +34,6 @@ def choose_sites(
     unserved: float | None = None,
     keep: Iterable[Any] = (),
     exclude: Iterable[Any] = (),
-    time_limit: float | None = None,
     **search: Any,
 ) -> Siting:
     """Choose at most `k` sites, in all or by type, that cost at most `budget`.
@@ -65,15 +63,12 @@ def choose_sites(
         raise InputError(
             "give a number of sites (-k) or a budget, or a radius within which to cover"
         )
-    with limits(time_limit=time_limit):
-        if not covering:
-            return _least_distance(_with_unserved(network, unserved), limited, search)
-        if limited and coverage is None:
-            best = maximize(_coverage(network, radius, network.weights), *limited, **search)
-            return Siting(network, Goal.COVERED, best, radius)
-        return _cheapest_cover(
-            network, radius, 1.0 if coverage is None else coverage, limited, search
-        )
+    if not covering:
+        return _least_distance(_with_unserved(network, unserved), limited, search)
+    if limited and coverage is None:
+        best = maximize(_coverage(network, radius, network.weights), *limited, **search)
+        return Siting(network, Goal.COVERED, best, radius)
+    return _cheapest_cover(network, radius, 1.0 if coverage is None else coverage, limited, search)
 
 
 def _coverage(network: Network, radius: float | None, weights: Floats) -> Coverage:

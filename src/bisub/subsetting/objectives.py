@@ -5,6 +5,7 @@ import numpy as np
 from bisub.core.arrays import Floats, whole_number
 from bisub.core.errors import InputError, unknown
 from bisub.core.objective import Objective
+from bisub.core.runtime import overtime
 from bisub.objectives.facility_location import FacilityLocation
 from bisub.objectives.feature_based import FeatureBased
 from bisub.objectives.graph_cut import GraphCut
@@ -14,7 +15,7 @@ from bisub.objectives.saturated_coverage import SaturatedCoverage
 OBJECTIVES = ("facility-location", "feature-based", "graph-cut", "log-determinant", "saturated")
 METRICS = ("euclidean", "cosine", "rbf", "dot")
 
-_MOST_PAIRS = 1_000_000_000
+_MOST_PAIRS = 400_000_000
 _FEWEST_CLIENTS = 2000
 
 
@@ -25,6 +26,7 @@ def check_names(objective: str, metric: str) -> None:
         raise unknown("metric", metric, METRICS)
 
 
+@overtime()
 def objective_for(
     rows: Floats,
     name: str,
