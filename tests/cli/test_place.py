@@ -150,6 +150,12 @@ def test_zone_flags(bisub):
     assert (zone["name"], zone["area"], zone["coverage"]) == ("safe", pytest.approx(1), 1)
 
 
+def test_a_project_reads_back_its_own_plan(bisub, project):
+    _, first = bisub(f"place {project} --json --out first.csv")
+    _, again = bisub(f"place {project} --json --keep first.csv --budget {first['cost']}")
+    assert (again["sensors"], again["cost"]) == (first["sensors"], first["cost"])
+
+
 def test_a_project_file_is_the_same_job_as_the_python_call(bisub, project):
     plan = FloorPlan.read("plan.png", scale=0.1)
     store = np.zeros(plan.shape, dtype=bool)
@@ -188,6 +194,8 @@ def test_a_project_file_is_the_same_job_as_the_python_call(bisub, project):
         ("heading = 45", "", "needs a heading"),
         ("floor = 2", "floor = 3", "unknown floor '3'"),
         ("scale = 0.1", "", "floor[1]"),
+        ("store.png", r"masks\new.png", "'single quotes'"),
+        ("../plan.png", r"C:\Users\plan.png", "'single quotes'"),
         ("store.png", "lost.png", "lost.png"),
         ("[[zone]]", "[[zone]", "as TOML"),
     ],

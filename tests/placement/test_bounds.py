@@ -79,9 +79,11 @@ class Case:
         ]
 
     def _add_existing(self, to_buy):
-        x, y = map(float, self.plans["a"].to_metres(0, self.plans["a"].shape[1] - 1))
+        rows, cols = self.plans["a"].shape
+        cell = (rows - 1) * to_buy, cols - 1
+        x, y = map(float, self.plans["a"].to_metres(*cell))
         self.arguments["existing"].append(Existing("far", x, y, 200, floor="a", to_buy=to_buy))
-        self.fixed.append(self._option("a", "far", 0, self.plans["a"].shape[1] - 1, 200))
+        self.fixed.append(self._option("a", "far", *cell, 200))
         self.fixed[-1].cost *= to_buy
 
     def _option(self, floor, name, row, col, heading):

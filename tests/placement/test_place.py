@@ -94,6 +94,62 @@ def test_a_coverage_target_holds_on_every_cell_too(office):
     assert 0.85 * plan.cost <= plan.lower_bound <= plan.cost
 
 
+@pytest.mark.parametrize("goal", [{"coverage": 1}, {"budget": 40}])
+def test_all_of_the_floor_means_every_cell(goal):
+    floor = np.random.default_rng(1).random((12, 16)) > 0.08
+    plan = as_if_read(FloorPlan(floor.repeat(6, axis=0).repeat(6, axis=1), 0.1))
+    best = place(plan, Sensor("s", range=3), sample_spacing=0.9, effort=0.1, **goal)
+    assert best.coverage == 1
+    assert np.array_equal(best.covered, plan.floor)
+    assert str(best).startswith("Covers 100.0%")
+
+
+def test_a_sliver_that_nothing_can_see_is_not_called_covered():
+    floor = np.pad(np.ones((30, 30), dtype=bool), 3)
+    floor[1, 1] = True
+    plan, kind = as_if_read(FloorPlan(floor, 0.1)), Sensor("s", range=9)
+    assert place(plan, kind, budget=5, sample_spacing=0.5).coverage == pytest.approx(900 / 901)
+    with pytest.raises(bisub.Unreachable, match=r"100% is out of reach.* 99\.8%"):
+        place(plan, kind, coverage=1, sample_spacing=0.5)
+
+
+def test_blind_floor_between_the_sample_points_lowers_a_score():
+    plan = as_if_read(FloorPlan(np.ones((10, 10), dtype=bool)))
+    scored = place(plan, Sensor("s", 6), existing=[Existing("s", 5.5, 4.5)], sample_spacing=5)
+    assert scored.coverage == scored.recount == scored.covered.mean() < 1
+
+
+def test_a_share_that_the_recount_lowers_is_called_an_estimate():
+    plan = as_if_read(FloorPlan(np.ones((10, 10), dtype=bool)))
+    text = str(place(plan, Sensor("s", 1), budget=1, sample_spacing=5))
+    assert text.startswith("Covers about ")
+    assert "A recount on every cell gives 5.0%" in text
+
+
+def test_a_generous_budget_is_not_wasted():
+    hall = FloorPlan(np.ones((5, 15), dtype=bool))
+    plan = place(hall, [Sensor("dear", 99, cost=10), Sensor("cheap", 3, cost=1)], budget=50)
+    assert (plan.coverage, plan.gap, plan.cost, plan.budget) == (1, 0, 3, 50)
+
+
+def test_costs_add_up_as_money_does():
+    plan = place(ROOMS, Sensor("s", 0.5, cost=0.1), budget=0.3)
+    assert plan.cost == plan.bill[0].cost == 0.3
+    assert "3 × 0.10 = 0.30" in str(plan)
+
+
+def test_a_short_range_does_not_crowd_the_sites_of_a_long_one():
+    hall = as_if_read(FloorPlan(np.ones((250, 250), dtype=bool), 0.05))
+    (survey,) = Model(Job(hall, [Sensor("short", 0.4), Sensor("long", 6.4)])).surveys
+    assert survey.site_spacings == [0.05, 0.2]
+
+
+@pytest.mark.parametrize(("cell", "doubted"), [(0.005, True), (0.5, False), (50, True)])
+def test_a_scale_that_is_far_off_is_doubted(cell, doubted):
+    plan = place(as_if_read(replace(ROOMS, cell=cell)), PAIR, budget=3)
+    assert ("Check the scale" in str(plan)) is doubted
+
+
 def test_an_unreachable_target_reports_the_most():
     with pytest.raises(bisub.Unreachable, match=r"90% is out of reach.* 25\.4%") as caught:
         place(ROOMS, Sensor("small", range=1, most=1), coverage=0.9)
@@ -171,6 +227,31 @@ def test_a_dent_in_a_wall_is_no_corner():
     sites = Sites(Job(as_if_read(FloorPlan(floor, 0.05)), PAIR).floors[0], 10)
     cols = sites.of(Sensor("s", 1, mount="corner")) % 118
     assert {9, 108} <= set(cols) <= {9, 10, 107, 108}
+
+
+@pytest.mark.parametrize("mount", ["wall", "corner"])
+@pytest.mark.parametrize("beyond", ["glass", "outside"])
+def test_nothing_is_mounted_on_glass_or_on_unexplored_space(mount, beyond):
+    floor = np.pad(np.ones((40, 60), dtype=bool), 9)
+    side = np.zeros_like(floor)
+    side[:, 69 : 70 if beyond == "glass" else None] = True  # The glass has a wall right behind it.
+    plan = as_if_read(FloorPlan(floor, 0.05, **{beyond: side}))
+    sites = Sites(Job(plan, PAIR).floors[0], 5).of(Sensor("s", 1, mount=mount))
+    rows, cols = np.divmod(sites, 78)
+    near = [np.abs(rows - 28.5) > 17, cols < 12]
+    assert len(sites) >= 2
+    assert (np.any(near, axis=0) if mount == "wall" else np.all(near, axis=0)).all()
+
+
+def test_a_sensor_that_is_listed_twice_is_one_sensor():
+    camera = Sensor("c", 9, cost=5, fov=90)
+    listed = [
+        Existing("c", 1.254, 1.25, 359.8, floor="1", to_buy=True),
+        Existing("c", 1.25, 1.25, 0),
+        Existing("c", 1.25, 1.25, 180),
+    ]
+    plan = place(ROOMS, camera, existing=listed)
+    assert [(s.heading, s.existing) for s in plan.sensors] == [(359.8, True), (180, True)]
 
 
 def test_zones_weigh_and_report_their_floor():
@@ -258,6 +339,12 @@ def test_a_problem_too_large_for_memory_names_the_remedy(monkeypatch):
         (lambda: place(ROOMS, PAIR, 3, zones=[Zone("z", mask=ROOMS.floor, mount=False)]), "to go"),
         (lambda: place(ROOMS, PAIR, 3, zones=[Zone("z", mask=ROOMS.floor, priority=0)]), "nothing"),
         (lambda: Sensor("s", range=float("nan")), "range of sensor 's'"),
+        (
+            lambda: place(
+                ROOMS, Sensor("s", 1, most=0), existing=[Existing("s", 1, 1, to_buy=True)]
+            ),
+            "1 of 's' are kept",
+        ),
         (lambda: Sensor("s", range=0), "above 0"),
         (lambda: Sensor("s"), "give the range"),
         (lambda: Sensor("s", 1, cost=-1), "cost of sensor 's'"),

@@ -32,7 +32,9 @@ class FacilityRelaxation:
     def __copy__(self) -> "FacilityRelaxation":
         """The same levels, to be moved apart from these, with nothing in focus."""
         twin = object.__new__(FacilityRelaxation)
-        vars(twin).update(vars(self), _levels=self._levels.copy(), _place=np.full_like(self._place, -1))
+        vars(twin).update(
+            vars(self), _levels=self._levels.copy(), _place=np.full_like(self._place, -1)
+        )
         return twin
 
     def majorant(self, options: Ints) -> tuple[float, Floats]:

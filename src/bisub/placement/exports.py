@@ -47,9 +47,9 @@ def document(plan: Placement) -> dict[str, Any]:
                 "area": survey.floor.plan.area,
                 "cell": survey.floor.plan.cell,
                 "sites": survey.n_sites,
-                "site_spacing": round(survey.steps.site * survey.floor.plan.cell, 9),
+                "site_spacing": round(min(survey.site_spacings), 9),
                 "sample_points": survey.samples.targets.size,
-                "sample_spacing": round(survey.steps.sample * survey.floor.plan.cell, 9),
+                "sample_spacing": round(survey.sample_spacing, 9),
             }
             for survey in surveys
         ],

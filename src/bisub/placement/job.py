@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
@@ -12,6 +13,8 @@ from bisub.placement.regions import Correction, Zone
 from bisub.placement.sensor import Existing, Sensor
 
 Plans = FloorPlan | Sequence[FloorPlan] | Mapping[str, FloorPlan]
+
+_SAME_PLACE, _SAME_HEADING = 0.01, 0.6  # Metres and degrees, which allow for a table's rounding.
 
 
 class Job:
@@ -38,8 +41,6 @@ class Job:
             None if metres is None else positive(metres, name)
             for name, metres in [("site_spacing", site_spacing), ("sample_spacing", sample_spacing)]
         )
-        self.fineness = 1.0
-        """How many times closer than usual the sample points are, if their spacing is not given."""
         plans, corrections = _named(plan), all_of(Correction, corrections, "corrections")
         named = [part.floor for parts in (self.zones, corrections, self.existing) for part in parts]
         named += [f for s in self.types.values() if isinstance(s.points, dict) for f in s.points]
@@ -48,6 +49,11 @@ class Job:
                 raise unknown("floor", floor, plans)
         for sensor in self.existing:
             self._check_existing(sensor, several_floors=len(plans) > 1)
+        self.existing = self._without_repeats(self.existing)
+        for kind in self.types.values():
+            kept = sum(s.type == kind.name and s.to_buy for s in self.existing)
+            if kind.most is not None and kept > kind.most:
+                raise InputError(f"{kept} of {kind.name!r} are kept, but its `most` is {kind.most}")
         self.committed = math.fsum(self.types[s.type].cost for s in self.existing if s.to_buy)
         """The cost of the kept sensors that are still to be bought."""
         self.floors = tuple(Floor(*pair, self.zones, corrections) for pair in plans.items())
@@ -66,6 +72,27 @@ class Job:
             raise InputError(f"{sensor} needs a heading")
         if sensor.floor is None and several_floors:
             raise InputError(f"{sensor} needs the name of its floor")
+
+    def _without_repeats(self, sensors: Sequence[Existing]) -> tuple[Existing, ...]:
+        """A saved plan lists the job's existing sensors again. One that is paid for stays so."""
+        distinct: list[Existing] = []
+        for sensor in sensors:
+            for place, earlier in enumerate(distinct):
+                if self._same(sensor, earlier):
+                    distinct[place] = replace(earlier, to_buy=earlier.to_buy and sensor.to_buy)
+                    break
+            else:
+                distinct.append(sensor)
+        return tuple(distinct)
+
+    def _same(self, a: Existing, b: Existing) -> bool:
+        turn = math.remainder((a.heading or 0) - (b.heading or 0), 360)
+        return (
+            a.type == b.type
+            and math.dist((a.x, a.y), (b.x, b.y)) < _SAME_PLACE
+            and (a.floor == b.floor or None in (a.floor, b.floor))
+            and (abs(turn) < _SAME_HEADING or self.types[a.type].fov == 360)
+        )
 
     def existing_on(self, floor: Floor) -> list[Existing]:
         return [sensor for sensor in self.existing if sensor.floor in (None, floor.name)]

@@ -11,10 +11,11 @@ from bisub.core.arrays import Ints
 from bisub.core.constraints import AtMost, Constraint
 from bisub.core.errors import InputError
 from bisub.core.options import Options
-from bisub.core.selection import Progress
+from bisub.core.selection import Progress, Selection
 from bisub.objectives.coverage import Coverage
 from bisub.objectives.runs import Runs
 from bisub.placement.job import Job
+from bisub.placement.samples import Detail
 from bisub.placement.sensor import Existing, PlacedSensor
 from bisub.placement.spacing import Spacing
 from bisub.placement.survey import Survey
@@ -30,9 +31,14 @@ class TooLarge(InputError):
 class Model:
     """Items are sites, floor after floor. `objective` is in square metres, times their priority."""
 
-    def __init__(self, job: Job, report: Callable[[Progress], object] | None = None) -> None:
-        self.job = job
-        self.surveys = surveys = [Survey(floor, job) for floor in job.floors]
+    def __init__(
+        self,
+        job: Job,
+        report: Callable[[Progress], object] | None = None,
+        detail: Detail | None = None,
+    ) -> None:
+        self.job, self.detail = job, detail or Detail()
+        self.surveys = surveys = [Survey(floor, job, self.detail) for floor in job.floors]
         _check_sites(job, surveys)
         _check_memory(surveys)
         self._first_item = np.cumsum([0, *(len(s.offers.views.row) for s in surveys)])
@@ -49,16 +55,15 @@ class Model:
             for survey, first in starts
             for item, sensor in enumerate(survey.existing, first + survey.n_sites)
         }
-        self.keep = {
-            name: [item for item, sensor in self._existing.items() if sensor.type == name]
-            for name in job.types
-        }
+        item_of = {sensor: item for item, sensor in self._existing.items()}
+        self.keep = [item_of[sensor] for sensor in job.existing]
+        """In the order given, so that a plan that is read back keeps its numbers."""
         paid = np.ones(options.n_items)
         paid[[item for item, sensor in self._existing.items() if not sensor.to_buy]] = 0
         self.cost = {name: sensor.cost * paid for name, sensor in job.types.items()}
         self.constraints: list[Constraint] = []
         if most := {
-            name: sensor.most + int((paid[self.keep[name]] == 0).sum())
+            name: sensor.most + sum(s.type == name and not s.to_buy for s in job.existing)
             for name, sensor in job.types.items()
             if sensor.most is not None
         }:
@@ -85,6 +90,10 @@ class Model:
         seen = objective.runs.depth(chosen) >= objective.times
         area = np.concatenate([survey.samples.area for survey in self.surveys])
         return math.fsum(area[seen]), self.share(math.fsum(objective.weights[seen]))
+
+    def sees_all(self, selection: Selection) -> bool:
+        """Of the sample points, which may leave out specks of floor."""
+        return bool((self.objective.runs.depth(selection.options) >= self.objective.times).all())
 
     def share(self, value: float) -> float:
         """Rounded past the last digits, so that 19 cells of 20 are 0.95 at any cell size."""
@@ -140,7 +149,7 @@ def _check_memory(surveys: list[Survey]) -> None:
     n_options, n_runs = np.sum([survey.size() for survey in surveys], axis=0)
     needed, limit = n_options * _BYTES_AN_OPTION + n_runs * _BYTES_A_RUN, _memory() / 2
     if needed > limit:
-        metres = max(survey.steps.site * survey.floor.plan.cell for survey in surveys)
+        metres = max(max(survey.site_spacings) for survey in surveys)
         raise TooLarge(
             f"{n_options:,.0f} possible sensors would need about {needed / 1e9:.1f} GB, over half "
             f"of this machine's memory; raise --site-spacing (site_spacing) from {metres:.3g} "

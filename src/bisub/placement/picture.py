@@ -20,7 +20,7 @@ from bisub.core.arrays import Bools
 from bisub.placement.masks import bounds, grown
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.sensor import Sensor
-from bisub.placement.wording import count, headline, money, proof, sampling
+from bisub.placement.wording import count, headline, money, proof, recount, sampling
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
 _FILLS = {
@@ -47,9 +47,10 @@ def write_picture(plan: Placement, path: Path) -> None:
 
 
 def _figure(plan: Placement) -> Figure:
+    used = [kind.name for kind, new, existing, _ in plan.bill if new + existing]
     looks: Looks = {
         name: {"marker": shape, "color": colour, "markeredgecolor": "white", "linestyle": ""}
-        for name, shape, colour in zip(plan.types, cycle(_SHAPES), cycle(_COLOURS))
+        for name, shape, colour in zip(used, cycle(_SHAPES), cycle(_COLOURS))
     }
     fills = [_fills(floor) for floor in plan.floors]
     windows = [_window(floor.plan.floor) for floor in plan.floors]
@@ -73,7 +74,7 @@ def _figure(plan: Placement) -> Figure:
     write(height - 0.55, headline(plan), 19, weight="bold")
     facts = f"{count(plan.sensors)} on {plan.floor_area:,.0f} m², costing {money(plan.cost)}"
     write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + ".", 11.5)
-    write(0.25, sampling(plan), 8.5, _QUIET)
+    write(0.25, f"{sampling(plan)} {recount(plan)}", 8.5, _QUIET)
     top = height - _HEAD
     numbers = {id(sensor): number for number, sensor in enumerate(plan.sensors, 1)}
     for floor, fill, window, (tall, wide) in zip(plan.floors, fills, windows, sizes, strict=True):
@@ -159,8 +160,14 @@ def _draw_sensors(
     cells_an_inch: float,
 ) -> None:
     size = 14 if len(numbers) < 100 else 16
-    for sensor in floor.sensors:
+    places = [complex(sensor.col, sensor.row) for sensor in floor.sensors]
+    badges = _apart(places, 1.1 * size / 72 * cells_an_inch)
+    for sensor, badge in zip(floor.sensors, badges, strict=True):
         look, fov, place = looks[sensor.type], types[sensor.type].fov, (sensor.col, sensor.row)
+        x, y = badge.real, badge.imag
+        if (x, y) != place:
+            tie: Any = {"color": _INK, "lw": 0.8, "marker": ".", "markevery": [0], "zorder": 1.5}
+            axes.add_artist(Line2D([sensor.col, x], [sensor.row, y], clip_on=False, **tie))
         if fov < 360:
             turn = floor.plan.yaw - sensor.heading  # Rows run down the page.
             sides = turn - fov / 2, turn + fov / 2
@@ -168,12 +175,25 @@ def _draw_sensors(
             axes.add_artist(cone).set_clip_on(False)
         hollow = {"markerfacecolor": "white", "markeredgecolor": look["color"]}
         style = look | hollow if sensor.existing else look
-        axes.add_artist(Line2D([sensor.col], [sensor.row], markersize=size, clip_on=False, **style))
+        axes.add_artist(Line2D([x], [y], markersize=size, clip_on=False, **style))
         ink = look["color"] if sensor.existing else "white"
         label = str(numbers[id(sensor)])
         axes.text(
-            *place, label, size=6.5, weight="bold", color=ink, ha="center", va="center_baseline"
+            x, y, label, size=6.5, weight="bold", color=ink, ha="center", va="center_baseline"
         )
+
+
+def _apart(places: list[complex], width: float) -> list[complex]:
+    """Where to draw the badges. One that would overlap another moves to a clear place nearby."""
+    badges = np.array(places, dtype=complex)
+    nearby = np.outer([1.4, 2, 2.6], np.exp(2j * np.pi * np.arange(12) / 12)).ravel() * width
+    for number, place in enumerate(places):
+        others = np.delete(badges, number)
+        others = others[np.abs(others - place) < 4 * width]
+        if (np.abs(others - place) < width).any():
+            room = np.abs(others - place - nearby[:, None]).min(axis=1)
+            badges[number] += nearby[np.minimum(room, 1.2 * width).argmax()]
+    return list(badges)
 
 
 def _draw_scale(axes: Axes, window: tuple[slice, slice], cell: float, cells_an_inch: float) -> None:

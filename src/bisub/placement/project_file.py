@@ -1,11 +1,13 @@
 """The project file: a whole job in TOML."""
 
+import re
 import tomllib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from bisub.core.errors import InputError
 from bisub.files.tables import read_text
@@ -19,11 +21,21 @@ from bisub.placement.validation import check_version, validated
 
 PROJECT_VERSION = 1
 
+_BACKSLASHES = "put a path with backslashes in 'single quotes'"
+
+
+def _printable(name: object) -> object:
+    if isinstance(name, str) and re.search(r"[\x00-\x1f]", name):
+        raise ValueError(f"{name!r} is no file name; {_BACKSLASHES}")
+    return name
+
+
 Amount = Annotated[Number, Field(ge=0)]
+FileName = Annotated[Path, BeforeValidator(_printable)]
 
 
 class _Floor(Reading):
-    plan: Path
+    plan: FileName
     name: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
 
 
@@ -36,8 +48,8 @@ class _Document(BaseModel):
     min_spacing: Amount = 0.0
     site_spacing: Length | None = None
     sample_spacing: Length | None = None
-    existing_from: Path | None = None
-    keep_from: Path | None = None
+    existing_from: FileName | None = None
+    keep_from: FileName | None = None
     floor: Annotated[list[_Floor], Field(min_length=1)]
     sensor: list[Sensor] = []
     zone: list[Zone] = []
@@ -47,10 +59,12 @@ class _Document(BaseModel):
 
 def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
     """The arguments for `place`, and every file that they come from."""
+    text = read_text(path, None)
     try:
-        data = tomllib.loads(read_text(path, None))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"cannot read {path} as TOML: {error}") from error
+        data = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = f"; {_BACKSLASHES}" if re.search(r'"[^"\n]*\\', text) else ""
+        raise InputError(f"cannot read {path} as TOML: {error}{hint}") from error
     check_version(data, PROJECT_VERSION, path)
     for key in ("floor", "sensor", "zone", "correction", "existing"):
         if isinstance(data.get(key), dict):  # [floor] was written for [[floor]].
@@ -59,13 +73,10 @@ def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
     _refuse_booleans(data, path)
     if document.budget is not None and document.coverage is not None:
         raise InputError(f"{path}: give either budget or coverage, not both")
-    zones = [
-        replace(zone, mask=path.parent / zone.mask) if isinstance(zone.mask, str) else zone
-        for zone in document.zone
-    ]
+    zones = list(_zones(document.zone, path))
     plans = _plans(document.floor, path)
     files = [path, *(file for plan in plans.values() for file in plan.files)]
-    files += [zone.mask for zone in zones if isinstance(zone.mask, Path)]
+    files += [zone.mask for zone in zones if zone.mask]
     existing = document.existing
     for listed, to_buy in [(document.existing_from, False), (document.keep_from, True)]:
         if listed:
@@ -84,6 +95,15 @@ def _refuse_booleans(data: dict[str, Any], path: Path) -> None:
             for key, value in table.items():
                 if isinstance(value, bool) and key not in ("mount", "to_buy"):
                     raise InputError(f"{path}: {name}[{number}].{key}: cannot be true or false")
+
+
+def _zones(zones: list[Zone], path: Path) -> Iterator[Zone]:
+    for number, zone in enumerate(zones, 1):
+        if zone.mask is None:
+            yield zone
+        else:
+            name = validated(FileName, zone.mask, f"{path}: zone[{number}].mask")
+            yield replace(zone, mask=path.parent / name)
 
 
 def _plans(floors: list[_Floor], path: Path) -> dict[str, FloorPlan]:

@@ -16,7 +16,7 @@ from bisub.core.selection import Selection, relative_gap
 from bisub.placement.floor import Floor
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.model import Model
-from bisub.placement.sensor import PlacedSensor, Sensor
+from bisub.placement.sensor import PlacedSensor, Sensor, total_cost
 from bisub.placement.visibility import Targets, Viewpoints
 from bisub.solvers.request import Reporter
 
@@ -124,7 +124,8 @@ class Placement:
     @property
     def lower_bound(self) -> float | None:
         """For a coverage target: no plan on these sites that reaches it costs less."""
-        return self.selection.lower_bound
+        bound = self.selection.lower_bound
+        return None if bound is None else min(bound, self.cost)
 
     @property
     def gap(self) -> float | None:
@@ -153,6 +154,11 @@ class Placement:
         return self.model.share(math.fsum(f.rules.worth(f.covered) for f in self.floors))
 
     @property
+    def assured(self) -> float:
+        """The lower of `coverage` and `recount`."""
+        return min(self.coverage, self.recount)
+
+    @property
     def zones(self) -> list[ZoneCoverage]:
         return [zone for floor in self.floors for zone in floor.zones]
 
@@ -162,7 +168,7 @@ class Placement:
         for name, kind in self.types.items():
             own = [sensor for sensor in self.sensors if sensor.type == name]
             old = sum(sensor.existing for sensor in own)
-            bill.append(Purchase(kind, len(own) - old, old, math.fsum(s.cost for s in own)))
+            bill.append(Purchase(kind, len(own) - old, old, total_cost(s.cost for s in own)))
         return bill
 
     def curve(self, points: int = 20, progress: Reporter = None) -> list["Placement"]:

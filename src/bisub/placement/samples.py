@@ -5,6 +5,7 @@ the plan's own cells, so no door closes and no wall opens.
 """
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from bisub.placement.job import Job
 from bisub.placement.visibility import Targets
 
 _SITES_A_VIEW = 8
+_MOST_SITES_A_VIEW = 32  # For a type that sees much further than the others.
 _SAMPLES_A_VIEW = 16
 _FEWEST_SITES = 3_000
 _FEWEST_SAMPLES = 20_000
@@ -26,29 +28,47 @@ _FEWEST_SAMPLES = 20_000
 class Steps(NamedTuple):
     """The cells from one site to the next, and from one sample point to the next."""
 
-    site: int
+    sites: dict[str, int]
+    """By type."""
     sample: int
 
 
-def steps_for(floor: Floor, job: Job) -> Steps:
+class Detail(NamedTuple):
+    """What is added to the usual sample points, once a plan has fitted itself to them."""
+
+    fineness: float = 1.0
+    """How many times closer they are, if their spacing is not given."""
+    slivers: Mapping[str, Bools] = {}
+    """By floor, cells that are sample points of their own."""
+
+
+def steps_for(floor: Floor, job: Job, fineness: float) -> Steps:
     """By default, a few steps across what one sensor sees, be that limited by range or by rooms."""
     plan = floor.plan
-    site = sample = 1.0
+    sites, sample = dict.fromkeys(job.types, 1.0), 1.0
     if plan.source is not None:
-        cells, wanted = np.count_nonzero(plan.floor), np.count_nonzero(floor.wanted)
         # A narrow view needs as many samples as a round one of the same area.
-        views = [
-            s.range * min(math.sqrt(s.fov / 90), 1) / plan.cell
-            for s in job.for_sale or job.types.values()
-        ]
-        view = min(*views, 2 * floor.sight.typical_stretch)
-        site = min(view / _SITES_A_VIEW, math.sqrt(cells / _FEWEST_SITES))
-        # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
-        site = min(max(job.min_spacing / plan.cell / 6, site), 3 * site)
-        sample = min(view / _SAMPLES_A_VIEW, math.sqrt(wanted / _FEWEST_SAMPLES)) / job.fineness
-    site = job.site_spacing / plan.cell if job.site_spacing else site
-    sample = job.sample_spacing / plan.cell if job.sample_spacing else sample
-    return Steps(*(max(round(min(step, max(plan.shape))), 1) for step in (site, sample)))
+        rooms = 2 * floor.sight.typical_stretch
+        views = {
+            name: min(kind.range * min(math.sqrt(kind.fov / 90), 1) / plan.cell, rooms)
+            for name, kind in job.types.items()
+        }
+        least = min(views[kind.name] for kind in job.for_sale or job.types.values())
+        for name, view in views.items():
+            step = max(least / _SITES_A_VIEW, view / _MOST_SITES_A_VIEW)
+            step = min(step, math.sqrt(np.count_nonzero(plan.floor) / _FEWEST_SITES))
+            # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
+            sites[name] = min(max(job.min_spacing / plan.cell / 6, step), 3 * step)
+        sparsest = math.sqrt(np.count_nonzero(floor.wanted) / _FEWEST_SAMPLES)
+        sample = min(least / _SAMPLES_A_VIEW, sparsest) / fineness
+
+    def cells(usual: float, metres: float | None) -> int:
+        return max(round(min(metres / plan.cell if metres else usual, max(plan.shape))), 1)
+
+    return Steps(
+        {name: cells(step, job.site_spacing) for name, step in sites.items()},
+        cells(sample, job.sample_spacing),
+    )
 
 
 class Samples(NamedTuple):
@@ -62,18 +82,21 @@ class Samples(NamedTuple):
     seen_by: Ints
 
 
-def sample(floor: Floor, step: int) -> Samples:
+def sample(floor: Floor, step: int, slivers: Bools | None) -> Samples:
     plan, lattice = floor.plan, slice(step // 2, None, step)
     is_point = np.zeros(plan.shape, dtype=bool)
     is_point[lattice, lattice] = floor.wanted[lattice, lattice]
     if not is_point.any() and floor.wanted.any():
         raise InputError("no sample point falls on the floor; lower --sample-spacing")
-    targets = _numbered(is_point, lattice)
     # Ringed by cells that are not floor, so that the walk needs no test of bounds.
     owner = np.pad(floor.wanted, 1).astype(np.int32) - 2
-    queue = np.empty(owner.size, np.int64)
-    queue[: targets.size] = np.flatnonzero(np.pad(is_point, 1))
-    _claim(owner.ravel(), owner.shape[1], queue, targets.size)
+    seeds = points = np.flatnonzero(np.pad(is_point, 1))
+    if slivers is not None:
+        is_point |= slivers
+        points = np.flatnonzero(np.pad(is_point, 1))
+    targets = Targets.at(is_point)
+    owner.flat[points] = np.arange(targets.size)
+    _claim(owner.ravel(), owner.shape[1], seeds)
     owned = owner[1:-1, 1:-1] >= 0
     owners = owner[1:-1, 1:-1][owned]
     weight = cells = np.bincount(owners, minlength=targets.size)
@@ -86,22 +109,13 @@ def sample(floor: Floor, step: int) -> Samples:
     return Samples(targets, cells * unit, weight * unit, seen_by)
 
 
-def _numbered(is_point: Bools, lattice: slice) -> Targets:
-    rows, columns = is_point.shape
-    points = np.pad(is_point[lattice, lattice], ((0, 0), (0, 1)))
-    before = (points.cumsum().reshape(points.shape) - points).astype(np.uint32)
-    row_of = np.full(rows, -1)
-    row_of[lattice] = np.arange(len(points))
-    col_of = np.searchsorted(np.arange(columns)[lattice], np.arange(columns + 1))
-    return Targets(row_of, col_of, before, int(points.sum()))
-
-
 @kernel
-def _claim(owner: NDArray[np.int32], pitch: int, queue: Ints, n_points: int) -> None:
-    """Spread the numbers of the queued cells, breadth first, over the cells that hold -1."""
-    for point in range(n_points):
-        owner[queue[point]] = point
-    head, tail = 0, n_points
+def _claim(owner: NDArray[np.int32], pitch: int, seeds: Ints) -> None:
+    """Spread the numbers of the seeds, breadth first, over the cells that hold -1."""
+    queue = np.empty(len(owner), np.int64)
+    head, tail = 0, len(seeds)
+    for place in range(tail):
+        queue[place] = seeds[place]
     while head < tail:
         cell = queue[head]
         head += 1

@@ -54,7 +54,7 @@ def read_sensors(
 def _from_json(path: Path, encoding: str | None) -> list[_Sensor]:
     try:
         document = json.loads(read_text(path, encoding))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"cannot read {path} as JSON: {error}") from error
     if not isinstance(document, dict):
         document = {"sensors": document}

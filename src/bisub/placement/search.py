@@ -9,18 +9,22 @@ import numpy as np
 from bisub.core.arrays import Ints, whole_number
 from bisub.core.constraints import Budget
 from bisub.core.errors import Unreachable
-from bisub.core.runtime import limits
+from bisub.core.runtime import limits, overtime
 from bisub.core.selection import Selection, Status
 from bisub.objectives.coverage import Coverage
 from bisub.placement.half_marks import STOPPED, completed
 from bisub.placement.model import Model
 from bisub.placement.result import Placement
+from bisub.placement.sensor import total_cost
 from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
-from bisub.solvers.request import Reporter
+from bisub.solvers.ranking import Ledger, Ranking
+from bisub.solvers.request import Reporter, Request
 
 _MOST_AIMS = 8
-_CURVE_EFFORT = 0.06
+_QUICK = 0.06
+"""The share of the effort for a search that is not the main one."""
+_ROUGH_GAP = 0.1
 
 
 class OutOfReach(Unreachable):
@@ -31,7 +35,7 @@ class OutOfReach(Unreachable):
         self.args, self.plan = (target, plan), plan
 
     def __str__(self) -> str:
-        most = math.floor(self.plan.coverage * 1000 + 1e-9) / 10
+        most = math.floor(self.plan.assured * 1000 + 1e-9) / 10
         return (
             f"a coverage of {self.target * 100:g}% is out of reach: the most found with these "
             f"sensors, sites and limits, at any cost, is {most:.1f}%"
@@ -61,27 +65,71 @@ class Search:
         and gives half marks for one sensor of two. So aim higher until the plan truly gets there.
         """
         plan = first = self._cheapest(target, target, progress)
-        passable = None
-        aim = target
+        passable, aim = None, target
         for attempt in range(_MOST_AIMS):
-            missing = target - min(plan.coverage, plan.recount)
-            if passable is None and plan.coverage >= target:
+            reached, missing = self.model.share(plan.selection.value), target - plan.assured
+            if plan.coverage >= target:
                 passable = plan
-            exhausted = aim >= 1 or self.model.share(plan.selection.value) < aim - 1e-9
+            exhausted = aim >= 1 or reached < aim - 1e-9
             if missing <= 0 or exhausted or plan.selection.status in STOPPED:
                 break
-            aim = min(self.model.share(plan.selection.value) + missing * 1.5**attempt, 1.0)
+            aim = min(reached + missing * 1.5**attempt, 1.0)
             plan = self._cheapest(aim, target, progress)
-        if plan.selection.status in STOPPED:
-            status, plan = plan.selection.status, passable or plan
-        elif passable is None and plan.coverage < target:
-            raise OutOfReach(target, plan)
-        else:
-            plan = passable if passable and (missing > 0 or exhausted) else plan
-            status = plan.selection.status if plan is first else Status.FINISHED
+        status = plan.selection.status
+        if status in STOPPED:
+            plan = passable or plan
+        elif plan is not first:
+            status = Status.FINISHED
         # Only the first bound speaks for the target that was asked for.
         selection = replace(plan.selection, lower_bound=first.lower_bound, status=status)
         return replace(plan, selection=selection)
+
+    def can_economise(self, plan: Placement) -> bool:
+        """Whether the budget is more than the floor needs, and the method is ours to choose."""
+        return (
+            self.settings["method"] == "auto"
+            and plan.selection.status not in STOPPED
+            and plan.cost > self.model.job.committed
+            and self.model.sees_all(plan.selection)
+        )
+
+    def economised(self, plan: Placement, budget: float, progress: Reporter) -> Placement:
+        """`maximize` stops at the first plan that sees everything, whatever it costs."""
+        quick = self.settings | {"effort": self.settings["effort"] * _QUICK, "gap": _ROUGH_GAP}
+        cheap = Search(self.model, quick)._cheapest(plan.coverage, plan.coverage, progress)
+        if cheap.selection.status is Status.INTERRUPTED:
+            raise KeyboardInterrupt
+        if cheap.cost >= plan.cost or not self.model.sees_all(cheap.selection):
+            return plan
+        selection = replace(
+            cheap.selection,
+            upper_bound=plan.selection.upper_bound,
+            lower_bound=None,
+            status=plan.selection.status,
+        )
+        return self._plan(selection, budget)
+
+    def topped_up(self, start: Ints, budget: float | None) -> Ints:
+        """`start`, and then the best buys for what it leaves blind."""
+        model = self.model
+        limit = sum(costs.sum() for costs in model.cost.values()) if budget is None else budget
+        with overtime():
+            request = Request(model.objective, model.keep, None, False)
+            (problem,), _ = request.problems([Budget(limit, model.cost), *model.constraints])
+            ledger = Ledger(problem, problem.state_of(start.tolist()))
+            scale = None if problem.burden is None else 1 / problem.burden
+            ranking = Ranking(ledger, problem.candidates, scale)
+            while (option := ranking.best()) is not None and ledger.gains[option] > 0:
+                ledger.add(option)
+        return np.array(ledger.state.chosen, np.int64)
+
+    def mended(self, plan: Placement, options: Ints) -> Placement:
+        """The plan of these `options`, in place of one for a target, whose bound it keeps."""
+        cost = math.fsum(self.model.sensor(option, 0).cost for option in options.tolist())
+        selection = self.within(cost, start=options, method="greedy").selection
+        status = selection.status if selection.status in STOPPED else Status.FINISHED
+        selection = replace(selection, lower_bound=plan.lower_bound, status=status)
+        return self._plan(selection, target=plan.target)
 
     def _cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
         model = self.model
@@ -107,7 +155,7 @@ class Search:
         budgets = np.linspace(least, top, points + 1)[1:].round(9)
         middle = int(np.abs(budgets - own).argmin())
         plans = {middle: plan}
-        quick = {"effort": self.settings["effort"] * _CURVE_EFFORT, "gap": None}
+        quick = {"effort": self.settings["effort"] * _QUICK, "gap": None}
         with limits(time_limit=self.settings["time_limit"]):
             for place in [*reversed(range(middle)), *range(middle + 1, points)]:
                 start = plans[place + 1 if place < middle else place - 1].selection.options
@@ -133,7 +181,7 @@ class Search:
         bound = selection.upper_bound
         return Placement(
             sensors=sensors,
-            cost=math.fsum(sensor.cost for sensor in sensors),
+            cost=total_cost(sensor.cost for sensor in sensors),
             covered_area=covered_area,
             coverage=coverage,
             upper_bound=None if bound is None else max(model.share(bound), coverage),

@@ -1,7 +1,7 @@
 """The types of sensor on offer, the sensors in place already, and those that a plan adds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, get_args
 
@@ -89,6 +89,11 @@ class Sensor:
 
     def points_on(self, floor: str) -> Sequence[Point]:
         return self.points.get(floor, ()) if isinstance(self.points, Mapping) else self.points
+
+
+def total_cost(costs: Iterable[float]) -> float:
+    """Rounded past the last digits, so that three at 0.1 cost 0.3."""
+    return float(f"{math.fsum(costs):.15g}")
 
 
 def _by_floor(given: object, name: str) -> object:

@@ -64,10 +64,7 @@ class Sites:
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
         rows, cols = np.nonzero(_border(self._floor.plan.standing) & self._floor.mountable)
-        reach = 1 + self._stand_off
-        opaque = np.pad(self._floor.plan.opaque, reach, constant_values=True)
-        down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
-        hits = opaque[rows + down, cols + right]
+        hits = self._walls_around(rows, cols)
         blocked = hits.any(axis=1)
         # A straight wall blocks less than half the compass, at whatever angle it runs.
         cornered = np.all([np.roll(blocked, turn, axis=0) for turn in range(5)], axis=0).any(axis=0)
@@ -82,6 +79,16 @@ class Sites:
             self._thinned(rows[walled], cols[walled], face[walled], depth[walled]),
             self._thinned(rows[cornered], cols[cornered], face[cornered], depth[cornered]),
         )
+
+    def _walls_around(self, rows: Ints, cols: Ints) -> Bools:
+        """`[direction, distance, cell]` is whether a wall is there, and not behind glass."""
+        plan, reach = self._floor.plan, 1 + self._stand_off
+        # Only a scan's outside may be its wall. Elsewhere it is unexplored, or beyond an entrance.
+        solid = np.pad(plan.opaque if plan.kind == "scan" else plan.wall, reach, constant_values=1)
+        down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
+        around = rows + down, cols + right
+        glazed = np.logical_or.accumulate(np.pad(plan.glass, reach)[around], axis=1)
+        return np.asarray(solid[around] & ~glazed)
 
     def _openness(self, rows: Ints, cols: Ints) -> Floats:
         """The share of a small circle that each cell sees, which tells a corner from a dent."""

@@ -10,7 +10,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.objectives.runs import Runs
 from bisub.placement.floor import Floor
 from bisub.placement.job import Job
-from bisub.placement.samples import sample, steps_for
+from bisub.placement.samples import Detail, sample, steps_for
 from bisub.placement.sites import Sites
 from bisub.placement.spacing import too_close
 from bisub.placement.visibility import Viewpoints
@@ -29,16 +29,30 @@ class Offers(NamedTuple):
 class Survey:
     """Sites for new sensors come first, along the rows. Each existing sensor then has its own."""
 
-    def __init__(self, floor: Floor, job: Job) -> None:
+    def __init__(self, floor: Floor, job: Job, detail: Detail) -> None:
         self.floor, self._job = floor, job
-        self.steps = steps_for(floor, job)
-        self.samples = sample(floor, self.steps.sample)
+        self.steps = steps_for(floor, job, detail.fineness)
+        self.samples = sample(floor, self.steps.sample, detail.slivers.get(floor.name))
         self.existing = job.existing_on(floor)
         held = [floor.cell_at((sensor.x, sensor.y), sensor) for sensor in self.existing]
         self._held = np.array([row * floor.plan.shape[1] + col for row, col in held], np.int64)
-        sites = Sites(floor, self.steps.site)
-        self.cells = {s.name: self._vacant(sites.of(s)) for s in job.for_sale}
+        sites = {step: Sites(floor, step) for step in self.steps.sites.values()}
+        self.cells = {
+            kind.name: self._vacant(sites[self.steps.sites[kind.name]].of(kind))
+            for kind in job.for_sale
+        }
         """Where each type may go."""
+
+    @property
+    def site_spacings(self) -> list[float]:
+        """Metres, for each type that is for sale, or for all if none is."""
+        return [
+            self.steps.sites[name] * self.floor.plan.cell for name in self.cells or self._job.types
+        ]
+
+    @property
+    def sample_spacing(self) -> float:
+        return self.steps.sample * self.floor.plan.cell
 
     def _vacant(self, cells: Ints) -> Ints:
         plan = self.floor.plan
@@ -85,7 +99,8 @@ class Survey:
             for heading in types[name].directions
         ]
         for place, sensor in enumerate(self.existing, len(sites)):
-            poses.append((sensor.type, sensor.heading or 0.0, np.array([place])))
+            aimed = sensor.heading if types[sensor.type].fov < 360 else None
+            poses.append((sensor.type, aimed or 0.0, np.array([place])))
         site = np.concatenate([np.empty(0, np.int64), *(places for *_, places in poses)])
         order = np.argsort(site, kind="stable")
         pose = np.repeat(np.arange(len(poses)), [len(places) for *_, places in poses])[order]

@@ -39,6 +39,16 @@ class Targets(NamedTuple):
     size: int
 
     @staticmethod
+    def at(cells: Bools) -> "Targets":
+        rows, cols = (np.flatnonzero(cells.any(axis=axis)) for axis in (1, 0))
+        points = np.pad(cells[np.ix_(rows, cols)], ((0, 0), (0, 1)))
+        before = points.cumsum(dtype=np.uint32).reshape(points.shape) - points
+        row_of = np.full(len(cells), -1)
+        row_of[rows] = np.arange(len(rows))
+        col_of = np.searchsorted(cols, np.arange(cells.shape[1] + 1))
+        return Targets(row_of, col_of, before, int(points.sum()))
+
+    @staticmethod
     def every_cell(shape: tuple[int, int]) -> "Targets":
         """Cell (row, col) is target `row * (columns + 1) + col`, so no run spans two rows."""
         rows, pitch = shape[0], shape[1] + 1

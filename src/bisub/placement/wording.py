@@ -1,6 +1,7 @@
 """A plan in plain words. Coverage rounds to the nearest, and bounds round outward."""
 
 import math
+import re
 from collections.abc import Sized
 
 from bisub.core.selection import Status
@@ -11,6 +12,7 @@ NOTES = {
     Status.TIME_LIMIT: "The time limit was reached: this is the best plan found so far.",
     Status.NOTHING_FITS: "No sensor fits the budget and the limits.",
 }
+_LEAST_FLOOR, _LEAST_RANGE = 2.0, 4  # Square metres, and cells.
 
 
 def percent(share: float) -> str:
@@ -18,22 +20,38 @@ def percent(share: float) -> str:
     return f"{min(share, 0.999) if share < 1 else share:.1%}"
 
 
-def percent_up(share: float) -> str:
-    return f"{math.ceil(share * 1000 - 1e-9) / 10:.1f}%"
+def percent_up(share: float, decimals: int = 1) -> str:
+    return f"{math.ceil(share * 10 ** (decimals + 2) - 1e-9) / 10**decimals:.{decimals}f}%"
 
 
 def money(amount: float) -> str:
-    return f"{amount:,.12g}"
+    text = f"{amount:,.12g}"
+    return f"{text}0" if re.search(r"\.\d$", text) else text
 
 
 def count(sensors: Sized) -> str:
     return f"{len(sensors):,} sensor{'' if len(sensors) == 1 else 's'}"
 
 
+def covered_share(plan: Placement) -> str:
+    """The share at the sample points, called an estimate if the recount finds less."""
+    if plan.coverage == 1:
+        return percent(plan.recount)
+    flattered = plan.recount < plan.coverage and percent(plan.recount) != percent(plan.coverage)
+    return "about " * flattered + percent(plan.coverage)
+
+
+def gap(plan: Placement) -> str:
+    """Empty unless the plan is for a budget."""
+    if plan.budget is None or plan.gap is None:
+        return ""
+    return f"at most {percent_up(plan.gap, decimals=2)}" if plan.gap else "none"
+
+
 def headline(plan: Placement) -> str:
     rules = [floor.rules for floor in plan.floors]
     weighted = any(rule.has_rule("priority") for rule in rules)
-    return f"Covers {percent(plan.coverage)} of the floor{', by priority' if weighted else ''}"
+    return f"Covers {covered_share(plan)} of the floor{', by priority' if weighted else ''}"
 
 
 def proof(plan: Placement) -> str:
@@ -43,6 +61,8 @@ def proof(plan: Placement) -> str:
         return f"no plan on these sites reaches {plan.target * 100:g}% for less than {least}"
     if plan.budget is None or plan.upper_bound is None:
         return ""
+    if plan.gap and plan.upper_bound > 0.999:
+        return "a better plan for this budget might cover all of it"
     limit = "" if plan.upper_bound == plan.coverage else f" than {percent_up(plan.upper_bound)}"
     return f"no plan on these sites for this budget covers more{limit}"
 
@@ -50,8 +70,8 @@ def proof(plan: Placement) -> str:
 def sampling(plan: Placement) -> str:
     """Which sites and points the figures speak for."""
     surveys = plan.model.surveys
-    site_steps = _steps([survey.steps.site * survey.floor.plan.cell for survey in surveys])
-    point_steps = _steps([survey.steps.sample * survey.floor.plan.cell for survey in surveys])
+    site_steps = _steps([metres for survey in surveys for metres in survey.site_spacings])
+    point_steps = _steps([survey.sample_spacing for survey in surveys])
     points = f"{len(plan.model.objective.weights):,} sample points {point_steps} apart"
     if not (n_sites := sum(survey.n_sites for survey in surveys)):
         return f"Coverage is counted at {points}."
@@ -64,8 +84,27 @@ def sampling(plan: Placement) -> str:
     return f"The figures speak for {sites} and {points}."
 
 
+def recount(plan: Placement) -> str:
+    """Empty if every cell was a sample point."""
+    if all(survey.steps.sample == 1 for survey in plan.model.surveys):
+        return ""
+    return f"A recount on every cell gives {percent(plan.recount)}."
+
+
 def _steps(metres: list[float]) -> str:
     return " to ".join(dict.fromkeys(f"{step:.2g}" for step in (min(metres), max(metres)))) + " m"
+
+
+def _doubtful_scale(plan: Placement) -> str:
+    longest = max(kind.range for kind in plan.types.values())
+    for floor in plan.floors:
+        if floor.plan.source and floor.plan.area < _LEAST_FLOOR:
+            return f"{floor.plan.source} has only {floor.plan.area:.2g} m² of floor"
+        if floor.plan.source and longest < _LEAST_RANGE * floor.plan.cell:
+            return (
+                f"a cell of {floor.plan.source} is {floor.plan.cell:.3g} m, near a sensor's range"
+            )
+    return ""
 
 
 def summary(plan: Placement) -> str:
@@ -73,8 +112,8 @@ def summary(plan: Placement) -> str:
     wanted = sum(floor.rules.wanted.sum() * floor.plan.cell**2 for floor in plan.floors)
     spare = "" if math.isclose(wanted, plan.floor_area) else " that need covering"
     facts = [("Covered", f"{plan.covered_area:,.1f} of {wanted:,.1f} m²{spare}")]
-    if plan.budget is not None and plan.gap is not None:
-        facts.append(("Proved gap", f"at most {percent_up(plan.gap)}" if plan.gap else "none"))
+    if proved := gap(plan):
+        facts.append(("Proved gap", proved))
     limit = "" if plan.budget is None else f" of {money(plan.budget)}"
     facts.append(("Cost", money(plan.cost) + limit))
     for kind, new, existing, cost in plan.bill:
@@ -92,8 +131,10 @@ def summary(plan: Placement) -> str:
     width = max(len(name) for name, _ in facts)
     lines += [f"  {name:<{width}}  {fact}" for name, fact in facts]
     lines += ["", sampling(plan)]
-    if any(survey.steps.sample > 1 for survey in plan.model.surveys):
-        lines.append(f"A recount on every cell of the plan gives {percent(plan.recount)}.")
+    if recounted := recount(plan):
+        lines.append(recounted)
+    if doubt := _doubtful_scale(plan):
+        lines.append(f"Check the scale: {doubt}.")
     if note := NOTES.get(plan.selection.status):
         lines.append(note)
     return "\n".join(lines)

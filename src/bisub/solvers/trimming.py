@@ -10,7 +10,6 @@ from bisub.solvers.local_search import work_limit
 from bisub.solvers.run import Run
 from bisub.solvers.state import State
 
-
 _MOVES_A_PICK = 20
 _HEAT = 40.0
 

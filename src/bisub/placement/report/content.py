@@ -1,5 +1,7 @@
 """What the report shows. Every figure is worded here, so the scripts only lay things out."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,7 @@ from bisub.placement.contours import outlines, view_outlines
 from bisub.placement.masks import parts
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.sensor import PlacedSensor, Sensor
-from bisub.placement.wording import money, percent, percent_up
+from bisub.placement.wording import money, percent
 
 _LISTED_SPOTS = 6
 _LEAST_SPOT = 0.25  # Square metres.
@@ -38,9 +40,8 @@ def content(plan: Placement) -> Json:
         return views[key]
 
     plans = []
-    for entry in curve:
-        # Fresh floors are dropped after use; an entry's own would keep a grid each.
-        floors = [CoveredFloor(floor.rules, entry.sensors, plan.types) for floor in plan.floors]
+    for entry in map(replace, curve):  # Copies, so that the curve does not keep a grid for each.
+        floors = entry.floors
         seen = {id(s): view(floor, i) for floor in floors for i, s in enumerate(floor.sensors)}
         sensors = [_sensor(entry, s) | {"view": seen[id(s)]} for s in entry.sensors]
         plans.append(_figures(entry) | _coverage(floors) | {"sensors": sensors})
@@ -84,13 +85,12 @@ def _figures(plan: Placement) -> Json:
     old = len(plan.sensors) - new
     wanted = sum(np.count_nonzero(f.wanted) * f.plan.cell**2 for f in plan.model.job.floors)
     tiles = [
-        ("Coverage", percent(plan.coverage), f"{plan.covered_area:,.0f} of {wanted:,.0f} m²"),
+        ("Coverage", wording.covered_share(plan), f"{plan.covered_area:,.0f} of {wanted:,.0f} m²"),
         ("Cost", money(plan.cost), "" if plan.budget is None else f"budget {money(plan.budget)}"),
         ("Sensors", str(len(plan.sensors)), f"{new} new, {old} existing" if old else "all new"),
     ]
-    if plan.budget is not None and plan.gap is not None:
-        gap = f"≤ {percent_up(plan.gap)}" if plan.gap else "None"
-        tiles.append(("Proved gap", gap, "to the best possible"))
+    if gap := wording.gap(plan):
+        tiles.append(("Proved gap", gap.replace("at most", "≤").title(), "to the best possible"))
     return {
         "budget": _outlay(plan),
         "budgetText": money(round(_outlay(plan), 2)),
@@ -110,16 +110,16 @@ def _verdict(plan: Placement) -> list[str]:
     elif plan.budget is None:
         sentences = [f"This plan costs {money(plan.cost)}, and {proof}."]
     else:
-        sentences = [f"This plan covers {percent(plan.coverage)}, and {proof}."]
+        sentences = [f"This plan covers {wording.covered_share(plan)}, and {proof}."]
         if plan.gap:
             sentences.append(
-                f"So it falls short of the best possible plan by at most {percent_up(plan.gap)}, "
+                f"So it falls short of the best possible plan by {wording.gap(plan)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
     return sentences + [note for note in [wording.NOTES.get(plan.selection.status)] if note]
 
 
-def _coverage(floors: list[CoveredFloor]) -> Json:
+def _coverage(floors: Sequence[CoveredFloor]) -> Json:
     zones, spots, paths, blind_area = [], [], [], 0.0
     for number, floor in enumerate(floors):
         unit, blind = floor.plan.cell**2, floor.blind
