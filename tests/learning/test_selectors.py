@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
-from bisub import InputError, Quota
+from bisub import InputError, Matroid, Quota
 from bisub.learning import CoupledSelector, ForwardRegressionSelector, InformationGainSelector
 
 every_selector = pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_it_returns_exactly_k_and_copies_gain_nothing(selector):
     X, y = planted()
     X = np.column_stack([X[:, 4], np.full(len(X), 0.1), X[:, 4], -X[:, 4], X[:, 1]])
     assert selector(0).fit(X, y).order_.tolist() == []
-    fitted = selector(9).fit(X, y)
+    fitted = selector(np.int64(9)).fit(X, y)
     assert fitted.order_.tolist() == [0, 4, 1, 2, 3]
     assert fitted.gains_[2:].tolist() == [0, 0, 0]
 
@@ -147,6 +147,19 @@ def test_bad_data_is_named(selector):
     X[5, 2] = np.inf
     with pytest.raises(InputError, match=r"X\[5, 2\] is inf"):
         selector().fit(X, y)
+
+
+@every_selector
+def test_ctrl_c_leaves_no_half_fitted_selector(selector):
+    def interrupt(items):
+        if len(items) > 2:
+            raise KeyboardInterrupt
+        return True
+
+    stopped = selector(4, constraints=[Matroid(interrupt)])
+    with pytest.raises(KeyboardInterrupt):
+        stopped.fit(*planted())
+    assert not hasattr(stopped, "order_")
 
 
 def test_information_gain_prefers_even_a_useless_column_to_a_copy():
@@ -263,7 +276,10 @@ def test_real_tables(data):
     assert "bill_length_mm" in fitted.get_feature_names_out()
     cars = pd.read_csv(data / "tables/auto_imports.csv")
     fitted = ForwardRegressionSelector(4).fit(cars.drop(columns="price"), cars.price)
-    assert {"engine_size", "make"} <= set(fitted.get_feature_names_out())
+    chosen = pd.get_dummies(cars[fitted.get_feature_names_out()], dtype=float)
+    chosen = chosen.loc[:, chosen.sum() != 1].fillna(chosen.mean()).to_numpy()
+    assert "make" in fitted.get_feature_names_out()
+    assert fitted.gains_.sum() == pytest.approx(r_squared(chosen, cars.price, range(len(chosen.T))))
     fares = pd.read_csv(data / "tables/atp1d.csv").to_numpy()
     X, Y = fares[:, :-6], fares[:, -6:]
     fitted = ForwardRegressionSelector(60).fit(X, Y)

@@ -61,6 +61,17 @@ def test_dead_and_stuck_sensors_are_passed_over():
     assert best.items[-1] == 1
     assert 0 not in best.items
     assert best.predict(past)[:, 1:] == pytest.approx(past[:, 1:])
+    revived = np.nan_to_num(past, nan=5.0)
+    assert error(select_sensors(past, 4, keep=[0]).predict(revived), revived) < 0.2
+
+
+@pytest.mark.parametrize("criterion", ["variance", "mutual-information", "entropy"])
+def test_a_budget_buys_the_cheap_sensor_of_each_room(criterion):
+    costs = pd.Series(np.where(np.arange(12) % 4 == 1, 1, 4))[::-1]
+    past = pd.DataFrame(readings(200))
+    best = select_sensors(past, criterion=criterion, costs=costs, budget=3)
+    assert sorted(best.items) == [1, 5, 9]
+    assert best.predict(past[[9, 5, 1]]).equals(best.predict(past))
 
 
 def test_types_have_costs_and_predict_each_other_whatever_their_units():
@@ -90,6 +101,7 @@ def test_types_have_costs_and_predict_each_other_whatever_their_units():
         (readings(1), "at least two rows"),
         ([[1, 2], [np.inf, 3]], r"readings\[1, 0\] is inf"),
         (pd.DataFrame({"room": ["a", "b"], "x": [1, 2]}), "text in column 'room'"),
+        (pd.DataFrame({"at": pd.to_datetime([1, 2]), "x": [1, 2]}), "times in column 'at'"),
         ({"a": readings(5), "b": readings(6)}, "one shape"),
     ],
 )

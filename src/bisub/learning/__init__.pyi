@@ -3,5 +3,5 @@ from .covariance import estimate_covariance as estimate_covariance
 from .selectors import CoupledSelector as CoupledSelector
 from .selectors import ForwardRegressionSelector as ForwardRegressionSelector
 from .selectors import InformationGainSelector as InformationGainSelector
-from .sensors import SensorSelection as SensorSelection
+from .sensor_selection import SensorSelection as SensorSelection
 from .sensors import select_sensors as select_sensors

@@ -32,8 +32,8 @@ def select_batch(
     *,
     criterion: str = "hoi",
     delta: float = 0.01,
-    keep: Iterable[int] = (),
-    exclude: Iterable[int] = (),
+    keep: Iterable[int] | None = None,
+    exclude: Iterable[int] | None = None,
     costs: object = None,
     budget: float | None = None,
     seed: int = 0,
@@ -56,7 +56,11 @@ def select_batch(
     limits_of(k, costs, budget)
     delta, seed = checked_delta(delta), whole_number(seed, "seed")
     pool = Pool(X, probabilities)
-    search = _Search(pool, k, keep, exclude, costs, budget, seed)
+    kept = indices(() if keep is None else keep, "keep", pool.size)
+    banned = indices(() if exclude is None else exclude, "exclude", pool.size)
+    if len(both := np.intersect1d(kept, banned)):
+        raise InputError(f"row {both[0]} is in both keep and exclude")
+    search = _Search(pool, k, kept, banned, costs, budget, seed)
     if not pool.uncertainty.any():
         return search.representative()
     return search.by_fisher(delta) if criterion == "fisher" else search.by_hoi(delta)
@@ -69,17 +73,14 @@ class _Search:
         self,
         pool: Pool,
         k: int | None,
-        keep: Iterable[int],
-        exclude: Iterable[int],
+        kept: Ints,
+        banned: Ints,
         costs: object,
         budget: float | None,
         seed: int,
     ) -> None:
         self.pool, self.k, self.budget, self.rng = pool, k, budget, np.random.default_rng(seed)
-        self.kept, banned = indices(keep, "keep", pool.size), indices(exclude, "exclude", pool.size)
-        if len(both := np.intersect1d(self.kept, banned)):
-            raise InputError(f"row {both[0]} is in both keep and exclude")
-        self.n_allowed = pool.size - len(banned)
+        self.kept, self.n_allowed = kept, pool.size - len(banned)
         free = np.delete(np.arange(pool.size), np.append(self.kept, banned))
         self.most_picks = pool.size if k is None else k
         self.costs = None

@@ -98,7 +98,7 @@ def _indicators(column: Floats) -> Floats:
     """Rare levels get none, or a column of names would fit any target."""
     codes = np.nan_to_num(column, nan=-1).astype(np.int64) + 1
     counts = np.bincount(codes)
-    most = min(max(math.isqrt(len(codes)), _FEWEST_LEVELS), _MOST_LEVELS)
+    most = min(max(2 * math.isqrt(len(codes)), _FEWEST_LEVELS), _MOST_LEVELS)
     common = np.argsort(-counts, kind="stable")[:most]
     common = common[counts[common] > 1]
     return (codes == common[:, None]).astype(float) if len(common) else np.zeros((1, len(codes)))

@@ -1,5 +1,7 @@
 """Chooses the columns that say most about a label."""
 
+from numbers import Real
+
 import numpy as np
 
 from bisub.core.arrays import Ints
@@ -32,7 +34,7 @@ def by_information(
     best = choose(
         objective, items.constraints, keep=items.keep, exclude=items.exclude + spare, **settings
     )
-    if spare and rules.budget is None and isinstance(rules.k, int) and len(best) < rules.k:
+    if spare and rules.budget is None and isinstance(rules.k, Real) and len(best) < rules.k:
         best = choose(objective, items.constraints, keep=best.items, exclude=items.exclude)
     return items.choice(best)
 

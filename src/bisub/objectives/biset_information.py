@@ -14,9 +14,10 @@ from bisub.objectives.covariances import (
     Targets,
     checked_covariance,
     definite_correlation,
+    precision_matrix,
     split_targets,
 )
-from bisub.objectives.gaussian_entropy import UNIT_ENTROPY, half_log_determinant
+from bisub.objectives.gaussian_entropy import UNIT_ENTROPY, half_log_determinant, rounding_error
 
 
 class BisetInformation(Objective):
@@ -30,13 +31,13 @@ class BisetInformation(Objective):
     properties = Property.ORTHANT_SUBMODULAR
     gain_work = 20.0
     keeps_gains = True
-    precision = 1e-6
 
     def __init__(self, covariance: object, targets: Targets = (0, 1)) -> None:
         matrix = definite_correlation(checked_covariance(covariance))
         features, named = split_targets(targets, len(matrix))
         self.options = Options.grid(len(features), named)
         self.correlation = matrix[np.ix_(features, features)]
+        self.absolute_error = rounding_error(precision_matrix(self.correlation))
         shared = matrix[np.ix_(features, np.fromiter(named.values(), int))]
         left = matrix[0, 0] - shared**2 / matrix[0, 0]
         self.entropy_given_target: Floats = UNIT_ENTROPY + np.log(left).ravel() / 2

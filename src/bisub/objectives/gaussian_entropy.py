@@ -30,7 +30,6 @@ class GaussianEntropy(Objective):
 
     gain_work = 20.0
     keeps_gains = True
-    precision = 1e-6
 
     def __init__(self, covariance: object, types: Iterable[str] = (ONLY_TYPE,)) -> None:
         matrix = checked_covariance(covariance)
@@ -39,7 +38,9 @@ class GaussianEntropy(Objective):
         variances = matrix.diagonal()[variables]
         variances[variances == 0] = 1e-9 * variances[variances > 0].min(initial=1.0)
         self.alone: Floats = UNIT_ENTROPY + np.log(variances) / 2
-        least_gains = self.alone - np.log(precision_matrix(self.correlation).diagonal()) / 2
+        inverse = precision_matrix(self.correlation)
+        self.absolute_error = rounding_error(inverse)
+        least_gains = self.alone - np.log(inverse.diagonal()) / 2
         self.properties = Property.POLYMATROID if (least_gains > 0).all() else Property.SUBMODULAR
 
     def evaluate(self, chosen: Ints) -> float:
@@ -47,6 +48,11 @@ class GaussianEntropy(Objective):
 
     def oracle(self) -> "LogVarianceOracle":
         return LogVarianceOracle(self.alone, self.correlation)
+
+
+def rounding_error(inverse: Floats) -> float:
+    """That of a log-determinant in a correlation matrix, from the inverse of that matrix."""
+    return 1e-14 * float(inverse.trace())
 
 
 def half_log_determinant(matrix: Floats, chosen: Ints) -> float:

@@ -14,7 +14,11 @@ from bisub.objectives.covariances import (
     precision_matrix,
     typed_variables,
 )
-from bisub.objectives.gaussian_entropy import LogVarianceOracle, half_log_determinant
+from bisub.objectives.gaussian_entropy import (
+    LogVarianceOracle,
+    half_log_determinant,
+    rounding_error,
+)
 
 
 class GaussianMutualInformation(Objective):
@@ -33,7 +37,7 @@ class GaussianMutualInformation(Objective):
         correlation = definite_correlation(matrix[np.ix_(variables, variables)])
         # H(A) − H(A | V ∖ A), and the second is read from the precision matrix at A.
         self._matrices = correlation, precision_matrix(correlation)
-        self.precision = 1e-10 + 1e-15 * float(self._matrices[1].trace())
+        self.absolute_error = rounding_error(self._matrices[1])
 
     def evaluate(self, chosen: Ints) -> float:
         return max(sum(half_log_determinant(matrix, chosen) for matrix in self._matrices), 0.0)

@@ -22,8 +22,6 @@ class InformationGain(Objective):
     declared submodular if the features are independent given Y (Krause and Guestrin 2005).
     """
 
-    precision = 1e-9
-
     def __init__(self, joint: object) -> None:
         table = real_array(joint, "joint", ndim=max(np.ndim(joint), 2), non_negative=True)  # type: ignore[arg-type]
         self._set_up(np.argwhere(table), table[table > 0])
@@ -48,6 +46,7 @@ class InformationGain(Objective):
         self.labels, self.states = cells[:, 0].copy(), cells[:, 1:].T.copy()
         self.mass: Floats = mass / mass.sum()
         self.options = Options.grid(len(self.states))
+        self.absolute_error = 10 * _ROUNDING * len(self.states) ** 2
         self.gain_work = 30_000.0 + 60.0 * len(cells)
         self.entropy = self.entropy_within(np.zeros_like(self.labels))
         """H(Y), which no set of features can exceed."""

@@ -38,6 +38,7 @@ class PerType(Objective):
         self.gain_work = sum(part.gain_work for part in self.parts) / len(parts)
         self.keeps_gains = all(part.keeps_gains for part in self.parts)
         self.precision = max(part.precision for part in self.parts)
+        self.absolute_error = sum(part.absolute_error for part in self.parts)
         self.caveat = next((part.caveat for part in self.parts if part.caveat), None)
 
     def for_run(self) -> Self:

@@ -107,6 +107,7 @@ class VarianceReduction(Objective):
         checked = copy(self)
         if self.find_suppressor() is None:
             checked.properties = Property.POLYMATROID
+            checked.absolute_error = 16 * _GRAIN * self.total * len(self.options) ** 2
         return checked
 
     def evaluate(self, chosen: Ints) -> float:

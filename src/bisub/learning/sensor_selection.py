@@ -1,0 +1,105 @@
+"""The sensors that are kept, and the prediction of the others from them."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Floats, refuse
+from bisub.core.errors import InputError, unknown
+from bisub.core.options import ONLY_TYPE, by_type
+from bisub.core.selection import Selection
+from bisub.learning.covariance import filled_in
+from bisub.learning.encoding import Columns
+from bisub.objectives.covariances import definite_correlation
+
+_DATES = ["datetime", "datetimetz", "timedelta"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SensorSelection(Selection):
+    """A `Selection` of locations, with the model that was fitted to the readings."""
+
+    locations: list[Hashable] = field(repr=False)
+    """The name of every location: a DataFrame's columns, or else their positions."""
+    mean: Floats = field(repr=False)
+    covariance: Floats = field(repr=False)
+    """Of every location in the first type, then in the second, and so on."""
+
+    @property
+    def names(self) -> list[Hashable]:
+        return [self.locations[item] for item in self.items]
+
+    def predict(self, readings: Any) -> Any:
+        """The readings of every location and type, from those of the chosen sensors.
+
+        Each table has a column for every location, of which only the chosen are read, or just the
+        chosen ones in the order of `sets`. NaN is a gap. The result has the form of `readings`.
+        """
+        tables, size = by_type(readings), len(self.locations)
+        if extra := [kind for kind in tables if kind not in self.type_names]:
+            raise unknown("type", extra[0], self.type_names)
+        seen = [self._chosen_columns(kind, tables.get(kind)) for kind in self.type_names]
+        lengths = {len(table) for table in tables.values()}
+        if len(lengths) > 1:
+            raise InputError("the readings of every type must have the same rows")
+        values = np.hstack([part for part in seen if part is not None])
+        known = np.concatenate([t * size + items for t, items in enumerate(self.sets.values())])
+        predicted = np.hsplit(self._given(values, known), len(self.type_names))
+        like = next(iter(tables.values()))
+        if hasattr(like, "iloc"):
+            predicted = [type(like)(part, like.index, self.locations) for part in predicted]
+        by_kind = dict(zip(self.type_names, predicted, strict=True))
+        return by_kind if isinstance(readings, Mapping) else by_kind[ONLY_TYPE]
+
+    def _chosen_columns(self, kind: str, table: Any) -> Floats | None:
+        items = self.sets[kind]
+        if table is None:
+            if len(items):
+                raise InputError(f"readings has no table for type {kind!r}")
+            return None
+        columns = readings_of(table, kind)
+        wanted = [self.locations[item] for item in items]
+        named = self.locations != list(range(len(self.locations)))
+        if hasattr(table, "columns") and (named or set(wanted) <= set(columns.names)):
+            return columns.values[:, places_in(wanted, columns)]
+        if len(columns) not in (len(self.locations), len(items)):
+            raise InputError(
+                f"readings has {len(columns)} columns, but needs all {len(self.locations)} or the "
+                f"{len(items)} chosen"
+            )
+        return columns.values[:, items] if len(columns) == len(self.locations) else columns.values
+
+    def _given(self, values: Floats, known: Any) -> Floats:
+        among = self.covariance[np.ix_(known, known)]
+        spread = np.sqrt(np.where(among.diagonal() > 0, among.diagonal(), np.inf))
+        correlation, gaps = definite_correlation(among), np.isnan(values)
+        scores = filled_in((values - np.nan_to_num(self.mean[known])) / spread, gaps, correlation)
+        slopes = np.linalg.solve(correlation, self.covariance[known] / spread[:, None])
+        predicted: Floats = self.mean + scores @ slopes
+        predicted[:, known] = np.where(gaps, predicted[:, known], values)
+        return predicted
+
+
+def readings_of(table: Any, kind: str) -> Columns:
+    name = "readings" if kind == ONLY_TYPE else f"readings[{kind!r}]"
+    columns = Columns.read(table, name)
+    if hasattr(table, "select_dtypes") and len(dates := table.select_dtypes(_DATES).columns):
+        raise InputError(f"{name} has times in column {dates[0]!r}; make that the index")
+    if columns.categorical.any():
+        raise InputError(
+            f"{name} has text in column {columns.names[columns.categorical.argmax()]!r}"
+        )
+    refuse(np.isinf(columns.values), columns.values, name, "must be finite, or NaN for a gap")
+    return columns
+
+
+def places_in(names: list[Hashable], table: Columns) -> list[int]:
+    """Where these locations are in a table, whose columns may be in another order."""
+    if names == table.names:
+        return list(range(len(names)))
+    place = {name: position for position, name in enumerate(table.names)}
+    if missing := [name for name in names if name not in place]:
+        raise InputError(f"a table of readings has no column {missing[0]!r}")
+    return [place[name] for name in names]
