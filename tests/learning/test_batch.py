@@ -117,6 +117,7 @@ def test_many_classes_and_columns_take_little_memory(criterion):
     [
         ({"X": [[0, 1], [np.nan, 2]]}, r"X\[1, 0\] is nan"),
         ({"X": [["a", "b"], ["c", "d"]]}, "real numbers"),
+        ({"X": [[1, 2], [3]]}, "one length"),
         ({"X": [1, 2]}, "2-dimensional"),
         ({"probabilities": [0.5, np.nan]}, r"probabilities\[1\] is nan"),
         ({"probabilities": [0.5, 1.5]}, "from 0 to 1"),

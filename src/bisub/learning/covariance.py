@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints, refuse
 from bisub.core.errors import InputError
-from bisub.objectives.columns import pieces, real_matrix
+from bisub.objectives.columns import LARGEST, pieces, real_matrix
 from bisub.objectives.covariances import precision_matrix
 
 _SHRINKAGES = np.geomspace(1e-5, 1.0, 21)
@@ -24,7 +24,7 @@ def estimate_covariance(readings: object) -> tuple[Floats, Floats]:
     expectation-maximization. A column that never varies, or is all gaps, has no variance.
     """
     values = real_matrix(readings, "readings").astype(float)
-    refuse(np.isinf(values), values, "readings", "must be finite, or NaN for a gap")
+    refuse(np.abs(values) > LARGEST, values, "readings", "must be below 1e150, or NaN for a gap")
     if values.shape[1] > _MOST_VARIABLES:
         raise InputError(
             f"readings has more than {_MOST_VARIABLES:,} columns; they are the sensors"

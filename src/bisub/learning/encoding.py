@@ -9,7 +9,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints, refuse
 from bisub.core.errors import InputError, unknown
-from bisub.objectives.columns import Matrix, real_matrix
+from bisub.objectives.columns import Matrix, real_matrix, regular_array
 
 _FEWEST_LEVELS, _MOST_LEVELS = 8, 100
 
@@ -29,7 +29,7 @@ class Columns:
         if hasattr(table, "iloc"):
             plain = all(isinstance(t, np.dtype) and t.kind in "fiub" for t in set(table.dtypes))
         else:
-            table = table if hasattr(table, "toarray") else np.asarray(table)
+            table = table if hasattr(table, "toarray") else regular_array(table, name)
             plain = table.dtype.kind in "fiubc" or table.ndim != 2
         if plain:
             values = real_matrix(table.to_numpy(float) if hasattr(table, "iloc") else table, name)
@@ -72,7 +72,7 @@ def _mixed(table: Any) -> tuple[Floats, Bools]:
 
     frame = table if hasattr(table, "iloc") else pd.DataFrame(table, dtype=object)
     values, categorical = np.empty(frame.shape, order="F"), np.zeros(frame.shape[1], dtype=bool)
-    for place, (_, column) in enumerate(frame.items()):
+    for place, (title, column) in enumerate(frame.items()):
         if column.dtype.kind in "mM":
             column = (column - column.min()).dt.total_seconds()
         if column.dtype == object:
@@ -80,6 +80,8 @@ def _mixed(table: Any) -> tuple[Floats, Bools]:
                 column = pd.to_numeric(column)
             except (TypeError, ValueError):
                 column = column.astype(str).where(column.notna())
+        if column.dtype.kind == "c":
+            raise InputError(f"column {title!r} holds complex numbers")
         categorical[place] = column.dtype.kind not in "fiub"
         if categorical[place]:
             codes = pd.factorize(column)[0]

@@ -14,8 +14,18 @@ from bisub.core.runtime import overtime, spread
 Matrix = NDArray[Any]
 T = TypeVar("T")
 
+LARGEST = 1e150
+
 _PIECE = 1 << 17
 _MOST_DENSE_CELLS = 1 << 29
+_NO_LABEL = ("nan", "inf", "-inf", "<NA>", "NaT")
+
+
+def regular_array(values: Any, name: str) -> Matrix:
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must have rows of one length") from error
 
 
 def real_matrix(values: Any, name: str) -> Matrix:
@@ -24,12 +34,12 @@ def real_matrix(values: Any, name: str) -> Matrix:
         if values.shape[0] * values.shape[-1] > _MOST_DENSE_CELLS:
             raise InputError(f"{name} is {values.shape}, too large to be held as a dense table")
         values = values.toarray()
-    try:
-        matrix = np.asarray(values)
-        if matrix.dtype.kind not in "fiub":
+    matrix = regular_array(values, name)
+    if matrix.dtype.kind not in "fiub":
+        try:
             matrix = matrix.astype(float, casting="safe" if matrix.dtype.kind == "c" else "unsafe")
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold real numbers in a regular shape: {error}") from error
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name} must hold real numbers: {error}") from error
     if matrix.ndim != 2:
         raise InputError(f"{name} must be 2-dimensional, but its shape is {matrix.shape}")
     return matrix
@@ -37,10 +47,9 @@ def real_matrix(values: Any, name: str) -> Matrix:
 
 def by_row(values: Any, name: str, n_rows: int) -> Floats:
     """A finite copy of one number, or one row of numbers, for each row of X."""
-    flat = isinstance(values, list | tuple) and all(map(np.isscalar, values[:1]))
-    table: Floats = real_array(
-        values, name, ndim=1 if getattr(values, "ndim", 2 - flat) == 1 else 2
-    )
+    values = regular_array(values, name)
+    table: Floats = real_array(values, name, ndim=1 if values.ndim == 1 else 2)
+    refuse(np.abs(table) > LARGEST, table, name, "is too large to square")
     if len(table) != n_rows:
         raise InputError(f"{name} has {len(table)} rows, but X has {n_rows}")
     return table[:, None] if table.ndim == 1 else table
@@ -129,6 +138,6 @@ def label_numbers(labels: Any, name: str) -> Ints:
     except TypeError as error:
         raise InputError(f"{name} must be a flat list of labels, such as names") from error
     for label, number in numbers.items():
-        if label is None or (isinstance(label, float) and not np.isfinite(label)):
+        if label is None or (not isinstance(label, str) and str(label) in _NO_LABEL):
             raise InputError(f"{name}[{np.argmax(found == number)}] is {label}, not a label")
     return found

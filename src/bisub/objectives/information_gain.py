@@ -10,7 +10,7 @@ from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.objectives.columns import label_numbers
+from bisub.objectives.columns import label_numbers, regular_array
 
 _ROUNDING = 1e-13
 
@@ -23,7 +23,8 @@ class InformationGain(Objective):
     """
 
     def __init__(self, joint: object) -> None:
-        table = real_array(joint, "joint", ndim=max(np.ndim(joint), 2), non_negative=True)  # type: ignore[arg-type]
+        given = regular_array(joint, "joint")
+        table = real_array(given, "joint", ndim=max(given.ndim, 2), non_negative=True)
         self._set_up(np.argwhere(table), table[table > 0])
 
     @classmethod
