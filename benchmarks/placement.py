@@ -13,7 +13,7 @@ import numpy as np
 from timing import data_folder, header, row, run_cases, timed
 
 from bisub.placement import FloorPlan, Sensor, place
-from bisub.placement.building import demo_building
+from bisub.placement.demo_building import demo_building
 
 PAIR = Sensor("dome", range=8, cost=300), Sensor("pir", range=4, cost=100)
 CAMERAS = (

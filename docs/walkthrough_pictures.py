@@ -9,7 +9,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from bisub.placement import FloorPlan, Project
-from bisub.placement.reading_picture import write_reading
+from bisub.placement.writers.reading_picture import write_reading
 
 DOCS = Path(__file__).resolve().parent
 IMAGES = DOCS / "images"

@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 
 from bisub.cli.main import main
-from bisub.placement import Correction, Existing, FloorPlan, Project, Sensor, Zone, exports, place
+from bisub.placement import Correction, Existing, FloorPlan, Project, Sensor, Zone, place
+from bisub.placement.writers import exports
 
 SENSORS = "--sensor dome:range=5,cost=300 --sensor pir:range=2,cost=100"
 JOB = f"place plan.png --scale 0.1 {SENSORS}"

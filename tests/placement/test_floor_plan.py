@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from bisub import InputError
 from bisub.placement import FloorPlan
-from bisub.placement.contours import outlines
-from bisub.placement.masks import grown, pooled
+from bisub.placement.geometry.contours import outlines
+from bisub.placement.geometry.masks import grown, pooled
 
 
 def test_y_runs_up_from_the_lower_left_corner():

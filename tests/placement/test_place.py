@@ -7,11 +7,12 @@ import pytest
 from sight import drawn, in_sight, seen_by
 
 import bisub
-from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, model, place
-from bisub.placement.building import demo_building
-from bisub.placement.job import Job
-from bisub.placement.model import Model
-from bisub.placement.sites import Sites
+from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
+from bisub.placement.demo_building import demo_building
+from bisub.placement.jobs.job import Job
+from bisub.placement.solving import model
+from bisub.placement.solving.model import Model
+from bisub.placement.solving.sites import Sites
 
 ROOMS = FloorPlan(drawn(".....#..... .....#..... ........... .....#..... .....#....."), cell=0.5)
 PAIR = Sensor("large", range=2.5, cost=3), Sensor("small", range=1, cost=1)

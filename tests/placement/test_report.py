@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bisub.placement import Existing, FloorPlan, Sensor, Zone, place
-from bisub.placement.wording import percent, percent_up
+from bisub.placement.writers.wording import percent, percent_up
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- $title & é"
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sight import drawn, view
 
-from bisub.placement.cones import Cone
-from bisub.placement.visibility import Sight, Targets, Viewpoints
+from bisub.placement.geometry.cones import Cone
+from bisub.placement.geometry.visibility import Sight, Targets, Viewpoints
 
 
 def views_of(opaque, sites, cones):

@@ -13,9 +13,9 @@ def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Thre
     from bisub.core.selection import Status
     from bisub.files.outputs import check_outputs
     from bisub.placement import Sensor, place
-    from bisub.placement.building import demo_building
-    from bisub.placement.exports import WRITERS, document
-    from bisub.placement.wording import money, percent, percent_up
+    from bisub.placement.demo_building import demo_building
+    from bisub.placement.writers.exports import WRITERS, document
+    from bisub.placement.writers.wording import money, percent, percent_up
 
     out = out or [Path("demo.png")]
     check_outputs(out, WRITERS)

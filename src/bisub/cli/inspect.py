@@ -59,7 +59,7 @@ def inspect(
 
 
 def _draw(plan: "FloorPlan", path: Path) -> None:
-    from bisub.placement.reading_picture import write_reading
+    from bisub.placement.writers.reading_picture import write_reading
 
     write_reading(plan, path)
 

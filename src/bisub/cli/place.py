@@ -103,7 +103,7 @@ def place(
     """
     from bisub import placement
     from bisub.files.outputs import check_outputs
-    from bisub.placement.exports import WRITERS, document
+    from bisub.placement.writers.exports import WRITERS, document
 
     out = out or []
     check_outputs(out, WRITERS)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from bisub.core.arrays import Bools, Floats, Ints, real_number
 from bisub.core.errors import InputError
-from bisub.placement.masks import bounds, larger_than, wider_than
+from bisub.placement.geometry.masks import bounds, larger_than, wider_than
 
 # In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.
 _LEAST_ROOM = 1.0  # Square metres.

@@ -1,29 +1,22 @@
 """The entry point: floor plans and types of sensor in, a plan of sensors out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from bisub.core.arrays import Bools, real_number
+from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
-from bisub.core.runtime import limits, overtime
-from bisub.core.selection import Progress, Status
-from bisub.placement.half_marks import STOPPED
-from bisub.placement.job import Job, Plans
-from bisub.placement.model import Model, TooLarge
-from bisub.placement.regions import Correction, Zone
+from bisub.core.runtime import limits
+from bisub.core.selection import Status
+from bisub.placement.jobs.job import Job, Plans
+from bisub.placement.jobs.regions import Correction, Zone
+from bisub.placement.jobs.sensor import Existing, Sensor
 from bisub.placement.result import Placement
-from bisub.placement.samples import Detail
-from bisub.placement.search import OutOfReach, Search
-from bisub.placement.sensor import Existing, Sensor
+from bisub.placement.solving.half_marks import STOPPED
+from bisub.placement.solving.model import TooLarge
+from bisub.placement.solving.refinement import refined_plans
+from bisub.placement.solving.search import OutOfReach
 from bisub.solvers.methods import METHODS
 from bisub.solvers.request import Reporter, checked_settings
-
-_RECOUNT_TOLERANCE = 0.01
-_USUAL_SAMPLES = 25_000
-_FRESH_TRIES = 2
 
 
 def place(
@@ -61,7 +54,7 @@ def place(
     Raises:
         Unreachable: No plan reaches `coverage`. Its `plan` came closest.
     """
-    report = checked_settings(gap, effort, seed, progress).progress
+    progress = checked_settings(gap, effort, seed, progress).progress
     if not isinstance(method, str) or method not in METHODS:
         raise unknown("method", method, METHODS)
     job = Job(
@@ -83,7 +76,7 @@ def place(
     best = None
     try:
         with limits(threads, time_limit):
-            for found in _attempts(job, budget, coverage, settings, report):
+            for found in refined_plans(job, budget, coverage, settings, progress):
                 best = found
     except KeyboardInterrupt:
         if best is None:
@@ -96,69 +89,6 @@ def place(
     if budget is None and best.assured < coverage and best.selection.status not in STOPPED:
         raise OutOfReach(coverage, best)
     return replace(best, upper_bound=None, budget=None) if scoring else best
-
-
-def _attempts(
-    job: Job,
-    budget: float | None,
-    target: float,
-    settings: dict[str, Any],
-    report: Callable[[Progress], object] | None,
-) -> Iterator[Placement]:
-    """Plans on more and more sample points, until one stands up to a recount on every cell."""
-
-    def search_at(detail: Detail) -> Search:
-        with overtime():  # Without the lines of sight there would be no plan at all.
-            model = Model(job, report, detail)
-        # The solver's allowance of work grows more slowly than a building, so large ones get more.
-        boost = max(1, len(model.objective.weights) / _USUAL_SAMPLES) ** 0.25
-        return Search(model, settings | {"effort": settings["effort"] * boost})
-
-    search = search_at(Detail())
-    plan = search.reaching(target, report) if budget is None else search.within(budget, report)
-    yield plan
-    if budget is not None and search.can_economise(plan):
-        yield (plan := search.economised(plan, budget, report))
-    fresh_tries = _FRESH_TRIES
-    while plan.selection.status not in STOPPED:
-        detail, start = plan.model.detail, plan.selection.options
-        if _needs_finer_samples(plan):
-            search = search_at(detail._replace(fineness=1.6 * detail.fineness))
-        elif _hides_slivers(plan) and (slivers := _slivers(plan)):
-            search, fresh_tries = search_at(detail._replace(slivers=slivers)), fresh_tries - 1
-            start = search.topped_up(start, budget)
-        else:
-            return
-        if budget is not None:
-            plan = search.within(budget, report, start=start)
-        elif fresh_tries >= 0:
-            plan = search.reaching(target, report)
-        else:  # Every new plan has new slivers, so in the end the last one is mended instead.
-            plan = search.mended(plan, start)
-        yield plan
-
-
-def _needs_finer_samples(plan: Placement) -> bool:
-    return (
-        plan.model.job.sample_spacing is None
-        and not plan.model.detail.slivers
-        and any(survey.steps.sample > 1 for survey in plan.model.surveys)
-        and abs(plan.coverage - plan.recount) > _RECOUNT_TOLERANCE
-    )
-
-
-def _hides_slivers(plan: Placement) -> bool:
-    """Whether the sample points say that the job is done, while floor between them is blind."""
-    goal = 1.0 if plan.target is None else plan.target
-    return plan.recount < goal and (plan.coverage >= goal or plan.model.sees_all(plan.selection))
-
-
-def _slivers(plan: Placement) -> dict[str, Bools]:
-    """The plan's blind cells with those of earlier plans, or nothing if none of them is new."""
-    known = plan.model.detail.slivers
-    slivers = {floor.name: floor.blind | known.get(floor.name, False) for floor in plan.floors}
-    grew = sum(map(np.count_nonzero, slivers.values())) > sum(map(np.count_nonzero, known.values()))
-    return slivers if grew else {}
 
 
 def _checked_goal(

@@ -13,15 +13,15 @@ import numpy as np
 from bisub.core.arrays import Bools, Ints
 from bisub.core.runtime import overtime
 from bisub.core.selection import Selection, relative_gap
-from bisub.placement.floor import Floor
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.model import Model
-from bisub.placement.sensor import PlacedSensor, Sensor, total_cost
-from bisub.placement.visibility import Targets, Viewpoints
+from bisub.placement.geometry.visibility import Targets, Viewpoints
+from bisub.placement.jobs.floor import Floor
+from bisub.placement.jobs.sensor import PlacedSensor, Sensor, total_cost
+from bisub.placement.solving.model import Model
 from bisub.solvers.request import Reporter
 
 if TYPE_CHECKING:
-    from bisub.placement.search import Search
+    from bisub.placement.solving.search import Search
 
 
 class Purchase(NamedTuple):
@@ -144,6 +144,11 @@ class Placement:
         return math.fsum(floor.plan.area for floor in self.floors)
 
     @property
+    def wanted_area(self) -> float:
+        """The square metres that need covering."""
+        return math.fsum(np.count_nonzero(f.rules.wanted) * f.plan.cell**2 for f in self.floors)
+
+    @property
     def covered(self) -> Bools:
         """The covered cells of the first floor's plan. `floors` has those of each."""
         return self.floors[0].covered
@@ -182,11 +187,11 @@ class Placement:
 
     def save(self, *paths: str | PathLike[str]) -> None:
         """Write each file in the format that its extension names."""
-        from bisub.placement.exports import save
+        from bisub.placement.writers.exports import save
 
         save(self, [Path(path) for path in paths])
 
     def __str__(self) -> str:
-        from bisub.placement.wording import summary
+        from bisub.placement.writers.wording import summary
 
         return summary(self)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.masks import bounds, grown, pooled, spread_out
+from bisub.placement.geometry.masks import bounds, grown, pooled, spread_out
 from bisub.placement.readers.image import Greys
 from bisub.placement.readers.sheet import PAST_A_DOOR
 from bisub.placement.readers.walls import find_walls

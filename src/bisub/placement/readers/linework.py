@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from bisub.core.arrays import Bools, Floats
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.masks import bridged, grown, shrunk, touching
+from bisub.placement.geometry.masks import bridged, grown, shrunk, touching
 from bisub.placement.readers.layers import Role
 from bisub.placement.readers.outline import footprint
 

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from bisub.core.arrays import Bools
-from bisub.placement.masks import bounds, chosen, grown, parts, pooled, spread_out
+from bisub.placement.geometry.masks import bounds, chosen, grown, parts, pooled, spread_out
 
 _GAPS = (3.0, 7.0)  # Metres. Doors are closed first, so that a porch before one stays outside.
 _DOUBLE_DOOR = 2.2

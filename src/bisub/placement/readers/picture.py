@@ -8,7 +8,7 @@ from PIL import Image
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.masks import bounds, grown, rim, shrunk
+from bisub.placement.geometry.masks import bounds, grown, rim, shrunk
 from bisub.placement.readers.image import Greys, on_white, open_image
 from bisub.placement.readers.reading import LONGEST_PLAN, Reading
 from bisub.placement.readers.scan import UNEXPLORED, read_scan, white_level

@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.masks import grown, larger_than, rim, shrunk, touching, wider_than
+from bisub.placement.geometry.masks import grown, larger_than, rim, shrunk, touching, wider_than
 from bisub.placement.readers.image import Greys
 
 UNEXPLORED = 205  # The grey that robots' map savers give it.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from bisub.core.arrays import Bools
-from bisub.placement.masks import bridged, grown, larger_than, shrunk, wider_than
+from bisub.placement.geometry.masks import bridged, grown, larger_than, shrunk, wider_than
 from bisub.placement.readers.image import Greys
 from bisub.placement.readers.strokes import Pieces, straight
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.placement.masks import Labels, chosen, parts
+from bisub.placement.geometry.masks import Labels, chosen, parts
 
 
 @dataclass(frozen=True)

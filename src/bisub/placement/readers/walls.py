@@ -8,7 +8,7 @@ drawing draws its walls.
 import numpy as np
 
 from bisub.core.arrays import Bools
-from bisub.placement.masks import bounds, grown, parts, rim, shrunk, touching, wider_than
+from bisub.placement.geometry.masks import bounds, grown, parts, rim, shrunk, touching, wider_than
 from bisub.placement.readers.image import Greys
 from bisub.placement.readers.outline import footprint
 from bisub.placement.readers.sheet import CAVITY, PAST_A_DOOR, PAST_FURNITURE, STUB, THINNEST, Sheet

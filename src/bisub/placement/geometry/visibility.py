@@ -17,7 +17,7 @@ from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.runtime import spread
 from bisub.objectives.runs import Runs, Spans
-from bisub.placement.cones import Cone, stencils
+from bisub.placement.geometry.cones import Cone, stencils
 
 _STRIP = 4  # The index of stretches has an entry every 2**_STRIP columns.
 # A slope is a ratio of small whole numbers, so its product with a row number is either whole or
@@ -82,11 +82,11 @@ class Sight:
         return float(np.diff(self._stretches[:-1]).mean())
 
     def runs(
-        self, views: Viewpoints, targets: Targets, report: Callable[[float], object] | None = None
+        self, views: Viewpoints, targets: Targets, progress: Callable[[float], object] | None = None
     ) -> Runs:
         """The targets in each view. Shadows are cast once a site, for all its views.
 
-        `report` is told, on this thread, what share of the sites is done.
+        `progress` is told, on this thread, what share of the sites is done.
         """
         shapes = stencils(views.cones, self._shape)
         extent = np.array([min(cone.far, sum(self._shape)) for cone in views.cones])
@@ -100,8 +100,8 @@ class Sight:
 
         def look(begin: int, end: int) -> None:
             parts[begin] = _look(*grid, *sites, shapes, begin, end, start[1:])
-            if report and threading.current_thread() is caller:
-                report(end / max(len(far), 1))
+            if progress and threading.current_thread() is caller:
+                progress(end / max(len(far), 1))
 
         crowd = 1 + len(views.site) / max(len(far), 1) / 16
         spread(look, len(far), _WORK_A_ROW * shapes.shape[1] * crowd)

@@ -34,7 +34,7 @@ def document(plan: Placement) -> dict[str, Any]:
         "budget": plan.budget,
         "target": plan.target,
         "status": plan.selection.status,
-        "sensors": _sensors(plan),
+        "sensors": list(map(asdict, plan.sensors)),
         "types": [
             {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}
             | {"cost": kind.cost, "new": new, "existing": existing}
@@ -56,35 +56,30 @@ def document(plan: Placement) -> dict[str, Any]:
     }
 
 
-def _sensors(plan: Placement) -> list[dict[str, Any]]:
-    return [{"number": number} | asdict(sensor) for number, sensor in enumerate(plan.sensors, 1)]
-
-
 def _write_json(plan: Placement, path: Path) -> None:
     path.write_text(json.dumps(document(plan), indent=2) + "\n")
 
 
 def _write_table(plan: Placement, path: Path) -> None:
-    sensors = _sensors(plan)
-    columns = {name: [sensor[name] for sensor in sensors] for name in _COLUMNS}
+    columns = {name: [getattr(sensor, name) for sensor in plan.sensors] for name in _COLUMNS}
     columns["existing"] = ["yes" if existing else "no" for existing in columns["existing"]]
     table_writers(columns)[path.suffix.lower()](path)
 
 
 def _write_picture(plan: Placement, path: Path) -> None:
-    from bisub.placement.picture import write_picture
+    from bisub.placement.writers.picture import write_picture
 
     write_picture(plan, path)
 
 
 def _write_report(plan: Placement, path: Path) -> None:
-    from bisub.placement.report.page import write_report
+    from bisub.placement.writers.report.page import write_report
 
     write_report(plan, path)
 
 
 def _write_dxf(plan: Placement, path: Path) -> None:
-    from bisub.placement.dxf_output import write_dxf
+    from bisub.placement.writers.dxf import write_dxf
 
     write_dxf(plan, path)
 

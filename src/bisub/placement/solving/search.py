@@ -12,10 +12,10 @@ from bisub.core.errors import Unreachable
 from bisub.core.runtime import limits, overtime
 from bisub.core.selection import Selection, Status
 from bisub.objectives.coverage import Coverage
-from bisub.placement.half_marks import STOPPED, completed
-from bisub.placement.model import Model
+from bisub.placement.jobs.sensor import total_cost
 from bisub.placement.result import Placement
-from bisub.placement.sensor import total_cost
+from bisub.placement.solving.half_marks import STOPPED, completed
+from bisub.placement.solving.model import Model
 from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
 from bisub.solvers.ranking import Ledger, Ranking
@@ -125,7 +125,7 @@ class Search:
 
     def mended(self, plan: Placement, options: Ints) -> Placement:
         """The plan of these `options`, in place of one for a target, whose bound it keeps."""
-        cost = math.fsum(self.model.sensor(option, 0).cost for option in options.tolist())
+        cost = math.fsum(self.model.objective.options.amounts(self.model.cost, "cost")[options])
         selection = self.within(cost, start=options, method="greedy").selection
         status = selection.status if selection.status in STOPPED else Status.FINISHED
         selection = replace(selection, lower_bound=plan.lower_bound, status=status)
@@ -176,7 +176,7 @@ class Search:
         self, selection: Selection, budget: float | None = None, target: float | None = None
     ) -> Placement:
         model = self.model
-        sensors = tuple(map(model.sensor, selection.options.tolist(), selection.gains.tolist()))
+        sensors = model.sensors(selection)
         covered_area, coverage = model.covered(selection.options)
         bound = selection.upper_bound
         return Placement(

@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
-from bisub.placement.cones import Cone
-from bisub.placement.floor import Floor
-from bisub.placement.masks import shrunk
-from bisub.placement.sensor import Sensor
-from bisub.placement.visibility import Targets, Viewpoints
+from bisub.placement.geometry.cones import Cone
+from bisub.placement.geometry.masks import shrunk
+from bisub.placement.geometry.visibility import Targets, Viewpoints
+from bisub.placement.jobs.floor import Floor
+from bisub.placement.jobs.sensor import Sensor
 
 _STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
 _CORNER_OPENNESS = 0.42  # A right angle leaves a quarter open, and a straight wall half.

@@ -5,7 +5,7 @@ from contourpy import LineType, contour_generator
 from matplotlib.path import Path
 
 from bisub.core.arrays import Bools, Floats, Ints
-from bisub.placement.masks import bounds
+from bisub.placement.geometry.masks import bounds
 
 _STRAY = 0.6  # Cells by which a smoothed outline may leave the true one.
 

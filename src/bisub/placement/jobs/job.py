@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
-from bisub.placement.checks import all_of, checked_name, positive
-from bisub.placement.floor import Floor
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.regions import Correction, Zone
-from bisub.placement.sensor import Existing, Sensor
+from bisub.placement.jobs.checks import all_of, checked_name, positive
+from bisub.placement.jobs.floor import Floor
+from bisub.placement.jobs.regions import Correction, Zone
+from bisub.placement.jobs.sensor import Existing, Sensor
 
 Plans = FloorPlan | Sequence[FloorPlan] | Mapping[str, FloorPlan]
 

@@ -8,12 +8,12 @@ import numpy as np
 from scipy import ndimage
 
 from bisub.core.arrays import Floats
-from bisub.placement import wording
-from bisub.placement.contours import outlines, view_outlines
-from bisub.placement.masks import parts
+from bisub.placement.geometry.contours import outlines, view_outlines
+from bisub.placement.geometry.masks import parts
+from bisub.placement.jobs.sensor import PlacedSensor, Sensor
 from bisub.placement.result import CoveredFloor, Placement
-from bisub.placement.sensor import PlacedSensor, Sensor
-from bisub.placement.wording import money, percent
+from bisub.placement.writers import wording
+from bisub.placement.writers.wording import money, percent
 
 _LISTED_SPOTS = 6
 _LEAST_SPOT = 0.25  # Square metres.
@@ -42,8 +42,8 @@ def content(plan: Placement) -> Json:
     plans = []
     for entry in map(replace, curve):  # Copies, so that the curve does not keep a grid for each.
         floors = entry.floors
-        seen = {id(s): view(floor, i) for floor in floors for i, s in enumerate(floor.sensors)}
-        sensors = [_sensor(entry, s) | {"view": seen[id(s)]} for s in entry.sensors]
+        seen = {s.number: view(floor, i) for floor in floors for i, s in enumerate(floor.sensors)}
+        sensors = [_sensor(entry, s) | {"view": seen[s.number]} for s in entry.sensors]
         plans.append(_figures(entry) | _coverage(floors) | {"sensors": sensors})
     return {
         "floors": [_floor(floor) for floor in plan.floors],
@@ -83,9 +83,12 @@ def _floor(floor: CoveredFloor) -> Json:
 def _figures(plan: Placement) -> Json:
     new = sum(not sensor.existing for sensor in plan.sensors)
     old = len(plan.sensors) - new
-    wanted = sum(np.count_nonzero(f.wanted) * f.plan.cell**2 for f in plan.model.job.floors)
     tiles = [
-        ("Coverage", wording.covered_share(plan), f"{plan.covered_area:,.0f} of {wanted:,.0f} m²"),
+        (
+            "Coverage",
+            wording.covered_share(plan),
+            f"{plan.covered_area:,.0f} of {plan.wanted_area:,.0f} m²",
+        ),
         ("Cost", money(plan.cost), "" if plan.budget is None else f"budget {money(plan.budget)}"),
         ("Sensors", str(len(plan.sensors)), f"{new} new, {old} existing" if old else "all new"),
     ]

@@ -12,11 +12,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from bisub.core.errors import InputError
 from bisub.files.tables import read_text
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.jobs.regions import Correction, Zone
+from bisub.placement.jobs.sensor import Existing, Sensor
+from bisub.placement.projects.saved import read_sensors
 from bisub.placement.readers.formats import read_plan
 from bisub.placement.readers.reading import Length, Number, Reading
-from bisub.placement.regions import Correction, Zone
-from bisub.placement.saved import read_sensors
-from bisub.placement.sensor import Existing, Sensor
 from bisub.placement.validation import check_version, validated
 
 PROJECT_VERSION = 1

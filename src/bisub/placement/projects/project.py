@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from bisub.placement.jobs.regions import Zone
+from bisub.placement.jobs.sensor import Existing, Sensor
 from bisub.placement.planner import place
-from bisub.placement.regions import Zone
 from bisub.placement.result import Placement
-from bisub.placement.sensor import Existing, Sensor
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Project:
     @staticmethod
     def read(path: str | PathLike[str]) -> "Project":
         """Read a project file. Paths in it are relative to its folder."""
-        from bisub.placement.project_file import read_project
+        from bisub.placement.projects.project_file import read_project
 
         return Project(*read_project(Path(path)))
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
-from bisub.placement.checks import Point
-from bisub.placement.cones import Cone
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.regions import Correction, Zone
-from bisub.placement.sensor import Sensor
-from bisub.placement.visibility import Sight
+from bisub.placement.geometry.cones import Cone
+from bisub.placement.geometry.visibility import Sight
+from bisub.placement.jobs.checks import Point
+from bisub.placement.jobs.regions import Correction, Zone
+from bisub.placement.jobs.sensor import Sensor
 
 _SNAP = 0.5  # Metres. A point on a wall means the floor beside it.
 

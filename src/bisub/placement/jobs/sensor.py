@@ -5,9 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, get_args
 
-from bisub.core.arrays import real_number, whole_number
+from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
-from bisub.placement.checks import Point, checked_name, points, positive, settle, signed
+from bisub.placement.jobs.checks import (
+    Point,
+    checked_name,
+    counted,
+    points,
+    positive,
+    settle,
+    signed,
+)
 
 Mount = Literal["anywhere", "wall", "corner", "points"]
 
@@ -50,12 +58,12 @@ class Sensor:
             cost=real_number(self.cost, f"cost {of}"),
             fov=positive(self.fov, f"fov {of}"),
             min_range=real_number(self.min_range, f"min_range {of}"),
-            headings=whole_number(self.headings, f"headings {of}", least=1),
+            headings=counted(self.headings, f"headings {of}", least=1, most=360),
             points=_by_floor(self.points, f"points {of}"),
-            most=None if self.most is None else whole_number(self.most, f"most {of}"),
+            most=None if self.most is None else counted(self.most, f"most {of}"),
         )
-        if max(self.fov, self.headings) > 360:
-            raise InputError(f"{'fov' if self.fov > 360 else 'headings'} {of} must be at most 360")
+        if self.fov > 360:
+            raise InputError(f"fov {of} must be at most 360")
         settle(self, range=self._checked_range(of))
         if self.min_range >= self.range:
             raise InputError(f"min_range {of} must be below its range, {self.range:g} m")
@@ -71,7 +79,7 @@ class Sensor:
         if (self.resolution is None) != (self.density is None):
             raise InputError(f"resolution and density {of} must be given together")
         if self.resolution is not None:
-            pixels = whole_number(self.resolution, f"resolution {of}", least=1)
+            pixels = counted(self.resolution, f"resolution {of}", least=1)
             settle(self, resolution=pixels, density=positive(self.density, f"density {of}"))
             angle = math.radians(self.fov)
             # A fisheye or panoramic lens spreads its pixels along an arc.
@@ -128,6 +136,8 @@ class Existing:
 class PlacedSensor:
     """One sensor of a plan. `row` and `col` are its cell; `heading` is 0 if it sees all round."""
 
+    number: int
+    """Its place in the plan, from 1."""
     type: str
     row: int
     col: int

@@ -9,10 +9,10 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, real_number, whole_number
+from bisub.core.arrays import Bools, Floats, real_number
 from bisub.core.errors import InputError, unknown
-from bisub.placement.checks import Point, checked_name, points, positive, settle
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.jobs.checks import Point, checked_name, counted, points, positive, settle
 
 Kind = Literal["wall", "erase", "glass"]
 
@@ -49,7 +49,7 @@ class Zone:
         if self.priority is not None:
             settle(self, priority=real_number(self.priority, f"priority {of}"))
         if self.seen_by is not None:
-            settle(self, seen_by=whole_number(self.seen_by, f"seen_by {of}", least=1))
+            settle(self, seen_by=counted(self.seen_by, f"seen_by {of}", least=1))
         if self.mount not in (None, True, False):
             raise InputError(f"mount {of} must be true or false, not {self.mount!r}")
 

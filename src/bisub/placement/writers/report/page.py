@@ -6,16 +6,16 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from bisub.placement.report.content import content
 from bisub.placement.result import Placement
-from bisub.placement.wording import summary
+from bisub.placement.writers.report.content import content
+from bisub.placement.writers.wording import summary
 
 _SCRIPTS = ("elements.js", "camera.js", "map.js", "curve.js", "report.js")
 
 
 def write_report(plan: Placement, path: Path) -> None:
     def asset(name: str) -> str:
-        return files("bisub.placement.report").joinpath(name).read_text(encoding="utf-8")
+        return files("bisub.placement.writers.report").joinpath(name).read_text(encoding="utf-8")
 
     sources = dict.fromkeys(floor.plan.source.stem for floor in plan.floors if floor.plan.source)
     page = Template(asset("page.html")).substitute(

@@ -8,12 +8,12 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.objectives.runs import Runs
-from bisub.placement.floor import Floor
-from bisub.placement.job import Job
-from bisub.placement.samples import Detail, sample, steps_for
-from bisub.placement.sites import Sites
-from bisub.placement.spacing import too_close
-from bisub.placement.visibility import Viewpoints
+from bisub.placement.geometry.visibility import Viewpoints
+from bisub.placement.jobs.floor import Floor
+from bisub.placement.jobs.job import Job
+from bisub.placement.solving.samples import Detail, sample, steps_for
+from bisub.placement.solving.sites import Sites
+from bisub.placement.solving.spacing import too_close
 
 _PILOT_SITES = 100
 
@@ -83,8 +83,8 @@ class Survey:
         """For new sensors."""
         return len(self.offers.views.row) - len(self.existing)
 
-    def runs(self, report: Callable[[float], object]) -> Runs:
-        return self.floor.sight.runs(self.offers.views, self.samples.targets, report)
+    def runs(self, progress: Callable[[float], object]) -> Runs:
+        return self.floor.sight.runs(self.offers.views, self.samples.targets, progress)
 
     def _offers(self, cells_by_type: dict[str, Ints]) -> Offers:
         types, plan = self._job.types, self.floor.plan

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any, TypeVar
 
-from bisub.core.arrays import real_array
+from bisub.core.arrays import real_array, whole_number
 from bisub.core.errors import InputError
 
 T = TypeVar("T")
@@ -28,6 +28,12 @@ def signed(value: object, name: str) -> float:
 def positive(value: object, name: str) -> float:
     if (number := signed(value, name)) <= 0:
         raise InputError(f"{name} must be above 0, not {number:g}")
+    return number
+
+
+def counted(value: object, name: str, least: int = 0, most: int = 10**9) -> int:
+    if (number := whole_number(value, name, least=least)) > most:
+        raise InputError(f"{name} must be at most {most:,}")
     return number
 
 

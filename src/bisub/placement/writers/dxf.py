@@ -10,8 +10,8 @@ import numpy as np
 
 from bisub.core.arrays import Floats
 from bisub.core.errors import import_extra
-from bisub.placement.contours import outlines, view_outlines
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.geometry.contours import outlines, view_outlines
 from bisub.placement.readers.dxf import HEADER_UNITS
 from bisub.placement.result import CoveredFloor, Placement
 
@@ -45,7 +45,6 @@ def _draw_floor(drawing: Any, plan: Placement, floor: CoveredFloor) -> None:
     sensors, views = layer("SENSORS"), layer("VIEWS")
     if not floor.plan.layers:  # There is no CAD drawing to lay the sensors over.
         _draw_loops(space, floor.plan, outlines(floor.plan.wall), {"layer": layer("WALLS")})
-    numbers = {id(sensor): number for number, sensor in enumerate(plan.sensors, 1)}
     for sensor, view in zip(floor.sensors, floor.views, strict=True):
         colour = _COLOURS[list(plan.types).index(sensor.type) % len(_COLOURS)]
         _draw_loops(space, floor.plan, view_outlines(view), {"layer": views, "color": colour})
@@ -56,7 +55,7 @@ def _draw_floor(drawing: Any, plan: Placement, floor: CoveredFloor) -> None:
             turn = math.radians(sensor.heading)
             tip = x + 3 * mark * math.cos(turn), y + 3 * mark * math.sin(turn)
             space.add_line((x, y), tip, style)
-        label = f"{numbers[id(sensor)]} {_literal(sensor.type)}" + " (existing)" * sensor.existing
+        label = f"{sensor.number} {_literal(sensor.type)}" + " (existing)" * sensor.existing
         space.add_text(label, height=mark, dxfattribs=style | {"insert": (x + mark, y + mark)})
 
 

@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from bisub.core.errors import InputError
 from bisub.files.tables import read_table, read_text
-from bisub.placement.exports import FORMAT_VERSION
-from bisub.placement.sensor import Existing
+from bisub.placement.jobs.sensor import Existing
 from bisub.placement.validation import check_version, validated
+from bisub.placement.writers.exports import FORMAT_VERSION
 
 _YES = {"true", "yes", "y", "x", "1", "wahr", "vrai"}
 _NO = {"false", "no", "n", "", "0", "falsch", "faux"}

@@ -17,10 +17,9 @@ from matplotlib.patches import Patch, Wedge
 from PIL import Image
 
 from bisub.core.arrays import Bools
-from bisub.placement.masks import bounds, grown
+from bisub.placement.geometry.masks import bounds, grown
 from bisub.placement.result import CoveredFloor, Placement
-from bisub.placement.sensor import Sensor
-from bisub.placement.wording import count, headline, money, proof, recount, sampling
+from bisub.placement.writers.wording import count, headline, money, proof, recount, sampling
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
 _FILLS = {
@@ -76,7 +75,6 @@ def _figure(plan: Placement) -> Figure:
     write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + ".", 11.5)
     write(0.25, f"{sampling(plan)} {recount(plan)}", 8.5, _QUIET)
     top = height - _HEAD
-    numbers = {id(sensor): number for number, sensor in enumerate(plan.sensors, 1)}
     for floor, fill, window, (tall, wide) in zip(plan.floors, fills, windows, sizes, strict=True):
         if len(plan.floors) > 1:
             write(top - 0.22, f"Floor {floor.name}", 13, weight="bold")
@@ -86,7 +84,7 @@ def _figure(plan: Placement) -> Figure:
         _draw_floor(axes, fill, window)
         cells_an_inch = (window[1].stop - window[1].start) / wide
         _draw_zones(axes, floor)
-        _draw_sensors(axes, floor, plan.types, looks, numbers, cells_an_inch)
+        _draw_sensors(axes, floor, plan, looks, cells_an_inch)
         _draw_scale(axes, window, floor.plan.cell, cells_an_inch)
     corner = (_MARGIN - 0.1) / width, foot / height
     figure.legend(
@@ -154,16 +152,15 @@ def _draw_zones(axes: Axes, floor: CoveredFloor) -> None:
 def _draw_sensors(
     axes: Axes,
     floor: CoveredFloor,
-    types: dict[str, Sensor],
+    plan: Placement,
     looks: Looks,
-    numbers: dict[int, int],
     cells_an_inch: float,
 ) -> None:
-    size = 14 if len(numbers) < 100 else 16
+    size = 14 if len(plan.sensors) < 100 else 16
     places = [complex(sensor.col, sensor.row) for sensor in floor.sensors]
     badges = _apart(places, 1.1 * size / 72 * cells_an_inch)
     for sensor, badge in zip(floor.sensors, badges, strict=True):
-        look, fov, place = looks[sensor.type], types[sensor.type].fov, (sensor.col, sensor.row)
+        look, fov, place = looks[sensor.type], plan.types[sensor.type].fov, (sensor.col, sensor.row)
         x, y = badge.real, badge.imag
         if (x, y) != place:
             tie: Any = {"color": _INK, "lw": 0.8, "marker": ".", "markevery": [0], "zorder": 1.5}
@@ -177,7 +174,7 @@ def _draw_sensors(
         style = look | hollow if sensor.existing else look
         axes.add_artist(Line2D([x], [y], markersize=size, clip_on=False, **style))
         ink = look["color"] if sensor.existing else "white"
-        label = str(numbers[id(sensor)])
+        label = str(sensor.number)
         axes.text(
             x, y, label, size=6.5, weight="bold", color=ink, ha="center", va="center_baseline"
         )

@@ -109,9 +109,8 @@ def _doubtful_scale(plan: Placement) -> str:
 
 def summary(plan: Placement) -> str:
     lines = ["; ".join(filter(None, [headline(plan), proof(plan)])) + ".", ""]
-    wanted = sum(floor.rules.wanted.sum() * floor.plan.cell**2 for floor in plan.floors)
-    spare = "" if math.isclose(wanted, plan.floor_area) else " that need covering"
-    facts = [("Covered", f"{plan.covered_area:,.1f} of {wanted:,.1f} m²{spare}")]
+    spare = "" if math.isclose(plan.wanted_area, plan.floor_area) else " that need covering"
+    facts = [("Covered", f"{plan.covered_area:,.1f} of {plan.wanted_area:,.1f} m²{spare}")]
     if proved := gap(plan):
         facts.append(("Proved gap", proved))
     limit = "" if plan.budget is None else f" of {money(plan.budget)}"

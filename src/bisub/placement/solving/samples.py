@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
-from bisub.placement.floor import Floor
-from bisub.placement.job import Job
-from bisub.placement.visibility import Targets
+from bisub.placement.geometry.visibility import Targets
+from bisub.placement.jobs.floor import Floor
+from bisub.placement.jobs.job import Job
 
 _SITES_A_VIEW = 8
 _MOST_SITES_A_VIEW = 32  # For a type that sees much further than the others.

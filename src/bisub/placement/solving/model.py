@@ -14,11 +14,11 @@ from bisub.core.options import Options
 from bisub.core.selection import Progress, Selection
 from bisub.objectives.coverage import Coverage
 from bisub.objectives.runs import Runs
-from bisub.placement.job import Job
-from bisub.placement.samples import Detail
-from bisub.placement.sensor import Existing, PlacedSensor
-from bisub.placement.spacing import Spacing
-from bisub.placement.survey import Survey
+from bisub.placement.jobs.job import Job
+from bisub.placement.jobs.sensor import Existing, PlacedSensor
+from bisub.placement.solving.samples import Detail
+from bisub.placement.solving.spacing import Spacing
+from bisub.placement.solving.survey import Survey
 
 _BYTES_AN_OPTION = 400
 _BYTES_A_RUN = 20
@@ -34,7 +34,7 @@ class Model:
     def __init__(
         self,
         job: Job,
-        report: Callable[[Progress], object] | None = None,
+        progress: Callable[[Progress], object] | None = None,
         detail: Detail | None = None,
     ) -> None:
         self.job, self.detail = job, detail or Detail()
@@ -72,8 +72,8 @@ class Model:
             self.constraints += [_spacing(*start, job.min_spacing) for start in starts]
 
         def show(share: float) -> None:
-            if report:
-                report(Progress(f"lines of sight, {share:.0%}"))
+            if progress:
+                progress(Progress(f"lines of sight, {share:.0%}"))
 
         self.objective = Coverage.from_runs(
             options,
@@ -99,15 +99,20 @@ class Model:
         """Rounded past the last digits, so that 19 cells of 20 are 0.95 at any cell size."""
         return min(round(value / self.total, 14), 1.0)
 
-    def sensor(self, option: int, gain: float) -> PlacedSensor:
-        number = int(np.searchsorted(self._first_option, option, side="right")) - 1
-        survey, own = self.surveys[number], option - self._first_option[number]
+    def sensors(self, selection: Selection) -> tuple[PlacedSensor, ...]:
+        picks = zip(selection.options.tolist(), selection.gains.tolist(), strict=True)
+        return tuple(self._sensor(number, *pick) for number, pick in enumerate(picks, 1))
+
+    def _sensor(self, number: int, option: int, gain: float) -> PlacedSensor:
+        floor = int(np.searchsorted(self._first_option, option, side="right")) - 1
+        survey, own = self.surveys[floor], option - self._first_option[floor]
         views, options = survey.offers.views, self.objective.options
         item, name = int(options.item[option]), options.types[options.type[option]]
         row, col = int(views.row[views.site[own]]), int(views.col[views.site[own]])
         given = self._existing.get(item)
         x, y = (given.x, given.y) if given else survey.floor.plan.to_metres(row, col)
         return PlacedSensor(
+            number=number,
             type=name,
             row=row,
             col=col,

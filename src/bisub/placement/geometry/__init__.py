@@ -1,0 +1,1 @@
+"""Shapes and sight on a grid of cells."""

@@ -1,0 +1,1 @@
+"""Project files, and saved plans that are read back."""

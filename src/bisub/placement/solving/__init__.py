@@ -1,0 +1,1 @@
+"""A job as options, weights and constraints, and the searches that are run on it."""

@@ -1,0 +1,1 @@
+"""A plan as words, tables, pictures, a CAD layer and a report."""
