@@ -127,11 +127,11 @@ def mat():
     curve.set_xticks(counts, map(str, counts))
     curve.legend(frameon=False, loc="lower right")
     curve.spines[["top", "right"]].set_visible(False)
-    bed.imshow(X.mean(axis=0).reshape(64, 32), cmap="Greys", vmax=2 * X.mean(axis=0).max())
+    bed.imshow(np.sqrt(X.mean(axis=0)).reshape(64, 32), cmap="Greys")
     down, across = np.divmod(by_information(X, y, 20), 32)
-    bed.scatter(across, down, s=95, color="#d55e00")
+    bed.scatter(across, down, s=80, color="#d55e00")
     for rank, place in enumerate(zip(across, down, strict=True), 1):
-        bed.annotate(rank, place, color="white", fontsize=6.5, ha="center", va="center")
+        bed.annotate(rank, place, color="white", fontsize=6, ha="center", va="center")
     bed.set(xticks=[], yticks=[], xlabel="The first 20, on the mean pressure")
     figure.savefig(PICTURES / "pressure_mat.png")
 
