@@ -42,7 +42,7 @@ class Annealing:
     def cool(self, moves: int, until: float, heat: float = 1.0) -> bool:
         """Make `moves` moves, or as many as fit before the meter reads `until`, ever stricter.
 
-        Returns False if it gave up, since moves are too dear to reach even half of the picks.
+        Returns False if it gave up, since moves are too dear to reach a fifth of the picks.
         """
         run, bench, meter = self._run, self._bench, self._run.problem.meter
         run.begin("local search")
@@ -51,7 +51,7 @@ class Annealing:
         self._refill()
         score, started, typical = self._score(), meter.work, self._typical_pick()
         self._accept()
-        first_best, slowest_pace = run.value, 2 * _TRIAL_MOVES / max(len(bench.state.chosen), 1)
+        first_best, slowest_pace = run.value, 5 * _TRIAL_MOVES / max(len(bench.state.chosen), 1)
         for move in range(moves):
             if self._done() or meter.work >= until:
                 break
