@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from brute import random_rules, subsets
-from definitions import ALL
+from definitions import ALL, graph_cut, modular, probabilistic_coverage
 
 import bisub
 from bisub import Property
@@ -106,3 +106,17 @@ def test_solutions_and_bounds_against_brute_force(make, method):
             selection = bisub.maximize(objective, *rules.constraints, **arguments)
             rules.check(selection, fn, optimum)
             assert method != "exact" or selection.value == close(optimum)
+
+
+@pytest.mark.parametrize("make", [graph_cut, modular, probabilistic_coverage])
+def test_slopes_are_mean_gains(make):
+    for rng, _, objective, plain in cases(make, 6):
+        fractional, chances = objective.fractional(), rng.random(6)
+        for share in (0.5, 1):
+            for option, chance in enumerate(chances):
+                fractional.lift(option, share * chance)
+        slopes = np.zeros(6)
+        for drawn in subsets(range(6)):
+            odds = np.where(np.isin(range(6), drawn), chances, 1 - chances).prod()
+            slopes += [odds * (plain([*{*drawn, o}]) - plain([*{*drawn} - {o}])) for o in range(6)]
+        assert fractional.slopes(np.arange(6)) == close(slopes)

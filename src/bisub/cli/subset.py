@@ -1,32 +1,19 @@
 """`bisub subset`: a table in, its most representative rows out."""
 
 import json
-import math
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import ending, gap_text, number, table_lines
+from bisub.cli.subset_report import Compared, document, summary, with_ranks
 from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath, counts_of
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 from bisub.core.errors import InputError
 
 if TYPE_CHECKING:
     from bisub.core.constraints import Constraint
-    from bisub.core.selection import Selection
     from bisub.files.table import Table
-
-_COLUMNS_SHOWN = 6
-
-
-class _Compared(NamedTuple):
-    n_rows: int
-    used: list[str]
-    skipped: list[str]
-    n_filled: int | None
-    """Not counted in a folder."""
 
 
 def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -133,7 +120,7 @@ def subset(
                 **search,
             )
             compared, places = (
-                _Compared(n_rows, recipe.used, recipe.skipped, None),
+                Compared(n_rows, recipe.used, recipe.skipped, None),
                 list(range(len(best))),
             )
         else:
@@ -156,13 +143,13 @@ def subset(
                 seed=seed,
             )
             best = maximize(function, *constraints, gap=gap, progress=progress, **search)
-            compared, places = _Compared(len(source), *features[1:]), best.items.tolist()
-    picked = _picked(source.take(places), best)
-    text = json.dumps(_document(best, compared, picked), indent=2) if as_json or out else ""
+            compared, places = Compared(len(source), *features[1:]), best.items.tolist()
+    picked = with_ranks(source.take(places), best)
+    text = json.dumps(document(best, compared, picked), indent=2) if as_json or out else ""
     writers = table_writers(picked, source.delimiter, source.decimal or ".")
     writers |= dict.fromkeys(PICTURE_FORMATS, partial(draw_curve, best, objective))
     write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
-    print(text if as_json else "\n".join(_summary(best, compared, picked, budget, out)))
+    print(text if as_json else "\n".join(summary(best, compared, picked, budget, out)))
 
 
 def _constraints(
@@ -181,53 +168,3 @@ def _constraints(
     if most is not None and group is not None:
         constraints.append(Quota(table.text(group), most))
     return constraints
-
-
-def _picked(rows: dict[str, Any], best: "Selection") -> dict[str, Any]:
-    """Where the table has a column of the same name, ours gives way."""
-    own = {"rank": range(1, len(best) + 1), "gain": best.gains, "row": best.items}
-    for name in list(own):
-        free = name
-        while free in rows:
-            free = f"subset_{free}"
-        own[free] = own.pop(name)
-    return own | rows
-
-
-def _document(best: "Selection", features: _Compared, picked: dict[str, Any]) -> dict[str, Any]:
-    from bisub.files.table_writers import records
-
-    facts = ("value", "upper_bound", "gap", "cost", "status", "method", "caveat")
-    return {name: getattr(best, name) for name in facts} | {
-        "columns": features.used,
-        "skipped_columns": features.skipped,
-        "filled_cells": features.n_filled,
-        "items": best.items.tolist(),
-        "rows": records(picked),
-    }
-
-
-def _summary(
-    best: "Selection",
-    features: _Compared,
-    picked: dict[str, Any],
-    budget: float | None,
-    written: list[Path],
-) -> list[str]:
-    from bisub.files.table_writers import listed
-
-    count = f"{len(best):,} of {features.n_rows:,} rows"
-    spent = "" if budget is None else f" costing {number(best.cost)}"
-    lines = [f"Picked {count}{spent}, with value {number(best.value)}."]
-    if best.status == "optimal":
-        lines.append("That is proved to be the best possible.")
-    elif len(best) and best.upper_bound is not None and math.isfinite(gap := best.gap or 0.0):
-        lines.append(f"No choice exceeds {number(best.upper_bound, math.ceil)}: {gap_text(gap)}.")
-    lines += [f"The {best.caveat}."] * bool(best.caveat)
-    shown = {name: listed(column) for name, column in list(picked.items())[:_COLUMNS_SHOWN]}
-    lines += ["", *table_lines(shown), "", f"Compared by {len(features.used):,} columns."]
-    if features.skipped:
-        lines.append(f"Left out as identifiers or free text: {', '.join(features.skipped)}.")
-    if features.n_filled:
-        lines.append(f"{features.n_filled:,} empty cells count as their column's mean.")
-    return lines + ending(best.status) + [f"Wrote {', '.join(map(str, written))}"] * bool(written)

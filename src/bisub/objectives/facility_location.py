@@ -20,7 +20,13 @@ from bisub.objectives.data_rows import (
     is_sparse,
     stacked,
 )
-from bisub.objectives.facility_oracles import ROUNDING, DenseOracle, FacilityOracle, SparseOracle
+from bisub.objectives.facility_oracles import (
+    ROUNDING,
+    DenseOracle,
+    FacilityOracle,
+    SparseOracle,
+    noise_of,
+)
 from bisub.objectives.facility_relaxation import FacilityRelaxation, facility_model
 from bisub.objectives.matrices import Matrix, Sparse, Stored, chunks, transposed
 from bisub.objectives.neighbors import nearest
@@ -96,12 +102,12 @@ class FacilityLocation(Objective):
             self.gain_work = 10 + matrix.entry_work * matrix.csr.nnz / max(len(options), 1)
         else:
             stored = not isinstance(matrix, Computed) or matrix.fits_in_memory
-            self.gain_work = (
-                2 + (0.2 if stored else matrix.entry_work) * len(weights) / _USUAL_PICKS
-            )
+            entry_work = 0.2 if stored else matrix.entry_work
+            self.gain_work = 2 + entry_work * len(weights) / _USUAL_PICKS
             self.precision = 1e-7 if matrix.error else 1e-12 + ROUNDING * len(options)
-            self.absolute_error = (
-                matrix.error * total * (2 + 0.1 * len(options) / max(len(weights), 1))
+            # Each client's similarity may be off, and each gain under the noise is dropped.
+            self.absolute_error = 2 * matrix.error * total + len(options) * noise_of(
+                matrix, weights
             )
         if isinstance(matrix, Computed):
             check_size(total * (1 + matrix.left.longest) * (1 + matrix.right.longest), "X")
@@ -166,10 +172,8 @@ class FacilityLocation(Objective):
 
     def _first_tally(self) -> Tally:
         if self._first is None:
-            matrix = self.matrix
-            totals = matrix.column_totals(self.weights) if isinstance(matrix, Computed) else None
-            levels = np.full(len(self.weights), matrix.floor)
-            self._first = Tally(matrix.fastest(), self.weights, levels, totals)
+            levels = np.full(len(self.weights), self.matrix.floor)
+            self._first = Tally(self.matrix.fastest(), self.weights, levels)
         return self._first
 
 

@@ -25,6 +25,11 @@ ROUNDING = 1e-14
 """A kept gain below this share of its first value is what the subtractions have left over."""
 
 
+def noise_of(matrix: Matrix, weights: Floats) -> float:
+    """A gain that float32 alone can make, between one client and two nearly equal options."""
+    return 0.1 * matrix.error * float(weights.sum()) / max(len(weights), 1)
+
+
 class FacilityOracle(Oracle):
     def __init__(self, matrix: Matrix, weights: Floats, at_empty: float) -> None:
         self._matrix = matrix
@@ -88,7 +93,7 @@ class DenseOracle(FacilityOracle):
         self._first_tally, self._copies = first_tally, copies
         self._copies_held = np.zeros(len(copies), np.int64)
         self._clients = np.arange(len(weights), dtype=np.int32)
-        self._noise = 0.1 * matrix.error * weights.sum() / max(len(weights), 1)
+        self._noise = noise_of(matrix, weights)
         self._wide: Tally | None = None
         self._narrow: Tally | None = None
         self._narrow_place = self._wide_place = np.arange(len(copies))

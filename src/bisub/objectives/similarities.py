@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
 from bisub.core.options import Options
@@ -44,9 +44,8 @@ class Computed(Matrix):
             sample = metric.between(left[few[0]], right[few[1]])
             steps = np.diff(np.sort(sample, axis=1), axis=1).ravel()
             steps = np.sort(steps[steps > 0])
-            single = not len(steps) or steps[len(steps) // 2] > 5 * metric.rounding_error(
-                left, right
-            )
+            error = metric.rounding_error(left, right)
+            single = not len(steps) or steps[len(steps) // 2] > 5 * error
         return Computed(metric, left, right, single)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -69,17 +68,6 @@ class Computed(Matrix):
 
     def fastest(self) -> Matrix:
         return self._stored if self.fits_in_memory else self
-
-    def column_totals(self, weights: Floats) -> Floats | None:
-        """The weighted sum of each column, if no entry is negative and a product gives it."""
-        if not (self.metric.is_product and self.left.non_negative and self.right.non_negative):
-            return None
-        return self.products_with_sum(weights)
-
-    def products_with_sum(self, weights: Floats) -> Floats:
-        with one_blas_thread:
-            total = Vectors((weights @ self.left.rows)[None, :])
-        return self.metric.between(self.right, total)[:, 0]
 
     @cached_property
     def first_copies(self) -> Ints:

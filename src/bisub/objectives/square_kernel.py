@@ -39,7 +39,8 @@ class VectorKernel:
         """The sum of each column over the first rows."""
         size = len(self.vectors)
         if self.metric.is_product:
-            return self.matrix.products_with_sum((np.arange(size) < n_rows).astype(float))
+            total = np.reshape(self.vectors.rows[:n_rows].sum(axis=0), (1, -1))
+            return self.metric.between(self.vectors, Vectors(total))[:, 0]
         totals = np.empty(size)
 
         def add_up(begin: int, end: int) -> None:

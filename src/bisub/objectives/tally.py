@@ -23,12 +23,9 @@ _HEIGHT, _WIDTH = 256, 1024
 class Tally:
     """`totals[i]` is Σⱼ weights[j] · max(matrix[j, i] − levels[j], 0)."""
 
-    def __init__(
-        self, matrix: Matrix, weights: Floats, levels: Floats, totals: Floats | None = None
-    ) -> None:
+    def __init__(self, matrix: Matrix, weights: Floats, levels: Floats) -> None:
         self.matrix, self._weights = matrix, weights
-        self._levels = np.full(len(levels), np.inf) if totals is None else levels.copy()
-        self.totals = np.zeros(matrix.shape[1]) if totals is None else totals
+        self._levels, self.totals = np.full(len(levels), np.inf), np.zeros(matrix.shape[1])
         self.move_to(levels)
 
     def work_to(self, levels: Floats) -> float:
