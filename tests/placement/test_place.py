@@ -244,6 +244,15 @@ def test_nothing_is_mounted_on_glass_or_on_unexplored_space(mount, beyond):
     assert (np.any(near, axis=0) if mount == "wall" else np.all(near, axis=0)).all()
 
 
+def test_a_column_takes_a_wall_mount_and_the_leg_of_a_table_does_not():
+    floor = np.pad(np.ones((60, 100), dtype=bool), 9)
+    floor[36:42, 30:36] = floor[38:40, 80:82] = False
+    sites = Sites(Job(as_if_read(FloorPlan(floor, 0.05)), PAIR).floors[0], 5)
+    rows, cols = np.divmod(sites.of(Sensor("s", 1, mount="wall")), 118)
+    inner = cols[(abs(rows - 39) < 10) & (abs(cols - 59) < 40)]
+    assert (inner.min(), inner.max()) == (29, 36)
+
+
 def test_a_sensor_that_is_listed_twice_is_one_sensor():
     camera = Sensor("c", 9, cost=5, fov=90)
     listed = [

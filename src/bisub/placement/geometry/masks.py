@@ -64,6 +64,13 @@ def touching(mask: Bools, seeds: Bools, *, corners: bool = False) -> Bools:
     return chosen(labels, np.bincount(labels[seeds], minlength=sizes.size) > 0)
 
 
+def filled(mask: Bools) -> Bools:
+    """`mask` with its holes."""
+    around = np.pad(~mask, 1, constant_values=True)
+    labels, _ = parts(around)
+    return np.asarray(labels[1:-1, 1:-1] != labels[0, 0])
+
+
 def bounds(mask: Bools) -> tuple[slice, slice]:
     """The least window that holds all of a mask that is not empty."""
     rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))

@@ -29,9 +29,7 @@ class Floor:
             if correction.floor in (None, name):
                 plan = correction.applied_to(plan)
         self.name, self.plan = name, plan
-        self.outlines = {zone: zone.cells(plan) for zone in zones if zone.floor in (None, name)}
-        """All the cells of each zone, walls included."""
-        self.zones = {zone: cells & plan.floor for zone, cells in self.outlines.items()}
+        self.zones = {z: z.cells(plan) & plan.floor for z in zones if z.floor in (None, name)}
         """The floor cells of each zone."""
 
     @cached_property

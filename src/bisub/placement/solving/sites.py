@@ -10,12 +10,13 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.masks import shrunk
+from bisub.placement.geometry.masks import larger_than, shrunk
 from bisub.placement.geometry.visibility import Targets, Viewpoints
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.sensor import Sensor
 
 _STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
+_LEAST_WALL = 0.03  # Square metres. In a file, less is noise or the leg of a table.
 _CORNER_OPENNESS = 0.42  # A right angle leaves a quarter open, and a straight wall half.
 _COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
 
@@ -84,11 +85,15 @@ class Sites:
         """`[direction, distance, cell]` is whether a wall is there, and not behind glass."""
         plan, reach = self._floor.plan, 1 + self._stand_off
         # Only a scan's outside may be its wall. Elsewhere it is unexplored, or beyond an entrance.
-        solid = np.pad(plan.opaque if plan.kind == "scan" else plan.wall, reach, constant_values=1)
+        solid = plan.opaque if plan.kind == "scan" else plan.wall
+        if plan.source is not None:
+            solid = larger_than(solid, _LEAST_WALL / plan.cell**2, corners=True)
         down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
         around = rows + down, cols + right
         glazed = np.logical_or.accumulate(np.pad(plan.glass, reach)[around], axis=1)
-        return np.asarray(solid[around] & ~glazed)
+        hits = np.pad(solid, reach, constant_values=True)[around] & ~glazed
+        # A cell that touches glass must touch a wall too.
+        return np.asarray(hits & (hits[:, 0].any(axis=0) | ~glazed[:, 0].any(axis=0)))
 
     def _openness(self, rows: Ints, cols: Ints) -> Floats:
         """The share of a small circle that each cell sees, which tells a corner from a dent."""

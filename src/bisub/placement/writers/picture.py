@@ -17,7 +17,7 @@ from matplotlib.patches import Patch, Wedge
 from PIL import Image
 
 from bisub.core.arrays import Bools
-from bisub.placement.geometry.masks import bounds, grown
+from bisub.placement.geometry.masks import bounds, filled, grown
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.writers.wording import count, headline, money, proof, recount, sampling
 
@@ -138,15 +138,18 @@ def _draw_floor(axes: Axes, fills: dict[str, Bools], window: tuple[slice, slice]
 
 
 def _draw_zones(axes: Axes, floor: CoveredFloor) -> None:
-    for zone, cells in floor.rules.outlines.items():
-        if not cells.any():
+    for zone, own in floor.rules.zones.items():
+        if not own.any():
             continue
+        # The outline goes round the zone, and not round each thing that stands in it.
+        cells = own | (filled(own) & ~floor.plan.floor)
         window = bounds(cells)
         rows, cols = (np.arange(side.start - 1, side.stop + 1) for side in window)
         axes.contour(cols, rows, np.pad(cells[window], 1), [0.5], colors=_ZONE, linewidths=1.1)
         corner = cols[1 + cells[window][0].argmax()], rows[1]
         style: Any = {"textcoords": "offset points", "va": "top", "size": 8, "color": _ZONE}
-        axes.annotate(zone.name, corner, (4, -4), **style)
+        backing = {"color": "white", "alpha": 0.8, "pad": 1}
+        axes.annotate(zone.name, corner, (4, -4), bbox=backing, **style)
 
 
 def _draw_sensors(

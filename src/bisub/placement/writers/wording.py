@@ -56,7 +56,7 @@ def headline(plan: Placement) -> str:
 
 def proof(plan: Placement) -> str:
     """What is proved about the best possible plan, as a clause. It is empty if nothing is."""
-    if plan.target is not None and plan.lower_bound is not None:
+    if plan.target is not None and plan.lower_bound:
         least = money(min(math.floor(plan.lower_bound * 100 + 1e-9) / 100, plan.cost))
         return f"no plan on these sites reaches {plan.target * 100:g}% for less than {least}"
     if plan.budget is None or plan.upper_bound is None:
