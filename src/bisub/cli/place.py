@@ -64,7 +64,7 @@ SiteSpacing = Annotated[
 SampleSpacing = Annotated[
     float | None, _flag("--sample-spacing", "METRES", "Between the points that are counted.")
 ]
-Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 3 by default.")]
+Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 2 by default.")]
 
 
 def place(

@@ -33,7 +33,7 @@ def place(
     sample_spacing: float | None = None,
     method: str = "auto",
     gap: float | None = None,
-    effort: float = 3.0,
+    effort: float = 2.0,
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,

@@ -18,7 +18,7 @@ from bisub.solvers.run import Run
 from bisub.solvers.shape import shape_of
 from bisub.solvers.state import State
 
-_BASE_WORK = 100e6
+_BASE_WORK = 200e6
 _POOL_WORK = 100e3
 """The work of finding every gain in a pool that the dual did not choose."""
 _SETBACK = 0.02
