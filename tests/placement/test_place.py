@@ -131,6 +131,11 @@ def test_a_generous_budget_is_not_wasted():
     hall = FloorPlan(np.ones((5, 15), dtype=bool))
     plan = place(hall, [Sensor("dear", 99, cost=10), Sensor("cheap", 3, cost=1)], budget=50)
     assert (plan.coverage, plan.gap, plan.cost, plan.budget) == (1, 0, 3, 50)
+    # The same holds where some floor is out of every sensor's reach.
+    walled = FloorPlan(np.hstack([hall.floor, np.tile([False, True], (5, 1))]))
+    shut = Zone("shut", [(16, 0), (17, 0), (17, 5), (16, 5)], mount=False)
+    plan = place(walled, plan.types.values(), budget=50, zones=[shut])
+    assert (plan.covered_area, plan.cost) == (75, 3)
 
 
 def test_costs_add_up_as_money_does():

@@ -39,8 +39,9 @@ def refined_plans(
     search = search_at(Detail())
     plan = search.reaching(target, progress) if budget is None else search.within(budget, progress)
     yield plan
-    if budget is not None and search.can_economise(plan):
-        yield (plan := search.economised(plan, budget, progress))
+    if budget is not None:
+        plan = search.economised(plan, budget, progress)
+        yield plan
     fresh_tries = _FRESH_TRIES
     while plan.selection.status not in STOPPED:
         detail, start = plan.model.detail, plan.selection.options

@@ -84,22 +84,23 @@ class Search:
         selection = replace(plan.selection, lower_bound=first.lower_bound, status=status)
         return replace(plan, selection=selection)
 
-    def can_economise(self, plan: Placement) -> bool:
-        """Whether the budget is more than the floor needs, and the method is ours to choose."""
-        return (
-            self.settings["method"] == "auto"
-            and plan.selection.status not in STOPPED
-            and plan.cost > self.model.job.committed
-            and self.model.sees_all(plan.selection)
-        )
-
     def economised(self, plan: Placement, budget: float, progress: Reporter) -> Placement:
-        """`maximize` stops at the first plan that sees everything, whatever it costs."""
+        """`maximize` stops at the first plan that sees all there is to see, whatever it costs."""
+        model = self.model
+        spare = any(plan.cost + kind.cost <= budget for kind in model.job.for_sale)
+        if (
+            self.settings["method"] != "auto"
+            or plan.selection.status is not Status.OPTIMAL
+            or plan.cost <= model.job.committed
+            or not (spare or model.sees_all(plan.selection))
+        ):
+            return plan
         quick = self.settings | {"effort": self.settings["effort"] * _QUICK, "gap": _ROUGH_GAP}
-        cheap = Search(self.model, quick)._cheapest(plan.coverage, plan.coverage, progress)
+        aim = model.share(plan.selection.value)
+        cheap = Search(model, quick)._cheapest(aim, aim, progress)
         if cheap.selection.status is Status.INTERRUPTED:
             raise KeyboardInterrupt
-        if cheap.cost >= plan.cost or not self.model.sees_all(cheap.selection):
+        if cheap.cost >= plan.cost or cheap.coverage < plan.coverage:
             return plan
         selection = replace(
             cheap.selection,
