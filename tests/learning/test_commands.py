@@ -66,6 +66,15 @@ def test_a_european_file_with_gaps_gives_the_same_picks(frame, tmp_path):
     assert (found["features"], found["rows_used"]) == (["a", "colour"], 195)
 
 
+def test_a_dash_is_an_empty_cell_unless_the_classes_are_plus_and_minus(frame, tmp_path):
+    def rows_used(kinds):
+        frame.assign(kind=kinds).to_csv(tmp_path / "table.csv", index=False)
+        return document("features", tmp_path / "table.csv", "--target=kind")["rows_used"]
+
+    assert rows_used(frame.kind.map({"up": "+", "down": "-"})) == 200
+    assert rows_used(frame.kind.mask(frame.id < 7, "-")) == 193
+
+
 def test_features_are_written_and_drawn(path, tmp_path):
     outputs = [f"--out={tmp_path}/picks.{suffix}" for suffix in ("csv", "png")]
     assert "Picked 5 of 6 columns" in run("features", path, "--target=kind", "-k", 5, *outputs)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from bisub.core.arrays import Bools
 from bisub.core.errors import InputError, unknown
@@ -30,12 +30,12 @@ class _Selector(SelectorMixin, BaseEstimator, Rules):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         try:
-            is_frame = hasattr(X, "iloc") and X.ndim == 2 and X.size > 0
-            checked = validate_data(self, X, skip_check_array=is_frame, **_AS_GIVEN)
-            validate_data(self, X, y, skip_check_array=True)
+            checked = validate_data(self, X, y, skip_check_array=True)[0]
+            if not (hasattr(X, "columns") and all(X.shape)):
+                checked = check_array(X, **_AS_GIVEN)
         except ValueError as error:
             raise InputError(" ".join(str(error).split())) from error
-        columns = Columns.read(X if hasattr(X, "columns") else checked, "X")
+        columns = Columns.read(checked, "X")
         choice = self._choose(columns, read_targets(y, len(columns.values), self.task))
         self.order_, self.gains_, self.selection_ = choice.order, choice.gains, choice.selection
         return self

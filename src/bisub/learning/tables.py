@@ -60,5 +60,6 @@ def class_column(table: Table, name: str) -> Floats:
 
 def _codes(table: Table, name: str) -> Floats:
     codes, texts = table.codes(name)
-    numbers = [np.nan if text in MISSING else code for code, text in enumerate(texts)]
+    empty = set(MISSING) - ({"-", "–"} if "+" in texts else set())  # Plus and minus are classes.
+    numbers = [np.nan if text in empty else code for code, text in enumerate(texts)]
     return np.array([*numbers, np.nan], dtype=float)[codes]

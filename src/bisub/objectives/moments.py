@@ -11,7 +11,9 @@ from bisub.objectives.columns import Matrix, column_means, each_piece, pieces, s
 _WIDEST_WHOLE = 512
 """Up to this many columns, the whole matrix costs less than the passes that find parts of it."""
 _MOST_REMEMBERED = 1 << 25
-_COLUMNS_A_PASS = 32
+_COLUMNS_A_PASS = 16
+_COLUMNS_COMPARED = 256
+_ROWS_COMPARED = 128
 
 
 class WholeCovariance:
@@ -52,15 +54,15 @@ class FactoredCovariance:
 
     def prepare(self, variable: int, promise: Callable[[], Floats]) -> None:
         """Find a column and, in the same pass over the data, those likeliest to be needed next."""
-        if variable not in self._known and len(self.factor) >= 8 * _COLUMNS_A_PASS:
+        if variable not in self._known and len(self.factor) >= 2 * _ROWS_COMPARED:
             scores = promise()
             scores[list(self._known)] = -1.0
             scores[variable] = np.inf
-            self._find(self._unlike(np.argsort(-scores, kind="stable")[: 8 * _COLUMNS_A_PASS]))
+            self._find(self._unlike(np.argsort(-scores, kind="stable")[:_COLUMNS_COMPARED]))
 
     def _unlike(self, ranked: Ints) -> Ints:
         """The best of `ranked`, putting off any that a better one would largely explain."""
-        sample = self.factor[:: len(self.factor) // 128][:, ranked]
+        sample = self.factor[:: len(self.factor) // _ROWS_COMPARED][:, ranked]
         sample /= np.maximum(np.linalg.norm(sample, axis=0), 1e-300)
         shadowed = np.triu(np.abs(sample.T @ sample) > 0.7, 1).sum(axis=0)
         return ranked[np.argsort(shadowed, kind="stable")[:_COLUMNS_A_PASS]]

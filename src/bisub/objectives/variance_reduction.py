@@ -143,16 +143,19 @@ class RegressionOracle(Oracle):
         return self._given.variance, self._given.rows
 
     def add(self, option: int) -> None:
-        for column in self._objective.groups.members(option).tolist():
+        members = self._objective.groups.members(option)
+        for column in members.tolist():
             if (variance := self._given.variance[column]) > 0:
-                self._objective.covariance.prepare(column, self._column_gains)
+                self._objective.covariance.prepare(column, lambda: self._promise(members))
                 self.value += float(self._squares[column] / variance)
                 pivot = self._cross[column] / np.sqrt(variance)
                 _deflate(self._cross, self._given.condition(column), pivot, self._squares)
 
-    def _column_gains(self) -> Floats:
+    def _promise(self, certain: Ints) -> Floats:
+        """By column, how likely it is to be needed soon."""
         variance = self._given.variance
         gains: Floats = self._squares / np.where(variance > 0, variance, np.inf)
+        gains[certain] = 2 * gains.max()
         return gains
 
     def copy(self) -> Self:
