@@ -1,4 +1,7 @@
+from . import learning as learning
+from . import placement as placement
 from . import scale as scale
+from . import siting as siting
 from . import theory as theory
 from .core.constraints import AtMost as AtMost
 from .core.constraints import Budget as Budget
