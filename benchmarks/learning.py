@@ -4,6 +4,7 @@ python benchmarks/learning.py [regression] [information] [batch] [large_pool] [o
 """
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -73,12 +74,9 @@ def information():
     header("Information gain, k=20", "bisub", "mrmr-selection", "Times ours")
     for name, (X, y) in {"digits": digits, "pressure mat": (mat.iloc[:, 3:], mat.posture)}.items():
         ours, _ = timed(lambda X=X, y=y: InformationGainSelector(20).fit(X, y), repeats=5)
-        # Its worker processes only cost time on tables of this size.
-        theirs, _ = timed(
-            lambda X=X, y=y: mrmr_classif(X, y, 20, n_jobs=1, show_progress=False),
-            repeats=3 if name == "digits" else 1,
-            warm=False,
-        )
+        peer = partial(mrmr_classif, X, y, 20, show_progress=False)
+        repeats = 3 if name == "digits" else 1
+        theirs = min(timed(partial(peer, n_jobs=jobs), repeats, False)[0] for jobs in (1, -1))
         row(name, ours, theirs, theirs / ours)
 
 

@@ -131,6 +131,9 @@ class Groups(NamedTuple):
 
 def label_numbers(labels: Any, name: str) -> Ints:
     """Labels as 0, 1, 2 and so on, in order of first appearance."""
+    if isinstance(labels, np.ndarray) and labels.ndim == 1 and labels.dtype.kind in "iub":
+        _, first, place = np.unique(labels, return_index=True, return_inverse=True)
+        return first.argsort().argsort()[place]
     numbers: dict[Hashable, int] = {}
     try:
         listed = labels.tolist() if hasattr(labels, "tolist") else labels

@@ -79,8 +79,7 @@ class NaiveBayesInformation(Objective):
         self.own_likelihood = np.log(left_out / (class_sizes - 1 + _PRIOR_ROWS))
         """The same for a row of that class and state, with that row left out."""
         self.log_prior = np.log(class_sizes / n_rows)
-        self.entropy = -float(class_sizes @ self.log_prior) / n_rows / math.log(2)
-        self.gain_work = n_rows * (2 + 0.3 * n_classes)
+        self.gain_work = n_rows * (1.3 + 0.12 * n_classes)
 
     def columns_of(self, options: Ints) -> set[int]:
         return set(self.original[self.groups.of(options)].tolist()) - {-1}
@@ -122,6 +121,8 @@ class _NaiveBayesOracle(Oracle):
         self._model = model
         self._columns: set[int] = set()
         self._evidence = model.evidence(())
+        self._scored: dict[int, float] = {}
+        """The value with each option of the last call of `gains`, which `add` need not repeat."""
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
@@ -138,6 +139,7 @@ class _NaiveBayesOracle(Oracle):
             grown = self.copy()
             grown.add(options[place])
             values[place] = grown.value
+        self._scored = dict(zip(options.tolist(), values.tolist(), strict=True))
         gains: Floats = np.round(values - self.value, 13)
         return gains
 
@@ -160,7 +162,8 @@ class _NaiveBayesOracle(Oracle):
         if new := self._model.columns_of(np.array([option])) - self._columns:
             self._columns = self._columns | new
             self._evidence = self._evidence + self._model.evidence(new)
-            self.value = self._model.score(self._evidence, len(self._columns))
+            scored, self._scored = self._scored.get(option), {}
+            self.value = scored or self._model.score(self._evidence, len(self._columns))
 
     def copy(self) -> Self:
         return copy(self)
