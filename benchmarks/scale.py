@@ -75,8 +75,8 @@ def _greedy(make, X, k):
     return bisub.maximize(make(X), AtMost(k), method="greedy")
 
 
-def _feature_based(folder):
-    return timed(partial(distributed, FeatureBased, folder, AtMost(1000)), 1, warm=False)
+def _feature_based(folder, repeats=1):
+    return timed(partial(distributed, FeatureBased, folder, AtMost(1000)), repeats, warm=False)
 
 
 def _peak_megabytes():
@@ -105,7 +105,7 @@ def speedup():
         folder, first = write_files(Path(root, "rows"), 10), None
         for count in (1, 2):
             with workers(count):
-                seconds, found = _feature_based(folder)
+                seconds, found = _feature_based(folder, repeats=2)
             first = first or seconds
             row(count, seconds, first / seconds, found.value)
 
