@@ -25,8 +25,8 @@ def selection_of(
         if not problem.has(Property.MONOTONE) and len(picks) > len(run.best):
             guarantee = None
     chosen = np.array(picks, dtype=np.int64)
-    value = problem.objective.evaluate(chosen)
-    bound = max(run.upper_bound, value) if math.isfinite(run.upper_bound) else None
+    value = float(problem.objective.evaluate(chosen))
+    bound = max(float(run.upper_bound), value) if math.isfinite(run.upper_bound) else None
     return Selection(
         items=options.item[chosen],
         types=np.fromiter(options.types, object)[options.type[chosen]],
