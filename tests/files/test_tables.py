@@ -168,3 +168,8 @@ def test_a_csv_file_needs_no_pandas(read, tmp_path):
 
 def test_a_name_that_recurs_is_no_total(read):
     assert len(read("site,x\nEsso,1\nTotal,2\nTotal,3\n")) == 3
+
+
+def test_one_column_keeps_its_decimal_commas(read):
+    table = read("depth\n1,5\n-2,25\n3\n")
+    assert (table.names, table.matrix().tolist()) == (["depth"], [[1.5], [-2.25], [3]])

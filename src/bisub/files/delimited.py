@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from bisub.core.errors import InputError
-from bisub.files.layout import Row, delimiter_of, filled, layout_of
+from bisub.files.layout import Row, delimiter_of, filled, is_one_column_of_decimals, layout_of
 from bisub.files.numerals import decimal_mark, is_number
 from bisub.files.table import Table, arrow_array
 
@@ -29,6 +29,8 @@ def parse_table(text: str, source: str, header: bool | None, delimiter: str | No
     head = [line + "\n" for line in text.split("\n", blank + HEAD_LINES)[: blank + HEAD_LINES]]
     delimiter = delimiter or delimiter_of(head)
     rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
+    if delimiter == "," and is_one_column_of_decimals(rows):
+        delimiter, rows = ";", list(csv.reader(head, delimiter=";"))
     headings, skip = layout_of(rows, header, source)
     reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
     list(islice(reader, skip))

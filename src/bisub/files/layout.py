@@ -1,6 +1,7 @@
 """Works out, from the first rows of a table, its delimiter and where its header and data start."""
 
 import csv
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -10,6 +11,8 @@ from bisub.core.errors import InputError
 from bisub.files.numerals import MISSING, is_number, parse_number
 
 Row = list[str]
+
+_DECIMAL = re.compile(r"[-+]?\d+(,\d+)?")
 
 
 class Layout(NamedTuple):
@@ -29,6 +32,15 @@ def delimiter_of(lines: Sequence[str]) -> str:
 
     best = max("\t;|,", key=rows_alike)
     return best if rows_alike(best) else ","
+
+
+def is_one_column_of_decimals(rows: Sequence[Row]) -> bool:
+    """Whether commas have split numbers such as 1,5 that stand under a single heading."""
+    used = [row for row in rows if filled(row)]
+    if len(used) < 2 or len(used[0]) > 1 or is_number(used[0][0]):
+        return False
+    lines = [",".join(row).strip() for row in used[1:]]
+    return any("," in line for line in lines) and all(map(_DECIMAL.fullmatch, lines))
 
 
 def layout_of(rows: Sequence[Row], header: bool | None, source: str) -> Layout:
