@@ -3,9 +3,11 @@ import pytest
 from brute import random_coverage, random_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.optimize import linprog
 
 import bisub
+from bisub.placement import FloorPlan, Sensor, place
 from bisub.solvers import auto
 from bisub.solvers.request import Request
 
@@ -54,3 +56,12 @@ def test_capacity_is_at_least_the_heaviest_feasible_set(seed, overlap):
     )
     heaviest = rules.optimum(lambda a, b: weights[list(a), 0].sum() + weights[list(b), 1].sum())
     assert request.without_keep(rules.constraints).capacity(weights.ravel()) >= heaviest - 1e-12
+
+
+@pytest.mark.parametrize("budget", [22, 30])
+def test_the_bound_does_not_cycle_on_a_floor_of_small_rooms(data, budget):
+    grey = np.asarray(Image.open(data / "scans/office_a.png").convert("L"))[:672, :1184]
+    plan = FloorPlan(grey.reshape(42, 16, 74, 16).min(axis=(1, 3)) >= 250)
+    sensors = [Sensor("large", range=20, cost=3), Sensor("small", range=10, cost=1)]
+    for seed in range(8):
+        assert place(plan, sensors, budget, seed=seed).selection.gap <= 0.003

@@ -22,6 +22,8 @@ _NEWCOMERS_A_PICK = 20
 _PRIMAL_WEIGHT = 15.0
 _NEAR = 0.02
 """An option may join the working set when its weight is within about twice this of its price."""
+_WANTED, _STAY = 0.1, 6
+"""An option of this merit stays in the working set for this many rounds."""
 _STEP_WORK = 25_000.0
 _OPTION_WORK = 70.0
 _ENTRY_WORK = 8.0
@@ -43,6 +45,7 @@ class Dual:
             self.amounts = parent.amounts[np.searchsorted(parent._options, self._options)]
         self._n_picks = max(1, int(self.amounts.sum()))
         self._prices = np.zeros(len(problem.slack))
+        self._stays_until = np.zeros(len(self._options), np.int64)
         self._bounds: list[float] = []
         self._prices = self._certify()
 
@@ -86,9 +89,8 @@ class Dual:
         problem = run.problem
         checkpoint()
         problem.meter.count(len(self._options))
-        problem.meter.work += _OPTION_WORK * len(self._options) + _ENTRY_WORK * len(
-            packing.by_option.column
-        )
+        n_entries = len(packing.by_option.column)
+        problem.meter.work += _OPTION_WORK * len(self._options) + _ENTRY_WORK * n_entries
         constant, weights = self._relaxation.majorant(np.concatenate((problem.kept, self._options)))
         constant += float(weights[: len(problem.kept)].sum())
         self._weights = weights = weights[len(problem.kept) :]
@@ -105,13 +107,22 @@ class Dual:
         return prices
 
     def _working_set(self) -> Ints:
-        near = np.inf if len(self._bounds) == 1 else _NEAR
-        return self._drawn(_NEWCOMERS_A_PICK * self._n_picks, near)
+        """Options that were badly wanted stay for a while. If they left as soon as they had brought
+        their prices down, those would spring back, and the rounds would cycle."""
+        now = len(self._bounds)
+        drawn = self._drawn(_NEWCOMERS_A_PICK * self._n_picks, np.inf if now == 1 else _NEAR)
+        if now > 1:
+            self._stays_until[drawn[self._merits()[drawn] > _WANTED]] = now + _STAY
+        return np.union1d(drawn, np.flatnonzero(self._stays_until > now))
+
+    def _merits(self) -> Floats:
+        """From -1 to 1: how far each option's weight is above the price of its rows."""
+        priced = self._packing.by_option.dot(self._prices)
+        return (self._weights - priced) / (self._weights + priced + 1e-300)
 
     def _drawn(self, count: int, near: float) -> Ints:
         """A draw, because the very best newcomers tend to be near copies of each other."""
-        priced = self._packing.by_option.dot(self._prices)
-        merit = (self._weights - priced) / (self._weights + priced + 1e-300)
+        merit = self._merits()
         outside = np.flatnonzero((merit > -near) & (self.amounts == 0))
         if len(outside) > count:
             luck = self._run.rng.random(len(outside))
@@ -138,13 +149,15 @@ class Dual:
         steps = size / np.maximum(scales, 1e-9 * scales.max(initial=1e-200))
         projection = Projection(rows, limit, steps, np.pad(self._prices, (n_slots, 0)))
         last = self._weights[working]
-        for _ in range(_STEPS_A_ROUND):
+        # A short first round is often enough for a gap of 1%.
+        n_steps = _STEPS_A_ROUND // (2 if len(self._bounds) == 1 else 1)
+        for _ in range(n_steps):
             checkpoint()
             relaxation.step(amounts, 1 / size)
             weights = relaxation.majorant(options)[1]
             projection.ascend(free, weights, last)
             last = weights
         step_work = 2 * len(working) * problem.meter.gain_work + _ENTRY_WORK * len(rows.column)
-        problem.meter.work += _STEPS_A_ROUND * (_STEP_WORK + step_work)
+        problem.meter.work += n_steps * (_STEP_WORK + step_work)
         self.amounts[working] = free
         self._prices = np.maximum(projection.prices[n_slots:], 0.0)

@@ -55,7 +55,8 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
     for turn in count():
         gap, value = run.upper_bound - run.value, run.value
         if dual:
-            dual.improve(rounds=10 + 5 * turn, until=meter.work + 0.6 * (until - meter.work))
+            share = 0.6 if turn else 0.25  # Until annealing has shown that it can use the prices.
+            dual.improve(rounds=10 + 5 * turn, until=meter.work + share * (until - meter.work))
         if run.done or meter.work >= until or stalls >= patience:
             return
         if run.settings.bound_only:
