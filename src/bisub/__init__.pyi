@@ -17,25 +17,29 @@ from .core.selection import Guarantee as Guarantee
 from .core.selection import Progress as Progress
 from .core.selection import Selection as Selection
 from .core.selection import Status as Status
-from .objectives.biset_information import BisetInformation as BisetInformation
+from .objectives.concave.feature_based import FeatureBased as FeatureBased
+from .objectives.concave.probabilistic_coverage import (
+    ProbabilisticCoverage as ProbabilisticCoverage,
+)
+from .objectives.concave.saturated_coverage import SaturatedCoverage as SaturatedCoverage
 from .objectives.conditional import ConditionalGain as ConditionalGain
 from .objectives.conditional import MutualInformation as MutualInformation
-from .objectives.coverage import Coverage as Coverage
-from .objectives.facility_location import FacilityLocation as FacilityLocation
-from .objectives.feature_based import FeatureBased as FeatureBased
-from .objectives.fisher import FisherRatio as FisherRatio
+from .objectives.covering.coverage import Coverage as Coverage
 from .objectives.function import Function as Function
-from .objectives.gaussian_entropy import GaussianEntropy as GaussianEntropy
-from .objectives.gaussian_information import GaussianMutualInformation as GaussianMutualInformation
-from .objectives.graph_cut import GraphCut as GraphCut
-from .objectives.hoi import HoiInformation as HoiInformation
-from .objectives.information_gain import InformationGain as InformationGain
-from .objectives.log_determinant import LogDeterminant as LogDeterminant
+from .objectives.information.biset_information import BisetInformation as BisetInformation
+from .objectives.information.fisher import FisherRatio as FisherRatio
+from .objectives.information.gaussian_entropy import GaussianEntropy as GaussianEntropy
+from .objectives.information.gaussian_information import (
+    GaussianMutualInformation as GaussianMutualInformation,
+)
+from .objectives.information.hoi import HoiInformation as HoiInformation
+from .objectives.information.information_gain import InformationGain as InformationGain
+from .objectives.information.naive_bayes import NaiveBayesInformation as NaiveBayesInformation
+from .objectives.information.variance_reduction import VarianceReduction as VarianceReduction
 from .objectives.modular import Modular as Modular
-from .objectives.naive_bayes import NaiveBayesInformation as NaiveBayesInformation
 from .objectives.per_type import PerType as PerType
-from .objectives.probabilistic_coverage import ProbabilisticCoverage as ProbabilisticCoverage
-from .objectives.saturated_coverage import SaturatedCoverage as SaturatedCoverage
-from .objectives.variance_reduction import VarianceReduction as VarianceReduction
+from .objectives.similarity.facility_location import FacilityLocation as FacilityLocation
+from .objectives.similarity.graph_cut import GraphCut as GraphCut
+from .objectives.similarity.log_determinant import LogDeterminant as LogDeterminant
 from .solvers.cheapest import cheapest as cheapest
 from .solvers.maximize import maximize as maximize

@@ -12,9 +12,9 @@ from bisub.core.options import Options
 from bisub.core.selection import Selection, Status
 from bisub.learning import shortlists
 from bisub.learning.limits import choose, limits_of
-from bisub.objectives.fisher import FisherRatio, readings_a_row
-from bisub.objectives.hoi import HoiInformation, gains_on_pool
-from bisub.objectives.pools import Pool, checked_delta
+from bisub.objectives.information.fisher import FisherRatio, readings_a_row
+from bisub.objectives.information.hoi import HoiInformation, gains_on_pool
+from bisub.objectives.information.pools import Pool, checked_delta
 
 CRITERIA = ("hoi", "fisher")
 REPRESENTATIVE = "no row is uncertain, so the batch is a representative one, by facility location"
@@ -95,7 +95,7 @@ class _Search:
         self.free = shortlists.distinct(pool, self.kept, free, self.most_picks)
 
     def representative(self) -> Selection:
-        from bisub.objectives.facility_location import FacilityLocation
+        from bisub.objectives.similarity.facility_location import FacilityLocation
 
         items = self._shortlist(_SEARCHED_WHOLE)
         objective = FacilityLocation(self.pool.standardized(items), metric="euclidean")

@@ -6,8 +6,8 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints, refuse
 from bisub.core.errors import InputError
-from bisub.objectives.columns import LARGEST, pieces, real_matrix
-from bisub.objectives.covariances import precision_matrix
+from bisub.objectives.information.columns import LARGEST, pieces, real_matrix
+from bisub.objectives.information.covariances import precision_matrix
 
 _SHRINKAGES = np.geomspace(1e-5, 1.0, 21)
 _FOLDS = 5

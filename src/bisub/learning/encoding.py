@@ -9,7 +9,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints, refuse
 from bisub.core.errors import InputError, unknown
-from bisub.objectives.columns import Matrix, real_matrix, regular_array
+from bisub.objectives.information.columns import Matrix, real_matrix, regular_array
 
 _FEWEST_LEVELS, _MOST_LEVELS = 8, 100
 

@@ -10,8 +10,8 @@ from bisub.learning.encoding import Columns
 from bisub.learning.limits import choose
 from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target
-from bisub.objectives.binning import binned
-from bisub.objectives.naive_bayes import DAMPING, NaiveBayesInformation
+from bisub.objectives.information.binning import binned
+from bisub.objectives.information.naive_bayes import DAMPING, NaiveBayesInformation
 
 
 def by_information(

@@ -10,8 +10,8 @@ from bisub.learning.encoding import Columns
 from bisub.learning.limits import choose
 from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target
-from bisub.objectives.matching_pursuit import MatchingPursuit
-from bisub.objectives.variance_reduction import VarianceReduction
+from bisub.objectives.information.matching_pursuit import MatchingPursuit
+from bisub.objectives.information.variance_reduction import VarianceReduction
 from bisub.solvers.methods import METHODS
 
 

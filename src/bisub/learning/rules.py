@@ -13,7 +13,7 @@ from bisub.core.options import Options
 from bisub.core.selection import Selection
 from bisub.learning.encoding import Columns
 from bisub.learning.limits import Count, limits_of
-from bisub.objectives.columns import Groups, label_numbers
+from bisub.objectives.information.columns import Groups, label_numbers
 
 
 @dataclass(eq=False, repr=False)

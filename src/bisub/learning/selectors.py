@@ -19,7 +19,7 @@ from bisub.learning.information import by_information
 from bisub.learning.regression import by_regression
 from bisub.learning.rules import Choice, Rules
 from bisub.learning.targets import Target, read_targets
-from bisub.objectives.naive_bayes import DAMPING
+from bisub.objectives.information.naive_bayes import DAMPING
 
 _AS_GIVEN = {"dtype": None, "accept_sparse": True, "ensure_all_finite": False}
 

@@ -12,7 +12,7 @@ from bisub.core.options import ONLY_TYPE, by_type
 from bisub.core.selection import Selection
 from bisub.learning.covariance import filled_in
 from bisub.learning.encoding import Columns
-from bisub.objectives.covariances import definite_correlation
+from bisub.objectives.information.covariances import definite_correlation
 
 _DATES = ["datetime", "datetimetz", "timedelta"]
 

@@ -13,9 +13,9 @@ from bisub.learning.encoding import Columns
 from bisub.learning.limits import Count, choose, limits_of
 from bisub.learning.rules import positions
 from bisub.learning.sensor_selection import SensorSelection, places_in, readings_of
-from bisub.objectives.gaussian_entropy import GaussianEntropy
-from bisub.objectives.gaussian_information import GaussianMutualInformation
-from bisub.objectives.variance_reduction import VarianceReduction
+from bisub.objectives.information.gaussian_entropy import GaussianEntropy
+from bisub.objectives.information.gaussian_information import GaussianMutualInformation
+from bisub.objectives.information.variance_reduction import VarianceReduction
 
 CRITERIA: dict[str, Any] = {
     "variance": VarianceReduction.from_covariance,

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.objectives.columns import each_piece, pieces, shares
-from bisub.objectives.pools import Pool
+from bisub.objectives.information.columns import each_piece, pieces, shares
+from bisub.objectives.information.pools import Pool
 
 Random = np.random.Generator
 

@@ -10,9 +10,9 @@ from bisub.core.arrays import Floats, Ints, common_unit, real_number
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError, Unreachable
 from bisub.core.selection import Progress, Selection, Status
-from bisub.objectives.coverage import Coverage
-from bisub.objectives.facility_location import FacilityLocation
-from bisub.objectives.runs import Runs
+from bisub.objectives.covering.coverage import Coverage
+from bisub.objectives.covering.runs import Runs
+from bisub.objectives.similarity.facility_location import FacilityLocation
 from bisub.siting.network import Network
 from bisub.siting.result import Goal, Siting
 from bisub.solvers.cheapest import cheapest

@@ -6,11 +6,11 @@ from bisub.core.arrays import Floats, whole_number
 from bisub.core.errors import InputError, unknown
 from bisub.core.objective import Objective
 from bisub.core.runtime import overtime
-from bisub.objectives.facility_location import FacilityLocation
-from bisub.objectives.feature_based import FeatureBased
-from bisub.objectives.graph_cut import GraphCut
-from bisub.objectives.log_determinant import LogDeterminant
-from bisub.objectives.saturated_coverage import SaturatedCoverage
+from bisub.objectives.concave.feature_based import FeatureBased
+from bisub.objectives.concave.saturated_coverage import SaturatedCoverage
+from bisub.objectives.similarity.facility_location import FacilityLocation
+from bisub.objectives.similarity.graph_cut import GraphCut
+from bisub.objectives.similarity.log_determinant import LogDeterminant
 
 OBJECTIVES = ("facility-location", "feature-based", "graph-cut", "log-determinant", "saturated")
 METRICS = ("euclidean", "cosine", "rbf", "dot")

@@ -13,7 +13,7 @@ from bisub.core.objective import Objective
 from bisub.files.numerals import MISSING
 from bisub.files.table import Table
 from bisub.files.tables import frame_table
-from bisub.objectives.metrics import Metric
+from bisub.objectives.similarity.metrics import Metric
 from bisub.subsetting.features import features_of
 from bisub.subsetting.objectives import objective_for
 

@@ -16,7 +16,7 @@ import numpy as np
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.runtime import spread
-from bisub.objectives.runs import Runs, Spans
+from bisub.objectives.covering.runs import Runs, Spans
 from bisub.placement.geometry.cones import Cone, stencils
 
 _STRIP = 4  # The index of stretches has an entry every 2**_STRIP columns.

@@ -12,7 +12,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.core.selection import Selection, Status
-from bisub.objectives.coverage import Coverage
+from bisub.objectives.covering.coverage import Coverage
 
 STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
 

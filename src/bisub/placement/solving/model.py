@@ -12,8 +12,8 @@ from bisub.core.constraints import AtMost, Constraint
 from bisub.core.errors import InputError
 from bisub.core.options import Options
 from bisub.core.selection import Progress, Selection
-from bisub.objectives.coverage import Coverage
-from bisub.objectives.runs import Runs
+from bisub.objectives.covering.coverage import Coverage
+from bisub.objectives.covering.runs import Runs
 from bisub.placement.jobs.job import Job
 from bisub.placement.jobs.sensor import Existing, PlacedSensor
 from bisub.placement.solving.samples import Detail

@@ -11,7 +11,7 @@ from bisub.core.constraints import Budget
 from bisub.core.errors import Unreachable
 from bisub.core.runtime import limits, overtime
 from bisub.core.selection import Selection, Status
-from bisub.objectives.coverage import Coverage
+from bisub.objectives.covering.coverage import Coverage
 from bisub.placement.jobs.sensor import total_cost
 from bisub.placement.result import Placement
 from bisub.placement.solving.half_marks import STOPPED, completed

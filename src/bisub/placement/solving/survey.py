@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.objectives.runs import Runs
+from bisub.objectives.covering.runs import Runs
 from bisub.placement.geometry.visibility import Viewpoints
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.job import Job

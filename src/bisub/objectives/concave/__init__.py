@@ -1,0 +1,1 @@
+"""Sums of a concave curve of each column's total."""

@@ -1,0 +1,93 @@
+"""The dual of the linear relaxation of coverage.
+
+Give each target a price between zero and its weight. A set is then worth at most the weight that
+is left unpriced, plus the price of all that each of its options covers.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.kernel import kernel
+from bisub.core.runtime import spread
+from bisub.objectives.covering.runs import Runs, Spans
+
+_LEAST_DEPTH = 0.5
+"""As a share of the mean. It keeps a price from racing while few options bear on it."""
+
+
+class CoverageRelaxation:
+    """Prices are in the whole ticks of `Coverage`, so that a majorant is exact."""
+
+    def __init__(
+        self, runs: Runs, ticks: Ints, tick: float, times: NDArray[np.int32], chosen: Ints
+    ) -> None:
+        self._runs, self._ticks, self._tick, self._times = runs, ticks, tick, times
+        self._work = 3 + len(runs.spans) / max(len(runs.start) - 1, 1)
+        self._shares = np.where(runs.depth(chosen) < times, 1.0, 0.5)
+        """Each price, as a share of its target's weight."""
+        self._price_before = np.zeros(len(ticks) + 1, np.int64)
+        self._focus, self._rates = np.empty(0, np.int64), np.zeros(len(ticks))
+        self.step(np.empty(0), 0.0)
+
+    def majorant(self, options: Ints) -> tuple[float, Floats]:
+        return self._unpriced * self._tick, self._totals(self._price_before, options)
+
+    def focus(self, options: Ints) -> Floats:
+        self._focus = options
+        depth = self._runs.depth(options)
+        self._rates = 1 / np.maximum(depth, max(1, _LEAST_DEPTH * depth.sum() / max(len(depth), 1)))
+        return self._totals(np.concatenate(([0], self._ticks.cumsum())), options)
+
+    def step(self, amounts: Floats, size: float) -> None:
+        depth = self._runs.depth(self._focus, amounts)
+        self._unpriced = _reprice(
+            depth, self._times, self._rates, size, self._ticks, self._shares, self._price_before
+        )
+
+    def _totals(self, before: Ints, options: Ints) -> Floats:
+        totals = np.empty(len(options))
+        data = self._runs.start, self._runs.spans, before, self._tick, options
+        spread(lambda begin, end: _sum_runs(*data, begin, end, totals), len(options), self._work)
+        return totals
+
+
+@kernel
+def _reprice(
+    depth: Floats,
+    times: NDArray[np.int32],
+    rates: Floats,
+    size: float,
+    ticks: Ints,
+    shares: Floats,
+    price_before: Ints,
+) -> int:
+    """A target covered too often gets cheaper, and one covered too seldom dearer."""
+    for target in range(len(shares)):
+        moved = shares[target] + size * rates[target] * (times[target] - depth[target])
+        shares[target] = min(max(moved, 0.0), 1.0)
+    priced, unpriced = 0, 0
+    for target in range(len(shares)):
+        price = min(int(shares[target] * ticks[target]), ticks[target])
+        priced += price
+        unpriced += times[target] * (ticks[target] - price)
+        price_before[target + 1] = priced
+    return unpriced
+
+
+@kernel
+def _sum_runs(
+    start: Ints,
+    spans: Spans,
+    before: Ints,
+    tick: float,
+    options: Ints,
+    begin: int,
+    end: int,
+    out: Floats,
+) -> None:
+    for place in range(begin, end):
+        total = 0
+        for run in range(np.uint64(start[options[place]]), np.uint64(start[options[place] + 1])):
+            total += before[spans[run, 1]] - before[spans[run, 0]]
+        out[place] = total * tick

@@ -1,0 +1,1 @@
+"""What features, sensors or labels tell about a target."""

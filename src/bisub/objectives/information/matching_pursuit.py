@@ -1,0 +1,28 @@
+"""Orthogonal matching pursuit, as greedy selection on cheaper estimates of the gains."""
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.objective import Objective, Oracle
+from bisub.objectives.information.variance_reduction import RegressionOracle, VarianceReduction
+
+
+class MatchingPursuit(Objective):
+    """The values are those of `regression`, but a gain is what a feature alone explains of the
+    residual. That is less than its true gain, so no property is declared and nothing is proved.
+    """
+
+    keeps_gains = True
+
+    def __init__(self, regression: VarianceReduction) -> None:
+        self.regression = regression
+        self.options, self.gain_work = regression.options, regression.gain_work
+
+    def evaluate(self, chosen: Ints) -> float:
+        return self.regression.evaluate(chosen)
+
+    def oracle(self) -> Oracle:
+        return _PursuitOracle(self.regression)
+
+
+class _PursuitOracle(RegressionOracle):
+    def _feature_variance(self) -> tuple[Floats, Floats]:
+        return self._objective.covariance.diagonal, self._given.rows[:0]

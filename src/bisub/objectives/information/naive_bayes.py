@@ -1,0 +1,174 @@
+"""Information gain for thousands of features, through a naive Bayes model scored on real rows."""
+
+import math
+from collections.abc import Hashable, Iterable
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints, indices, real_number
+from bisub.core.errors import InputError
+from bisub.core.objective import Objective, Oracle
+from bisub.core.options import Options
+from bisub.core.runtime import checkpoint, spread
+from bisub.objectives.information.binning import binned
+from bisub.objectives.information.columns import Groups, label_numbers, real_matrix
+from bisub.objectives.information.naive_bayes_kernels import (
+    add_evidence,
+    count_states,
+    log_losses,
+    log_odds,
+)
+
+DAMPING = 0.5
+
+_UNDAMPED = 6
+_PRIOR_ROWS = 16.0
+"""Each class starts with this many rows' worth of a feature's distribution over all classes."""
+_MOST_CELLS = 1 << 27
+
+
+class NaiveBayesInformation(Objective):
+    """H(Y) less the log-loss, in bits, of a naive Bayes model of the chosen features.
+
+    This estimates a lower bound on IG(Y; X_A) however the features depend on each other. Each row
+    is scored by the model of the other rows. Many real features repeat each other, so the evidence
+    of m > 6 features is divided by (m / 6) ** `damping`. A constant or a copy adds exactly
+    nothing. The function is neither monotone nor submodular.
+
+    The columns listed in `discrete` are categories; others are cut into `bins` at their quantiles.
+    NaN is a state of its own. With `groups`, one label a column, the items are the groups.
+    """
+
+    precision = 1e-9
+    caveat = "the value is a naive Bayes model's leave-one-out estimate of the information gain"
+
+    def __init__(
+        self,
+        X: object,
+        y: object,
+        bins: int = 5,
+        discrete: Iterable[int] = (),
+        groups: Iterable[Hashable] | None = None,
+        damping: float = DAMPING,
+    ) -> None:
+        features, self.labels = real_matrix(X, "X"), label_numbers(y, "y")
+        n_rows, width = features.shape
+        if not n_rows or n_rows != len(self.labels):
+            raise InputError(f"X has {n_rows} rows and y has {len(self.labels)}")
+        self.damping = real_number(damping, "damping")
+        self.groups = Groups.labelled(groups, width)
+        self.options = Options.grid(len(self.groups.sizes))
+        is_discrete = np.isin(np.arange(width), indices(discrete, "discrete", width))
+        self.states, counts = binned(features, bins, is_discrete)
+        self.start = np.append(0, counts.cumsum())
+        self.alone = self.groups.sizes == 1
+        first = {bytes(n_rows): -1}
+        self.original = np.array(
+            [first.setdefault(row.tobytes(), j) for j, row in enumerate(self.states)], np.int64
+        )
+        """By column, the first that splits the rows in the same way, or −1 for a constant."""
+        self._fit(np.bincount(self.labels))
+
+    def _fit(self, class_sizes: Ints) -> None:
+        n_rows, n_classes = len(self.labels), len(class_sizes)
+        if max(n_rows, self.start[-1]) * n_classes > _MOST_CELLS:
+            raise InputError(f"y has {n_classes} classes, too many for a table of this size")
+        counts = np.zeros((self.start[-1], n_classes))
+        count_states(self.states, self.start, self.labels, counts)
+        prior = counts.sum(axis=1, keepdims=True) * (_PRIOR_ROWS / n_rows)
+        self.likelihood = np.log((counts + prior) / (class_sizes + _PRIOR_ROWS))
+        """log P(state | class). The states of column `j` are the rows from `start[j]` on."""
+        left_out = np.maximum(counts - 1, 0) + prior
+        self.own_likelihood = np.log(left_out / (class_sizes - 1 + _PRIOR_ROWS))
+        """The same for a row of that class and state, with that row left out."""
+        self.log_prior = np.log(class_sizes / n_rows)
+        self.gain_work = n_rows * (1.3 + 0.12 * n_classes)
+
+    def columns_of(self, options: Ints) -> set[int]:
+        return set(self.original[self.groups.of(options)].tolist()) - {-1}
+
+    def evidence(self, columns: Iterable[int]) -> Floats:
+        """By row and class, the log-likelihood of these columns less that of the row's class."""
+        total = np.zeros((len(self.labels), len(self.log_prior)))
+        for column in sorted(columns):
+            first = self.start[column]
+            tables = self.likelihood[first:], self.own_likelihood[first:]
+            add_evidence(self.states[column], self.labels, *tables, total)
+        return total
+
+    def trust(self, n_columns: int) -> float:
+        return math.pow(max(n_columns / _UNDAMPED, 1.0), -self.damping)
+
+    def odds(self, evidence: Floats, n_columns: int) -> tuple[Floats, float]:
+        """The posterior, scaled to a greatest entry of 1 a row, and the mean log of that scale."""
+        scores = np.empty_like(evidence)
+        scale = log_odds(evidence, self.trust(n_columns), self.log_prior, scores)
+        return np.exp(scores, out=scores), scale
+
+    def score(self, evidence: Floats, n_columns: int) -> float:
+        if not n_columns:
+            return 0.0
+        odds, scale = self.odds(evidence, n_columns)
+        return -(scale + float(np.log(np.einsum("ij->i", odds)).mean())) / math.log(2)
+
+    def evaluate(self, chosen: Ints) -> float:
+        columns = self.columns_of(chosen)
+        return self.score(self.evidence(columns), len(columns))
+
+    def oracle(self) -> "_NaiveBayesOracle":
+        return _NaiveBayesOracle(self)
+
+
+class _NaiveBayesOracle(Oracle):
+    def __init__(self, model: NaiveBayesInformation) -> None:
+        self._model = model
+        self._columns: set[int] = set()
+        self._evidence = model.evidence(())
+        self._scored: dict[int, float] = {}
+        """The value with each option of the last call of `gains`, which `add` need not repeat."""
+        self.value = 0.0
+
+    def gains(self, options: Ints) -> Floats:
+        model = self._model
+        values = np.full(len(options), self.value)
+        alone = model.alone[options]
+        columns = model.original[model.groups.columns[model.groups.start[options]]]
+        known = np.zeros(len(model.original) + 1, dtype=bool)
+        known[[*self._columns, -1]] = True
+        new = alone & ~known[columns]
+        values[new] = self._values_with(columns[new])
+        for place in np.flatnonzero(~alone):
+            checkpoint()
+            grown = self.copy()
+            grown.add(options[place])
+            values[place] = grown.value
+        self._scored = dict(zip(options.tolist(), values.tolist(), strict=True))
+        gains: Floats = np.round(values - self.value, 13)
+        return gains
+
+    def _values_with(self, columns: Ints) -> Floats:
+        model, n_columns = self._model, len(self._columns) + 1
+        odds, scale = model.odds(self._evidence, n_columns)
+        places = np.arange(len(odds)), model.labels
+        own = odds[places]
+        odds[places] = 0.0
+        power = model.trust(n_columns)
+        tables = np.exp(power * model.likelihood), np.exp(-power * model.own_likelihood)
+        data = model.states, model.start, model.labels, *tables, odds, own
+        losses = np.empty(len(columns))
+        spread(
+            lambda a, b: log_losses(*data, columns[a:b], losses[a:b]), len(losses), model.gain_work
+        )
+        return -(scale + losses / len(odds)) / math.log(2)
+
+    def add(self, option: int) -> None:
+        if new := self._model.columns_of(np.array([option])) - self._columns:
+            self._columns = self._columns | new
+            self._evidence = self._evidence + self._model.evidence(new)
+            scored, self._scored = self._scored.get(option), {}
+            self.value = scored or self._model.score(self._evidence, len(self._columns))
+
+    def copy(self) -> Self:
+        return copy(self)

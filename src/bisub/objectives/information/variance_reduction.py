@@ -1,0 +1,228 @@
+"""How much of the targets' variance a linear model of the chosen features explains."""
+
+from collections.abc import Hashable, Iterable
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.kernel import simd_kernel
+from bisub.core.objective import Objective, Oracle
+from bisub.core.options import ONLY_TYPE, Options
+from bisub.core.properties import Property
+from bisub.objectives.cholesky import EXPLAINED, Cholesky
+from bisub.objectives.information.columns import Groups, by_row, real_matrix
+from bisub.objectives.information.covariances import (
+    Targets,
+    checked_covariance,
+    split_targets,
+    typed_variables,
+)
+from bisub.objectives.information.moments import Covariance, WholeCovariance, sample_moments
+from bisub.objectives.information.suppressors import Suppressor, find_suppressor
+
+_GRAIN = 2.0**-43
+"""Gains are rounded to this share of the total, so that copies tie and noise is zero."""
+
+
+class VarianceReduction(Objective):
+    """Var(y) − Var(y | X_A), summed over the columns of `y`. Greedy on it is forward regression.
+
+    With `groups`, one label a column, the items are the groups in order of first appearance.
+    The function is monotone, and submodular only without suppressors: see `certified`.
+    """
+
+    properties = Property.NON_NEGATIVE | Property.MONOTONE
+    keeps_gains = True
+    precision = 1e-8
+
+    def __init__(self, X: object, y: object, groups: Iterable[Hashable] | None = None) -> None:
+        features = real_matrix(X, "X")
+        targets = by_row(y, "y", len(features))
+        together = Groups.labelled(groups, features.shape[1])
+        covariance, cross = sample_moments(features, targets)
+        options = Options.grid(len(together.sizes))
+        self._set_up(options, together, covariance, cross, targets.var(axis=0))
+
+    @classmethod
+    def from_covariance(
+        cls, covariance: object, targets: Targets | None = None, types: Iterable[str] = (ONLY_TYPE,)
+    ) -> Self:
+        """`targets` holds places in the matrix, and the items are the other variables, in order.
+
+        Without `targets`, every variable is both. With `types`, the features are every item in
+        the first type, then every item in the second, and so on.
+        """
+        matrix = checked_covariance(covariance)
+        features = wanted = np.arange(len(matrix))
+        if targets is not None:
+            features, named = split_targets(targets, len(matrix))
+            wanted = np.fromiter(named.values(), np.int64)
+        options, variables = typed_variables(len(features), types)
+        self = cls.__new__(cls)
+        self._set_up(
+            options,
+            Groups.single(features[variables]),
+            WholeCovariance(matrix),
+            matrix[:, wanted],
+            matrix.diagonal()[wanted],
+        )
+        return self
+
+    def _set_up(
+        self,
+        options: Options,
+        groups: Groups,
+        covariance: Covariance,
+        cross: Floats,
+        variances: Floats,
+    ) -> None:
+        self.options, self.groups, self.covariance = options, groups, covariance
+        self.cross, self.variances = np.ascontiguousarray(cross), variances
+        self.total = float(variances.sum())
+        """The variance that there is to explain."""
+        sizes = groups.sizes
+        several = np.flatnonzero(sizes > 1).tolist()
+        blocks = [covariance.among(groups.members(group)).ravel() for group in several]
+        self.blocks = np.concatenate([np.empty(0), *blocks])
+        """The covariance within each group of several columns, from `block_start[group]` on."""
+        self.block_start = np.append(0, np.cumsum(sizes**2 * (sizes > 1)))
+        self.gain_work = 10 + float((sizes**2).sum()) / max(len(sizes), 1) * (10 + cross.shape[1])
+
+    def for_targets(self, columns: Ints) -> Self:
+        """The objective for some of the targets. It shares what is known of the features."""
+        part = copy(self)
+        part.cross, part.variances = self.cross.take(columns, axis=1), self.variances[columns]
+        part.total = float(part.variances.sum())
+        part.properties = type(self).properties
+        return part
+
+    def find_suppressor(self) -> Suppressor | None:
+        """Das and Kempe's (2008) condition, checked on every set, so for up to 14 options."""
+        return find_suppressor(self, tolerance=16 * _GRAIN * self.total)
+
+    def certified(self) -> Self:
+        """The same function, declared submodular if it has no suppressor."""
+        checked = copy(self)
+        if self.find_suppressor() is None:
+            checked.properties = Property.POLYMATROID
+            checked.absolute_error = 16 * _GRAIN * self.total * len(self.options) ** 2
+        return checked
+
+    def evaluate(self, chosen: Ints) -> float:
+        columns = self.groups.of(chosen)
+        floor = EXPLAINED * self.covariance.diagonal[columns]
+        explained = _eliminate(self.covariance.among(columns), self.cross[columns], floor)
+        return min(explained, self.total)
+
+    def oracle(self) -> "RegressionOracle":
+        return RegressionOracle(self)
+
+
+class RegressionOracle(Oracle):
+    def __init__(self, objective: VarianceReduction) -> None:
+        self._objective = objective
+        self._given = Cholesky(objective.covariance.diagonal, objective.covariance.column)
+        self._cross = objective.cross.copy()
+        self._squares = np.einsum("ij,ij->i", self._cross, self._cross)
+        self.value = 0.0
+
+    def gains(self, options: Ints) -> Floats:
+        objective = self._objective
+        gains = np.empty(len(options))
+        prior = objective.covariance.diagonal, objective.blocks, objective.block_start
+        left = *self._feature_variance(), self._cross, self._squares
+        _gains(objective.groups.start, objective.groups.columns, *prior, *left, options, gains)
+        if grain := _GRAIN * objective.total:
+            gains = np.rint(np.minimum(gains, objective.total - self.value) / grain) * grain
+        return np.maximum(gains, 0.0)
+
+    def _feature_variance(self) -> tuple[Floats, Floats]:
+        """What is left of each feature's variance, and the factor of what has been taken out."""
+        return self._given.variance, self._given.rows
+
+    def add(self, option: int) -> None:
+        members = self._objective.groups.members(option)
+        for column in members.tolist():
+            if (variance := self._given.variance[column]) > 0:
+                self._objective.covariance.prepare(column, lambda: self._promise(members))
+                self.value += float(self._squares[column] / variance)
+                pivot = self._cross[column] / np.sqrt(variance)
+                _deflate(self._cross, self._given.condition(column), pivot, self._squares)
+
+    def _promise(self, certain: Ints) -> Floats:
+        """By column, how likely it is to be needed soon."""
+        variance = self._given.variance
+        gains: Floats = self._squares / np.where(variance > 0, variance, np.inf)
+        gains[certain] = 2 * gains.max()
+        return gains
+
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin._given = self._given.copy()
+        twin._cross, twin._squares = self._cross.copy(), self._squares.copy()
+        return twin
+
+
+@simd_kernel
+def _deflate(cross: Floats, row: Floats, pivot: Floats, squares: Floats) -> None:
+    for variable in range(len(cross)):
+        total = 0.0
+        for target in range(len(pivot)):
+            cross[variable, target] -= row[variable] * pivot[target]
+            total += cross[variable, target] ** 2
+        squares[variable] = total
+
+
+@simd_kernel
+def _gains(
+    start: Ints,
+    columns: Ints,
+    diagonal: Floats,
+    blocks: Floats,
+    block_start: Ints,
+    variance: Floats,
+    rows: Floats,
+    cross: Floats,
+    squares: Floats,
+    options: Ints,
+    out: Floats,
+) -> None:
+    for place in range(len(options)):
+        first, at = start[options[place]], block_start[options[place]]
+        size = start[options[place] + 1] - first
+        if size == 1:
+            column = columns[first]
+            out[place] = squares[column] / variance[column] if variance[column] > 0 else 0.0
+            continue
+        block, own, floor = np.empty((size, size)), np.empty((size, cross.shape[1])), np.empty(size)
+        for a in range(size):
+            column = columns[first + a]
+            floor[a] = EXPLAINED * diagonal[column]
+            for target in range(cross.shape[1]):
+                own[a, target] = cross[column, target]
+            block[a, a] = variance[column]
+            for b in range(a + 1, size):
+                left = blocks[at + a * size + b]
+                for step in range(len(rows)):
+                    left -= rows[step, column] * rows[step, columns[first + b]]
+                block[a, b] = left
+        out[place] = _eliminate(block, own, floor)
+
+
+@simd_kernel
+def _eliminate(block: Floats, cross: Floats, floor: Floats) -> float:
+    """The variance that some features explain. It overwrites `cross` and the top of `block`."""
+    explained = 0.0
+    for a in range(len(block)):
+        if block[a, a] > floor[a]:
+            for target in range(cross.shape[1]):
+                explained += cross[a, target] ** 2 / block[a, a]
+            for b in range(a + 1, len(block)):
+                slope = block[a, b] / block[a, a]
+                for c in range(b, len(block)):
+                    block[b, c] -= slope * block[a, c]
+                for target in range(cross.shape[1]):
+                    cross[b, target] -= slope * cross[a, target]
+    return explained

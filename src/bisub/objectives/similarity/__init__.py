@@ -1,0 +1,1 @@
+"""Objectives of the similarities among items and clients."""

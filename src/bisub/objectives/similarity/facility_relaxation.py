@@ -1,0 +1,124 @@
+"""The linear relaxation of facility location: its dual, and its model for an exact solver.
+
+Give each client a level. A set is then worth at most the sum of the levels, plus, for each of its
+options, all by which that option exceeds them.
+"""
+
+import numpy as np
+
+from bisub.core.abilities import LinearModel
+from bisub.core.arrays import Floats, Ints
+from bisub.core.kernel import kernel
+from bisub.objectives.matrices import Indices, Matrix
+from bisub.objectives.similarity.service import Service
+from bisub.objectives.similarity.tally import excess
+
+
+class FacilityRelaxation:
+    def __init__(self, matrix: Matrix, service: Service, at_empty: float) -> None:
+        self._at_empty = at_empty
+        self._matrix, self._weights = matrix, service.weights
+        lead = service.best - service.second
+        if not (service.backup >= 0).any():
+            lead = service.best.max(initial=matrix.floor) - service.best
+        usual = lead.mean() if lead.any() else (service.best - matrix.floor).max(initial=0.0)
+        # The best levels lie between each client's best and second best, as a rule.
+        self._ranges = (lead + usual) / 4
+        self._levels = np.maximum(service.best - 0.4 * lead, matrix.floor)
+        self._place = np.full(matrix.shape[1], -1)
+        """Of each option, among those in focus."""
+        self._totals = np.empty(0)
+
+    def __copy__(self) -> "FacilityRelaxation":
+        """The same levels, to be moved apart from these, with nothing in focus."""
+        twin = object.__new__(FacilityRelaxation)
+        vars(twin).update(
+            vars(self), _levels=self._levels.copy(), _place=np.full_like(self._place, -1)
+        )
+        return twin
+
+    def majorant(self, options: Ints) -> tuple[float, Floats]:
+        constant = self._at_empty + float(
+            (self._weights * (self._levels - self._matrix.floor)).sum()
+        )
+        places = self._place[options]
+        if places.min(initial=0) >= 0:
+            return constant, self._totals[places]
+        return constant, excess(self._matrix, self._weights, self._levels, options)
+
+    def focus(self, options: Ints) -> Floats:
+        """Until the next focus, levels stay above their lows, so lesser entries do not count."""
+        self._place.fill(-1)
+        self._place[options] = np.arange(len(options))
+        self._lows = np.maximum(self._levels - self._ranges, self._matrix.floor)
+        self._entries = start, index, _ = self._matrix.entries_above(self._lows, options)
+        counts = np.diff(start)
+        self._rates = self._ranges / np.maximum(counts, 1)
+        self.step(np.zeros(len(options)), 0.0)
+        scales = np.bincount(index, np.repeat(self._weights * self._ranges, counts), len(options))
+        return scales.astype(float)
+
+    def step(self, amounts: Floats, size: float) -> None:
+        self._totals = np.zeros(len(amounts))
+        data = self._weights, self._lows, size * self._rates, amounts, self._levels, self._totals
+        _relevel(*self._entries, *data)
+
+
+@kernel
+def _relevel(
+    start: Ints,
+    index: Indices,
+    value: Floats,
+    weights: Floats,
+    lows: Floats,
+    rates: Floats,
+    amounts: Floats,
+    levels: Floats,
+    totals: Floats,
+) -> None:
+    """A proximal step. A level falls until the options above it add up to about one."""
+    heights, shares = np.empty(len(amounts) + 1), np.empty(len(amounts) + 1)
+    for client in range(len(levels)):
+        entries, count = range(np.uint64(start[client]), np.uint64(start[client + 1])), 0
+        for entry in entries:
+            heights[count], shares[count] = value[entry], amounts[np.uint32(index[entry])]
+            count += shares[count] > 0
+        level = levels[client] - rates[client]
+        while count:
+            top = heights[:count].argmax()
+            if heights[top] <= level:
+                break
+            level = min(heights[top], level + rates[client] * shares[top])
+            count -= 1
+            heights[top], shares[top] = heights[count], shares[count]
+        levels[client] = level = max(level, lows[client])
+        for entry in entries:
+            totals[np.uint32(index[entry])] += weights[client] * max(value[entry] - level, 0.0)
+
+
+def facility_model(matrix: Matrix, kept: Service, options: Ints, at_kept: float) -> LinearModel:
+    """A variable for each client and each distinct similarity: is it served at least that well?
+
+    It is so only if it is for the next greater one, or if an option with just this one is chosen
+    (Elloumi 2010).
+    """
+    from scipy import sparse
+
+    start, option, value = matrix.entries_above(np.where(kept.weights, kept.best, np.inf), options)
+    client = np.repeat(np.arange(len(kept.best)), np.diff(start))
+    order = np.lexsort((-value, client))
+    option, value = option[order], value[order]
+    is_new = (np.diff(client, prepend=-1) != 0) | (np.diff(value, prepend=np.inf) != 0)
+    step_of, client, value = is_new.cumsum() - 1, client[is_new], value[is_new]
+    n_steps, continues = len(value), np.diff(client, append=-1) == 0
+    below = np.where(continues, np.roll(value, -1), kept.best[client])
+    offers = sparse.csr_array((np.ones(len(option)), (step_of, option)), (n_steps, len(options)))
+    upper = np.flatnonzero(continues)
+    chain = sparse.csr_array((np.ones(len(upper)), (upper + 1, upper)), (n_steps, n_steps))
+    return LinearModel(
+        constant=at_kept,
+        value=np.concatenate((np.zeros(len(options)), kept.weights[client] * (value - below))),
+        upper=np.ones(len(options) + n_steps),
+        matrix=sparse.hstack([-offers, sparse.eye_array(n_steps) - chain]),
+        limit=np.zeros(n_steps),
+    )

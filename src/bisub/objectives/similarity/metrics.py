@@ -1,0 +1,109 @@
+"""How each metric turns vectors into similarities."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from bisub.core.arrays import Floats, real_number
+from bisub.core.errors import InputError, unknown
+from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked
+from bisub.objectives.matrices import Block
+from bisub.objectives.similarity.vectors import (
+    ROUNDED_DISTANCE,
+    Vectors,
+    diameter,
+    distances,
+    products,
+)
+
+METRICS = ("cosine", "euclidean", "rbf", "dot", "precomputed")
+
+_MOST_DENSIFIED = 1 << 24
+
+
+def check_metric(metric: object, width: object) -> None:
+    if not isinstance(metric, str) or metric not in METRICS:
+        raise unknown("metric", metric, METRICS)
+    if width is not None and metric not in ("euclidean", "rbf"):
+        raise InputError(f"width applies to the metrics 'euclidean' and 'rbf', not to {metric!r}")
+    if width is not None and real_number(width, "width") == 0:
+        raise InputError("width must be above 0")
+
+
+@dataclass
+class Metric:
+    """`name` is one of `METRICS`, or "laplace", the positive definite form of "euclidean"."""
+
+    name: str
+    centre: Floats | None = None
+    width: float = 1.0
+
+    @staticmethod
+    def fitted(
+        name: str, width: float | None, items: Rows, clients: Rows | None = None
+    ) -> tuple["Metric", Vectors, Vectors]:
+        """The metric with its centre and width, and the vectors of the items and the clients."""
+        metric = Metric(name)
+        data = [_dense_if_small(rows) for rows in (items, clients) if rows is not None]
+        if not metric.is_product and not any(map(is_sparse, data)) and len(data[-1]):
+            # Far from the origin, squared lengths would drown the distances.
+            metric.centre = data[-1].mean(axis=0, dtype=float)
+        vectors = [metric.vectors(rows) for rows in data]
+        if width is not None:
+            metric.width = float(width)
+        elif name == "euclidean":
+            metric.width = diameter(vectors[0], vectors[-1])
+        elif not metric.is_product:
+            metric.width = vectors[-1].radius or 1.0
+        return metric, vectors[0], vectors[-1]
+
+    @property
+    def is_product(self) -> bool:
+        return self.name in ("cosine", "dot")
+
+    @property
+    def floor(self) -> float:
+        """Euclidean entries are minus the distance: adding the width would blur them."""
+        return -self.width if self.name == "euclidean" else 0.0
+
+    def vectors(self, rows: Rows) -> Vectors:
+        if self.centre is not None:
+            rows = (rows.toarray() if is_sparse(rows) else rows) - self.centre
+        vectors = Vectors(rows.astype(float, copy=False))
+        if not vectors.longest < 1e100 or (vectors.longest < 1e-100 and abs(rows).sum() > 0):
+            raise InputError("the data is too large or too small to square; change its units")
+        if self.name != "cosine":
+            return vectors
+        filled = vectors.squares > 0
+        inverse = filled / np.sqrt(np.where(filled, vectors.squares, 1.0))
+        unit = vectors.rows * inverse[:, None]
+        return Vectors(unit.tocsr() if is_sparse(unit) else unit, filled.astype(float))
+
+    def extended(self, vectors: Vectors, rows: object) -> Vectors:
+        new = self.vectors(_dense_if_small(checked_rows(rows, "rows", width=vectors.rows.shape[1])))
+        return Vectors(stacked(vectors.rows, new.rows), np.append(vectors.squares, new.squares))
+
+    def between(self, left: Vectors, right: Vectors, out: Block | None = None) -> Block:
+        if self.is_product:
+            return products(left, right, out)
+        scale = self.width ** -{"euclidean": 0.0, "laplace": 1.0, "rbf": 2.0}[self.name]
+        block = distances(left, right, out, scale=-scale, squared=self.name == "rbf")
+        return block if self.name == "euclidean" else np.exp(block, out=block)
+
+    def rounding_error(self, left: Vectors, right: Vectors) -> float:
+        """The most by which a similarity of these vectors can be off if it is made in float32."""
+        share = (max(left.depth, 1) + 4) * 2.0**-24
+        if self.is_product:
+            return share * left.longest * right.longest
+        longest = max(left.longest, right.longest)
+        if self.name == "euclidean":
+            return share * min(13 * longest, ROUNDED_DISTANCE * self.width)
+        return share * min(1 + 2 * (longest / self.width) ** 2, ROUNDED_DISTANCE)
+
+
+def _dense_if_small(rows: Rows) -> Rows:
+    """BLAS is so much faster that only data that is large and very sparse stays sparse."""
+    if is_sparse(rows) and math.prod(rows.shape) <= max(_MOST_DENSIFIED, 10 * rows.nnz):
+        return rows.toarray()
+    return rows

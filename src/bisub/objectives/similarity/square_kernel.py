@@ -1,0 +1,122 @@
+"""The similarities of options to each other, of which an objective reads one column a pick."""
+
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.errors import InputError
+from bisub.core.options import Options, by_type
+from bisub.core.runtime import overtime, spread
+from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows, stored_values
+from bisub.objectives.matrices import chunks
+from bisub.objectives.similarity.metrics import Metric, check_metric
+from bisub.objectives.similarity.similarities import Computed
+from bisub.objectives.similarity.vectors import Vectors
+
+_MOST_CHECKED_SIGNS = 2000
+
+
+class VectorKernel:
+    """Nothing of size n × n is ever held. Negative products stay negative."""
+
+    def __init__(self, metric: Metric, vectors: Vectors) -> None:
+        self.metric, self.vectors = metric, vectors
+        self.matrix = Computed(metric, vectors, vectors)
+        self.diagonal = vectors.squares if metric.is_product else np.full(len(vectors), 1.0)
+        if metric.name == "euclidean":
+            self.diagonal *= metric.width
+        self.entry_work = 5 * self.matrix.entry_work
+
+    def part(self, rows: Ints | None, columns: Ints | None) -> Floats:
+        block = self.matrix.part(rows, columns)
+        return np.maximum(block - self.matrix.floor, 0) if self.matrix.floor else block
+
+    def column(self, column: int) -> Floats:
+        return self.part(None, np.array([column]))[:, 0]
+
+    def totals(self, n_rows: int) -> Floats:
+        """The sum of each column over the first rows."""
+        size = len(self.vectors)
+        if self.metric.is_product:
+            total = np.reshape(self.vectors.rows[:n_rows].sum(axis=0), (1, -1))
+            return self.metric.between(self.vectors, Vectors(total))[:, 0]
+        totals = np.empty(size)
+
+        def add_up(begin: int, end: int) -> None:
+            for rows in chunks(begin, end, size // 8):
+                blocks = (self.part(rows, columns) for columns in chunks(0, n_rows, len(rows) * 4))
+                totals[rows] = sum(block.sum(axis=1) for block in blocks)
+
+        with overtime():
+            spread(add_up, size, n_rows * self.matrix.entry_work)
+        return totals[self.vectors.first_copies()]
+
+    @property
+    def non_negative(self) -> bool:
+        if not self.metric.is_product or self.vectors.non_negative:
+            return True
+        return len(self.vectors) <= _MOST_CHECKED_SIGNS and self.part(None, None).min() >= 0
+
+    def extended(self, rows: object) -> "VectorKernel":
+        return VectorKernel(self.metric, self.metric.extended(self.vectors, rows))
+
+
+class GivenKernel:
+    """`part` and `column` are of the mean of the matrix and its transpose."""
+
+    entry_work = 3.0
+
+    def __init__(self, values: Rows) -> None:
+        self.values = values
+        self.diagonal: Floats = values.diagonal().astype(float)
+        self._turned = values.T.tocsr() if is_sparse(values) else values.T
+
+    def part(self, rows: Ints, columns: Ints) -> Floats:
+        where = np.ix_(rows, columns)
+        return (_dense(self.values[where]) + _dense(self._turned[where])) / 2
+
+    def column(self, column: int) -> Floats:
+        own = slice(column, column + 1)
+        return np.ravel(_dense(self.values[own]) + _dense(self._turned[own])) / 2
+
+    def totals(self, n_rows: int) -> Floats:
+        return np.ravel(self.values.sum(axis=0, dtype=float))
+
+    @property
+    def non_negative(self) -> bool:
+        return bool(stored_values(self.values).min(initial=0) >= 0)
+
+    def extended(self, rows: object) -> "GivenKernel":
+        raise InputError("a precomputed kernel takes no new rows; name items by number")
+
+
+SquareKernel = VectorKernel | GivenKernel
+
+
+def square_kernel(
+    data: object, metric: str, width: float | None, *, definite: bool = False
+) -> tuple[Options, SquareKernel]:
+    """With precomputed kernels by type, options of different types are not similar."""
+    check_metric(metric, width)
+    if metric != "precomputed":
+        options, rows = option_rows(data, "X")
+        name = "laplace" if definite and metric == "euclidean" else metric
+        fitted, vectors, _ = Metric.fitted(name, width, rows)
+        return options, VectorKernel(fitted, vectors)
+    parts = {kind: checked_rows(part, "X") for kind, part in by_type(data).items()}
+    for part in parts.values():
+        if part.shape[0] != part.shape[1]:
+            raise InputError(f"a precomputed kernel must be square, but X is {part.shape}")
+    options = Options.for_rows({kind: part.shape[0] for kind, part in parts.items()}, "X")
+    if len(parts) == 1:
+        return options, GivenKernel(*parts.values())
+    from scipy import sparse
+
+    order = options.type * options.n_items + options.item
+    whole = sparse.block_diag([sparse.csr_array(part) for part in parts.values()], format="csr")
+    return options, GivenKernel(whole[order][:, order])
+
+
+def _dense(block: Any) -> Floats:
+    return np.asarray(block.toarray() if is_sparse(block) else block, dtype=float)
