@@ -1,16 +1,11 @@
 """The planner at its default settings, lines of sight included: python benchmarks/placement.py"""
 
-import subprocess
-import sys
-import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
-from timing import data_folder, header, row, run_cases, timed
+from timing import data_folder, header, peak_megabytes, row, run_cases, timed
 
 from bisub.placement import FloorPlan, Sensor, place
 from bisub.placement.demo_building import demo_building
@@ -49,7 +44,7 @@ def _tiled(name, tiles):
     masks = {mask: np.tile(getattr(plan, mask), tiles) for mask in ("floor", "glass", "outside")}
     budget = (BUDGET if name == "office_a" else 3500) * np.prod(tiles)
     seconds, best = solved(replace(plan, **masks), budget=budget)
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
+    peak = peak_megabytes()
     return seconds, best.floor_area, peak, best.coverage, best.gap
 
 
@@ -95,19 +90,5 @@ def curve():
         row(name, one, seconds, seconds / one, f"{np.mean(gaps):.2%}", f"{max(gaps):.2%}")
 
 
-def command():
-    """The whole process, from starting Python to its exit."""
-    header("bisub place office_a.png", "Seconds")
-    words = [sys.executable, "-m", "bisub", "place", data_folder() / "scans" / "office_a.png"]
-    words += ["--scale=0.05", f"--budget={BUDGET}"]
-    words += [f"--sensor={s.name}:range={s.range},cost={s.cost}" for s in PAIR]
-    with tempfile.TemporaryDirectory() as folder:
-        for outputs in [["--out=plan.csv"], ["--out=plan.png", "--out=plan.csv"]]:
-            run = partial(
-                subprocess.run, words + outputs, cwd=folder, check=True, capture_output=True
-            )
-            row(" ".join(outputs), timed(run)[0])
-
-
 if __name__ == "__main__":
-    run_cases({case.__name__: case for case in (scans, ten_times, jobs, curve, command)})
+    run_cases({case.__name__: case for case in (scans, ten_times, jobs, curve)})

@@ -5,11 +5,10 @@ build it counts. Every value is that of the peer's picks under our float64 defin
 """
 
 import multiprocessing
-import resource
 from functools import cache, partial
 
 import numpy as np
-from timing import header, row, run_cases, timed
+from timing import header, peak_megabytes, row, run_cases, timed
 
 import bisub
 
@@ -163,7 +162,7 @@ def _without_a_matrix():
     solve(blobs(2000), "auto")
     header("Facility location, 100,000 × 64, k = 100", "Seconds", "Peak, MB", "Value", "Gap")
     seconds, best = timed(partial(solve, blobs(100_000), "auto"), repeats=1, warm=False)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = peak_megabytes()
     row("auto", seconds, peak, best.value, f"{best.gap:.2%}")
 
 

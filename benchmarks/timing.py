@@ -18,6 +18,11 @@ def timed(call, repeats=3, warm=True):
     return best, result
 
 
+def peak_megabytes():
+    """Of this process alone. `getrusage` would include the parent that started it."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1000
+
+
 def data_folder():
     if "BISUB_DATA" not in os.environ:
         sys.exit("set BISUB_DATA to the folder of real files")

@@ -17,7 +17,6 @@ _HOT, _COLD = 0.008, 0.001
 """The loss that a move may bring at the start and at the end, as a share of a typical pick."""
 _INSERTIONS = 0.3
 _MOST_NEIGHBOURS = 3
-_TRIAL_MOVES = 10
 
 
 class Annealing:
@@ -39,27 +38,21 @@ class Annealing:
         noise *= (run.fractions[pool] + 0.02) ** run.rng.choice(self._leanings, (32, 1))
         self._scales: list[Floats] = list(self._burden**-powers * noise)
 
-    def cool(self, moves: int, until: float, heat: float = 1.0) -> bool:
-        """Make `moves` moves, or as many as fit before the meter reads `until`, ever stricter.
-
-        Returns False if it gave up, since moves are too dear to reach a fifth of the picks.
-        """
+    def cool(self, moves: int, until: float, heat: float = 1.0) -> None:
+        """Make `moves` moves, or as many as fit before the meter reads `until`, ever stricter."""
         run, bench, meter = self._run, self._bench, self._run.problem.meter
         run.begin("local search")
         if not len(bench.pool):
-            return False
+            return
         self._refill()
         score, started, typical = self._score(), meter.work, self._typical_pick()
         self._accept()
-        first_best, slowest_pace = run.value, 5 * _TRIAL_MOVES / max(len(bench.state.chosen), 1)
         for move in range(moves):
             if self._done() or meter.work >= until:
                 break
             checkpoint()
             meter.work += _MOVE_WORK
             elapsed = max(move / moves, (meter.work - started) / (until - started))
-            if move == _TRIAL_MOVES and elapsed > slowest_pace and run.value == first_best:
-                return False
             temperature = heat * typical * _HOT * (_COLD / _HOT) ** elapsed
             self._move()
             if self._score() >= score + temperature * math.log(1 - self._random.random()):
@@ -68,7 +61,6 @@ class Annealing:
             else:
                 bench.roll_back()
             run.report()
-        return True
 
     def _score(self) -> float:
         return self._bench.state.value

@@ -19,6 +19,7 @@ from bisub.solvers.shape import shape_of
 from bisub.solvers.state import State
 
 _BASE_WORK = 200e6
+_DUAL_SHARE, _FIRST_DUAL_WORK = 0.6, 45e6
 _POOL_WORK = 100e3
 """The work of finding every gain in a pool that the dual did not choose."""
 _SETBACK = 0.02
@@ -55,32 +56,42 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
     for turn in count():
         gap, value = run.upper_bound - run.value, run.value
         if dual:
-            share = 0.6 if turn else 0.25  # Until annealing has shown that it can use the prices.
-            dual.improve(rounds=10 + 5 * turn, until=meter.work + share * (until - meter.work))
+            work = _DUAL_SHARE * (until - meter.work)
+            if not turn:  # Less, until annealing has shown that it can use the prices.
+                work = min(work, max(work / 3, _FIRST_DUAL_WORK))
+            dual.improve(rounds=10 + 5 * turn, until=meter.work + work)
+            run.fractions[problem.candidates] = dual.amounts
         if run.done or meter.work >= until or stalls >= patience:
             return
         if run.settings.bound_only:
             stalls += not dual or dual.settled
             continue
         n_picks = max(1, len(run.best) - len(problem.kept))
-        state = (
-            _rounded(run, dual, 3.0 if turn % 2 else 0.5)
-            if dual and (turn < 2 or turn % 2)
-            else None
-        )
-        if state is None or state.value < value - _SETBACK * abs(value):
-            state = problem.state_of(run.best)
-        run.pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
-        if dual:
-            run.fractions[problem.candidates] = dual.amounts
-        moves = int(max(100, 10 * n_picks) * 1.6**turn)
-        if not Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls):
+        state = _start(run, dual, turn, until)
+        if state is None:
             return
+        run.pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
+        moves = int(max(100, 10 * n_picks) * 1.6**turn)
+        Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls)
         if dual:
             progressed = run.upper_bound - run.value < 0.9 * gap
         else:
             progressed = run.value > value + 1e-5 * abs(value)
         stalls = 0 if progressed else stalls + 1
+
+
+def _start(run: Run, dual: Dual | None, turn: int, until: float) -> State | None:
+    """Where to anneal from, or `None` if that is not worth beginning."""
+    meter = run.problem.meter
+    if dual and (turn < 2 or turn % 2):
+        rounded = _rounded(run, dual, 3.0 if turn % 2 else 0.5)
+        if rounded.value >= run.value - _SETBACK * abs(run.value):
+            return rounded
+        # The prices are a poor guide, so each pick would have to be swapped out, at three passes.
+        one_move = 3 * np.count_nonzero(run.fractions) * meter.gain_work
+        if len(run.best) * one_move > until - meter.work:
+            return None
+    return run.problem.state_of(run.best)
 
 
 def _rounded(run: Run, dual: Dual, leaning: float) -> State:

@@ -79,7 +79,7 @@ def _chained(rows: list[Any]) -> Ints | list[Hashable]:
         with suppress(TypeError, OverflowError):
             for row in rows:
                 numbers.fromlist(row if type(row) is list else list(row))
-            return np.array(numbers, np.int64)
+            return np.frombuffer(numbers, code)
     return list(chain.from_iterable(rows))
 
 
@@ -95,14 +95,15 @@ def _numbered(parts: list[_Members], weights: object) -> tuple[Ints, Floats]:
         raise InputError(f"weights has {len(weight)} entries for {widths.pop()} targets")
     chunks = [np.asarray(part.targets) for part in parts]
     targets = chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
-    least, most = targets.min(initial=0), targets.max(initial=-1)
+    least, most = (int(targets.min()), int(targets.max())) if len(targets) else (0, -1)
     count = (widths.pop() if widths else None) if weight is None else len(weight)
     if least < 0:
         raise InputError(f"target {least} is out of range: targets are numbered from 0")
     if count is None:
         if most > 1_000_000 + 4 * len(targets):  # Identifiers, too far apart to index an array.
             targets = np.unique(targets, return_inverse=True)[1]
-        count = targets.max(initial=-1) + 1
+            most = int(targets.max())
+        count = most + 1
     elif most >= count:
         raise InputError(f"target {most} is out of range: targets run from 0 to {count - 1}")
     return targets, np.ones(count) if weight is None else weight

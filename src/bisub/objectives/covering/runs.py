@@ -30,7 +30,8 @@ class Runs(NamedTuple):
         """From lists of targets laid end to end, which may hold repeats."""
         run_start = np.empty(len(start), np.int64)
         spans = np.empty((len(members), 2), np.uint32)
-        _join(start, members, np.full(n_targets, -1, np.int32), run_start, spans)
+        targets = members.astype(np.uint32, copy=False)
+        _join(start, targets, np.full(n_targets, -1, np.int32), run_start, spans)
         spans.resize((run_start[-1], 2), refcheck=False)
         return Runs(run_start, spans, n_targets)
 
@@ -56,13 +57,13 @@ class Runs(NamedTuple):
 
 
 @kernel
-def _join(start: Ints, members: Ints, seen_in: NDArray[np.int32], out: Ints, spans: Spans) -> None:
+def _join(start: Ints, members: Spans, seen_in: NDArray[np.int32], out: Ints, spans: Spans) -> None:
     count = 0
     out[0] = 0
     for owner in range(len(start) - 1):
         expected = -1
         for entry in range(start[owner], start[owner + 1]):
-            target = members[entry]
+            target = members[np.uint64(entry)]
             if seen_in[target] == owner:
                 continue
             seen_in[target] = owner
