@@ -39,4 +39,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise InputError(f'this needs {module}: pip install "bisub[{extra}]"') from error
+        package = module.partition(".")[0]
+        raise InputError(f'this needs {package}: pip install "bisub[{extra}]"') from error
