@@ -173,3 +173,8 @@ def test_a_name_that_recurs_is_no_total(read):
 def test_one_column_keeps_its_decimal_commas(read):
     table = read("depth\n1,5\n-2,25\n3\n")
     assert (table.names, table.matrix().tolist()) == (["depth"], [[1.5], [-2.25], [3]])
+
+
+@pytest.mark.parametrize("marks", ["-,-,-,-", "NA, NA,,n/a"])
+def test_a_row_of_nothing_but_missing_marks_is_blank(read, marks):
+    assert_clean(read(f"id,name,x,y\n{marks}\n{ROWS}"))

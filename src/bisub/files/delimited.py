@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -13,12 +14,13 @@ import pyarrow.csv
 
 from bisub.core.errors import InputError
 from bisub.files.layout import Row, delimiter_of, filled, is_one_column_of_decimals, layout_of
-from bisub.files.numerals import decimal_mark, is_number
+from bisub.files.numerals import MISSING, decimal_mark, is_number
 from bisub.files.table import Table, arrow_array
 
 HEAD_LINES = 40
 """The number of lines from which the layout is worked out."""
 _BLOCK = 1 << 23
+_NOTHING = rf"^\s*({'|'.join(map(re.escape, sorted(MISSING)))})?\s*$"
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -104,7 +106,8 @@ def _data_rows(columns: list[Any], headings: Sequence[str | None]) -> np.ndarray
     blank = np.arange(len(first))
     for column in [first, *columns]:
         if len(blank):
-            blank = blank[where(pc.invert(_has_text(column.take(arrow_array(blank)))))]
+            has_text = _has_text(column.take(arrow_array(blank)), marks_count=len(columns) > 1)
+            blank = blank[where(pc.invert(has_text))]
     keep = np.ones(len(first), dtype=bool)
     keep[blank] = False
     if headings[0]:
@@ -123,9 +126,10 @@ def _data_rows(columns: list[Any], headings: Sequence[str | None]) -> np.ndarray
     return rows
 
 
-def _has_text(column: Any) -> Any:
-    length = pc.binary_length(pc.ascii_trim_whitespace(column))
-    return pc.and_kleene(column.is_valid(), length.cast(pa.bool_()))
+def _has_text(column: Any, marks_count: bool) -> Any:
+    """With `marks_count`, a mark for a missing value is as good as an empty cell."""
+    nothing = pc.match_substring_regex(column, _NOTHING if marks_count else r"^\s*$")
+    return pc.and_kleene(column.is_valid(), pc.invert(nothing))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
