@@ -29,6 +29,10 @@ class Tracker:
         """A quick sign that nothing more fits. False proves nothing."""
         return any(self.slack[row] < least for row, least in self.packing.least_use)
 
+    def shares(self) -> Floats:
+        """By option, the shares that it would take of what is left of each row, added up."""
+        return self.packing.by_option.dot(1 / np.maximum(self.slack, 1e-100))
+
     def allows(self, option: int) -> bool:
         return fits(self.room, option) and self.independent(option)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bisub.core.arrays import real_number
-from bisub.core.errors import InputError, unknown
+from bisub.core.errors import InputError
 from bisub.core.runtime import limits
 from bisub.core.selection import Status
 from bisub.placement.jobs.job import Job, Plans
@@ -15,7 +15,7 @@ from bisub.placement.solving.half_marks import STOPPED
 from bisub.placement.solving.model import TooLarge
 from bisub.placement.solving.refinement import refined_plans
 from bisub.placement.solving.search import OutOfReach
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods import solver_named
 from bisub.solvers.request import Reporter, checked_settings
 
 
@@ -55,8 +55,7 @@ def place(
         Unreachable: No plan reaches `coverage`. Its `plan` came closest.
     """
     progress = checked_settings(gap, effort, seed, progress).progress
-    if not isinstance(method, str) or method not in METHODS:
-        raise unknown("method", method, METHODS)
+    solver_named(method)  # Refused now, not after the lines of sight.
     job = Job(
         plan,
         sensors,

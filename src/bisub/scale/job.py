@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bisub.core.arrays import Ints, whole_number
-from bisub.core.errors import InputError, unknown
+from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.selection import Selection, Status
 from bisub.scale.blocks import Block
 from bisub.scale.limits import Limits
 from bisub.solvers.maximize import maximize
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods import solver_named
 from bisub.solvers.request import checked_objective
 
 MakeObjective = Callable[[Any], Objective]
@@ -60,8 +60,7 @@ class Job:
     def __post_init__(self) -> None:
         if isinstance(self.make_objective, Objective) or not callable(self.make_objective):
             raise InputError("make_objective must be a function from some rows to an objective")
-        if not isinstance(self.method, str) or self.method not in METHODS:
-            raise unknown("method", self.method, METHODS)
+        solver_named(self.method)
         whole_number(self.seed, "seed")
 
     def objective(self, block: Block) -> Objective:

@@ -102,7 +102,7 @@ class BranchAndCut:
             self.cut(majorant)
 
     def _feasible(self, picks: list[int]) -> bool:
-        tracker = self._run.problem.start().tracker
+        tracker = self._run.problem.tracker()
         for pick in picks:
             if not tracker.allows(pick):
                 return False

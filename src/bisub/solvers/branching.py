@@ -89,8 +89,6 @@ def _explore(run: Run, branch: _Branch, number: int) -> list[_Branch]:
 
 
 def _offer_rounded(run: Run, problem: Problem, dual: Dual) -> None:
-    state, likeliest = problem.start(), np.argsort(-dual.amounts)[: np.count_nonzero(dual.amounts)]
-    for option in problem.candidates[likeliest].tolist():
-        if state.tracker.allows(option):
-            state.add(option)
+    likeliest = np.argsort(-dual.amounts)[: np.count_nonzero(dual.amounts)]
+    state = problem.state_of_fitting(problem.candidates[likeliest].tolist())
     run.offer(state.chosen, state.value)

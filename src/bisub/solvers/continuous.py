@@ -62,7 +62,7 @@ def _climb(problem: Problem, extension: Fractional, slopes: Floats, steps_taken:
         slopes[batch] = extension.slopes(batch)
         return slopes[batch]
 
-    tracker, options, base = problem.start().tracker, problem.candidates, []
+    tracker, options, base = problem.tracker(), problem.candidates, []
     while not tracker.full and len(options := tracker.allowed(options)):
         if not problem.has(Property.SUBMODULAR):
             slopes[options] = np.inf
@@ -98,7 +98,7 @@ def swap_round(
 
 
 def _holding(problem: Problem, base: Ints) -> Tracker:
-    tracker = problem.start().tracker
+    tracker = problem.tracker()
     for option in base.tolist():
         tracker.add(option)
     return tracker

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from bisub.core.arrays import indices
 from bisub.core.constraints import Constraint
-from bisub.core.errors import unknown
 from bisub.core.objective import Objective
 from bisub.core.options import Items
 from bisub.core.runtime import OutOfTime, limits, overtime
 from bisub.core.selection import Guarantee, Selection, Status
 from bisub.solvers.greedy import greedy
-from bisub.solvers.methods import METHODS, Solver
+from bisub.solvers.methods import Solver, solver_named
 from bisub.solvers.request import Reporter, Request, checked_settings
 from bisub.solvers.result import selection_of
 from bisub.solvers.run import Run, Settings
@@ -72,8 +71,7 @@ def solve(
     request: Request, constraints: Sequence[Constraint], method: str, settings: Settings
 ) -> Outcome:
     """Run a solver on each problem of a request. The run returned has the bound of them all."""
-    if not isinstance(method, str) or method not in METHODS:
-        raise unknown("method", method, METHODS)
+    solver = solver_named(method)
     with overtime():
         problems, complete = request.problems(constraints)
         runs = [Run(problem, settings) for problem in problems]
@@ -83,7 +81,7 @@ def solve(
             run.begin_from(settings.start)
     guarantees, stopped = [], None
     try:
-        guarantees = [_finish(METHODS[method], run) for run in runs]
+        guarantees = [_finish(solver, run) for run in runs]
         if not complete:
             greedy(bounding[0])
     except OutOfTime:

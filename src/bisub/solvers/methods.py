@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from bisub.core.errors import unknown
 from bisub.core.selection import Guarantee
 from bisub.solvers.auto import auto
 from bisub.solvers.budget_split import budget_split
@@ -27,3 +28,9 @@ METHODS: dict[str, Solver] = {
     "randomized": randomized,
     "continuous": continuous,
 }
+
+
+def solver_named(method: object) -> Solver:
+    if not isinstance(method, str) or method not in METHODS:
+        raise unknown("method", method, METHODS)
+    return METHODS[method]

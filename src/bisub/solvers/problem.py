@@ -1,6 +1,6 @@
 """One checked problem: an objective, its constraints, and the options that are fixed or banned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -55,6 +55,18 @@ class Problem:
         """A new state that holds the kept options."""
         return self._start.copy()
 
+    def tracker(self) -> Tracker:
+        """The tracker of `start`, without the cost of copying its oracle."""
+        return self._start.tracker.copy()
+
+    def state_of_fitting(self, candidates: Iterable[int]) -> State:
+        """A state with as many of these as the constraints allow, the earliest first."""
+        state = self.start()
+        for option in candidates:
+            if state.tracker.allows(option):
+                state.add(option)
+        return state
+
     def state_of(self, chosen: Sequence[int]) -> State:
         state, kept = self.start(), set(self.kept.tolist())
         for option in chosen:
@@ -79,7 +91,7 @@ class Problem:
         """The share of all the limits that each option uses up, or `None` if costs are equal."""
         if not len(self.candidates) or not any(np.ptp(c[self.candidates]) for c in self.budgets):
             return None
-        shares = self.packing.by_option.dot(1 / np.maximum(self.slack, 1e-100))
+        shares = self._start.tracker.shares()
         # Free options rank first, and among themselves by gain.
         return np.maximum(shares, 1e-30 * (shares[self.candidates].max() or 1.0))
 

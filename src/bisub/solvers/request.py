@@ -55,10 +55,8 @@ class Request:
         self.objective, self.overlap = checked_objective(objective).for_run(), bool(overlap)
         options = objective.options
         allowed = np.ones(len(options), dtype=bool)
-        if exclude is not None:
-            allowed[np.concatenate([np.empty(0, int), *options.matching(exclude, "exclude")])] = (
-                False
-            )
+        for banned in [] if exclude is None else options.matching(exclude, "exclude"):
+            allowed[banned] = False
         self._allowed = np.flatnonzero(allowed)
         self._choices = [] if keep is None else options.matching(keep, "keep")
         for place, choices in enumerate(self._choices):
@@ -94,7 +92,7 @@ class Request:
     def _typings(self, constraints: Sequence[Constraint]) -> Iterator[Ints]:
         """Each feasible choice of one option a kept item, the lightest options first."""
         tracker = self._tracker(constraints)
-        share = tracker.packing.by_option.dot(1 / np.maximum(tracker.slack, 1e-100))
+        share = tracker.shares()
         ranked = [c[np.argsort(share[c], kind="stable")].tolist() for c in self._choices]
         kept: list[int] = []
         untried = [iter(ranked[0])]

@@ -76,7 +76,7 @@ def _filled(
     problem: Problem, chosen: list[int], gains: list[float]
 ) -> tuple[list[int], list[float]]:
     """Go on adding the best option that fits, even if it gains nothing."""
-    tracker = problem.start().tracker
+    tracker = problem.tracker()
     for pick in chosen[len(problem.kept) :]:
         tracker.add(pick)
     if not len(tracker.allowed(problem.candidates)):

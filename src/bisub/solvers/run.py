@@ -85,10 +85,8 @@ class Run:
 
     def begin_from(self, options: Sequence[int]) -> None:
         """Offer as many of `options` as the constraints allow, the earliest first."""
-        state, candidates = self.problem.start(), set(self.problem.candidates.tolist())
-        for option in options:
-            if option in candidates and state.tracker.allows(option):
-                state.add(option)
+        candidates = set(self.problem.candidates.tolist())
+        state = self.problem.state_of_fitting(o for o in options if o in candidates)
         self.offer(state.chosen, state.value)
 
     @property
