@@ -1,6 +1,8 @@
 """The line-of-sight rule by brute force, in whole numbers, using none of the planner's code."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -37,3 +39,7 @@ def seen_by(plan, kind, sensor):
 def drawn(text):
     """A floor mask in which # is wall."""
     return np.array([[mark != "#" for mark in line] for line in text.split()])
+
+
+def as_if_read(plan):
+    return replace(plan, source=Path("plan.png"))

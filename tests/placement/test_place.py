@@ -1,10 +1,9 @@
 import pickle
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-from sight import drawn, in_sight, seen_by
+from sight import as_if_read, drawn, in_sight, seen_by
 
 import bisub
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
@@ -12,15 +11,10 @@ from bisub.placement.demo_building import demo_building
 from bisub.placement.jobs.job import Job
 from bisub.placement.solving import model
 from bisub.placement.solving.model import Model
-from bisub.placement.solving.sites import Sites
 
 ROOMS = FloorPlan(drawn(".....#..... .....#..... ........... .....#..... .....#....."), cell=0.5)
 PAIR = Sensor("large", range=2.5, cost=3), Sensor("small", range=1, cost=1)
 OFFICE_PAIR = Sensor("dome", range=8, cost=300), Sensor("pir", range=4, cost=100)
-
-
-def as_if_read(plan):
-    return replace(plan, source=Path("plan.png"))
 
 
 @pytest.fixture(scope="module")
@@ -209,53 +203,6 @@ def test_the_curve_never_goes_down_and_keeps_each_budget(office):
     assert np.diff([each.coverage for each in curve]).min() > 0
     assert all(p.cost <= p.budget and p.coverage <= p.upper_bound for p in curve)
     assert curve[3] is plan
-
-
-def test_walls_and_corners_are_found_at_any_angle():
-    rows, cols = np.mgrid[-100:100, -100:100]
-    for angle in np.radians([0, 20, 45]):
-        along, across = (
-            rows * np.cos(angle) + cols * np.sin(angle),
-            cols * np.cos(angle) - rows * np.sin(angle),
-        )
-        plan = as_if_read(FloorPlan((abs(along) < 50) & (abs(across) < 70), 0.05))
-        sites = Sites(Job(plan, PAIR).floors[0], 10)
-        walls, corners = (sites.of(Sensor("s", 1, mount=mount)) for mount in ("wall", "corner"))
-        assert np.minimum(50 - abs(along.flat[walls]), 70 - abs(across.flat[walls])).max() <= 2.5
-        assert len(walls) >= 40
-        assert np.hypot(50 - abs(along.flat[corners]), 70 - abs(across.flat[corners])).max() < 8
-        assert len(set(zip(along.flat[corners] > 0, across.flat[corners] > 0, strict=True))) == 4
-
-
-def test_a_dent_in_a_wall_is_no_corner():
-    floor = np.pad(np.ones((60, 100), dtype=bool), 9)
-    floor[8, 50:55] = True
-    sites = Sites(Job(as_if_read(FloorPlan(floor, 0.05)), PAIR).floors[0], 10)
-    cols = sites.of(Sensor("s", 1, mount="corner")) % 118
-    assert {9, 108} <= set(cols) <= {9, 10, 107, 108}
-
-
-@pytest.mark.parametrize("mount", ["wall", "corner"])
-@pytest.mark.parametrize("beyond", ["glass", "outside"])
-def test_nothing_is_mounted_on_glass_or_on_unexplored_space(mount, beyond):
-    floor = np.pad(np.ones((40, 60), dtype=bool), 9)
-    side = np.zeros_like(floor)
-    side[:, 69 : 70 if beyond == "glass" else None] = True  # The glass has a wall right behind it.
-    plan = as_if_read(FloorPlan(floor, 0.05, **{beyond: side}))
-    sites = Sites(Job(plan, PAIR).floors[0], 5).of(Sensor("s", 1, mount=mount))
-    rows, cols = np.divmod(sites, 78)
-    near = [np.abs(rows - 28.5) > 17, cols < 12]
-    assert len(sites) >= 2
-    assert (np.any(near, axis=0) if mount == "wall" else np.all(near, axis=0)).all()
-
-
-def test_a_column_takes_a_wall_mount_and_the_leg_of_a_table_does_not():
-    floor = np.pad(np.ones((60, 100), dtype=bool), 9)
-    floor[36:42, 30:36] = floor[38:40, 80:82] = False
-    sites = Sites(Job(as_if_read(FloorPlan(floor, 0.05)), PAIR).floors[0], 5)
-    rows, cols = np.divmod(sites.of(Sensor("s", 1, mount="wall")), 118)
-    inner = cols[(abs(rows - 39) < 10) & (abs(cols - 59) < 40)]
-    assert (inner.min(), inner.max()) == (29, 36)
 
 
 def test_a_sensor_that_is_listed_twice_is_one_sensor():
