@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
+from bisub.files.notes import Note
 from bisub.files.numerals import (
     CODE,
     MISSING,
@@ -45,6 +46,8 @@ class Table:
     """The decimal mark, if it is known for the whole file."""
     place: str = "line"
     """What `lines` counts: a "line" of text, a sheet's "row", a "record" or an "entry"."""
+    notes: tuple[Note, ...] = ()
+    """What reading left out, filled or retyped."""
     _parsed: dict[str, Floats] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
