@@ -27,6 +27,22 @@ Header = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+HeaderLine = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N",
+        help="The line on which the table starts, from 1, if not found rightly.",
+        rich_help_panel=_PANEL,
+    ),
+]
+AllRows = Annotated[
+    bool,
+    typer.Option(
+        "--all-rows",
+        help="Keep every row below the header as data, even totals and notes.",
+        rich_help_panel=_PANEL,
+    ),
+]
 Decimal = Annotated[
     str | None,
     typer.Option(help="The decimal mark, '.' or ',', if that is unclear.", rich_help_panel=_PANEL),

@@ -24,7 +24,16 @@ _NOTHING = rf"^\s*({'|'.join(map(re.escape, sorted(MISSING)))})?\s*$"
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
-def parse_table(text: str, source: str, header: bool | None, delimiter: str | None = None) -> Table:
+def parse_table(
+    text: str,
+    source: str,
+    header: bool | None,
+    delimiter: str | None,
+    header_line: int | None,
+    all_rows: bool,
+) -> Table:
+    if header_line:
+        text = "\n" * (header_line - 1) + text.split("\n", header_line - 1)[-1]
     if "\0" in text[:1000]:
         raise InputError(f"{source} is not a text table; if it is UTF-16, give --encoding")
     blank = text[: len(text) - len(text.lstrip())].count("\n")
@@ -33,13 +42,13 @@ def parse_table(text: str, source: str, header: bool | None, delimiter: str | No
     rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
     if delimiter == "," and is_one_column_of_decimals(rows):
         delimiter, rows = ";", list(csv.reader(head, delimiter=";"))
-    headings, skip = layout_of(rows, header, source)
+    headings, skip = layout_of(rows, header, source, bool(header_line))
     reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
     list(islice(reader, skip))
     above = reader.line_num
     body = text[sum(map(len, head[:above])) :]
     columns = _split(body, delimiter, len(headings), source, above)
-    kept = _data_rows(columns, headings)
+    kept = _data_rows(columns, headings, all_rows)
     if len(kept) < len(columns[0]):
         columns = [column.take(arrow_array(kept)) for column in columns]
     used = [n for n, column in enumerate(columns) if headings[n] or column.null_count < len(column)]
@@ -93,7 +102,9 @@ def _arrow_columns(text: str, delimiter: str, width: int) -> list[Any]:
     return [pa.concat_arrays(column.chunks) for column in table.columns]
 
 
-def _data_rows(columns: list[Any], headings: Sequence[str | None]) -> np.ndarray[Any, Any]:
+def _data_rows(
+    columns: list[Any], headings: Sequence[str | None], all_rows: bool
+) -> np.ndarray[Any, Any]:
     """All but blank rows, repeats of the header, and notes and totals at the foot."""
 
     def cells(row: int) -> Row:
@@ -106,10 +117,14 @@ def _data_rows(columns: list[Any], headings: Sequence[str | None]) -> np.ndarray
     blank = np.arange(len(first))
     for column in [first, *columns]:
         if len(blank):
-            has_text = _has_text(column.take(arrow_array(blank)), marks_count=len(columns) > 1)
+            has_text = _has_text(
+                column.take(arrow_array(blank)), marks_count=len(columns) > 1 and not all_rows
+            )
             blank = blank[where(pc.invert(has_text))]
     keep = np.ones(len(first), dtype=bool)
     keep[blank] = False
+    if all_rows:
+        return np.flatnonzero(keep)
     if headings[0]:
         for row in where(pc.starts_with(columns[0], headings[0])):
             keep[row] &= len(columns) == 1 or cells(row) != list(filter(None, headings))

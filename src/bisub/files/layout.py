@@ -43,13 +43,13 @@ def is_one_column_of_decimals(rows: Sequence[Row]) -> bool:
     return any("," in line for line in lines) and all(map(_DECIMAL.fullmatch, lines))
 
 
-def layout_of(rows: Sequence[Row], header: bool | None, source: str) -> Layout:
+def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: bool) -> Layout:
     used = [(number, row) for number, row in enumerate(rows) if filled(row)]
     if not used:
         raise InputError(f"{source} is empty")
     width = Counter(len(row) for _, row in reversed(used)).most_common(1)[0][0]
     most_filled = max(len(filled(row)) for _, row in used)
-    while len(used) > 1 and _is_title(used[0][1], used[1][1], width, most_filled):
+    while not untitled and len(used) > 1 and _is_title(used[0][1], used[1][1], width, most_filled):
         del used[0]
     (start, first), rest = used[0], [row for _, row in used[1:]]
     width = max(width, len(first))

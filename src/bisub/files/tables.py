@@ -28,6 +28,8 @@ def read_table(
     header: bool | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    header_line: int | None = None,
+    all_rows: bool = False,
 ) -> Table:
     """Titles, blank rows, and notes or totals at the foot are left out.
 
@@ -36,6 +38,8 @@ def read_table(
         header: Whether the first row names the columns, if its content leaves that open.
         decimal: "." or ",", if the numbers leave that open.
         sheet: The name of the sheet, if a workbook has several tables.
+        header_line: The line on which the table starts, from 1. Those above it are titles.
+        all_rows: Keep every row below the header as data, even totals and notes.
     """
     path = Path(path)
     suffix = path.suffix.lower()
@@ -49,10 +53,12 @@ def read_table(
         elif suffix == ".npy":
             table = _read_npy(path)
         elif suffix in (".xlsx", ".xlsm"):
-            table = parse_table(as_csv(_sheet_rows(path, sheet)), str(path), header, ",")
+            text = as_csv(_sheet_rows(path, sheet))
+            table = parse_table(text, str(path), header, ",", header_line, all_rows)
             table = replace(table, place="row", decimal=".")
         else:
-            table = parse_table(read_text(path, encoding), str(path), header)
+            text = read_text(path, encoding)
+            table = parse_table(text, str(path), header, None, header_line, all_rows)
     except InputError:
         raise
     except OSError as error:
