@@ -53,6 +53,9 @@ class Mixture(Objective):
     def oracle(self) -> Oracle:
         return SumOracle.of([(weight, part.oracle()) for weight, part in self.terms])
 
+    def bytes_needed(self, n_picks: int) -> float:
+        return sum(part.bytes_needed(n_picks) for _, part in self.terms)
+
     def for_run(self) -> Objective:
         return Mixture((weight, part.for_run()) for weight, part in self.terms)
 

@@ -69,6 +69,10 @@ class Objective(ABC):
     @abstractmethod
     def oracle(self) -> Oracle: ...
 
+    def bytes_needed(self, n_picks: int) -> float:
+        """The memory that a search for this many picks will take, where it grows with them."""
+        return 0.0
+
     def for_run(self) -> "Objective":
         """The objective that one call of a solver uses. Unlike `self`, it may hold a cache."""
         return self

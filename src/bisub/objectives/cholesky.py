@@ -7,9 +7,15 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats
+from bisub.core.memory import require_memory
 
 EXPLAINED = 1e-11
 """A variable with less than this share of its variance left has only rounding left."""
+
+
+def factor_bytes(n_variables: int, n_known: int) -> float:
+    """The memory of a `Cholesky`, which is held twice while it grows or is copied."""
+    return 2 * 8.0 * n_variables * min(n_known, n_variables)
 
 
 class Cholesky:
@@ -38,7 +44,7 @@ class Cholesky:
         row: Floats = self._column(known) - self.rows[:, known] @ self.rows
         row /= np.sqrt(self.variance[known])
         if self._size == len(self._rows):
-            self._rows = np.concatenate([self._rows, np.empty_like(self._rows)])
+            self._rows = self._rows_with_room(self._size // 2 + 8)
         self._rows[self._size] = row
         self._size += 1
         self.variance -= row * row
@@ -48,5 +54,13 @@ class Cholesky:
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.variance, twin._rows = self.variance.copy(), self._rows.copy()
+        twin.variance, twin._rows = self.variance.copy(), self._rows_with_room(8)
         return twin
+
+    def _rows_with_room(self, spare: int) -> Floats:
+        height, width = self._size + spare, len(self.variance)
+        job = f"going on from {self._size:,} picks among {width:,} items"
+        require_memory(8 * height * width, job, "pick fewer, or from fewer items")
+        rows = np.empty((height, width))
+        rows[: self._size] = self.rows
+        return rows

@@ -56,6 +56,9 @@ class ConditionalGain(Objective):
             inner.add(option)
         return (_RemovingOracle if isinstance(inner, Removes) else _Oracle)(inner, self._spent)
 
+    def bytes_needed(self, n_picks: int) -> float:
+        return float(self._whole.bytes_needed(n_picks + len(self._held)))
+
     def for_run(self) -> Self:
         twin = copy(self)
         twin._whole = self._whole.for_run()
@@ -113,6 +116,9 @@ class MutualInformation(Objective):
 
     def oracle(self) -> Oracle:
         return SumOracle.of([(1.0, self._alone.oracle()), (-1.0, self._given.oracle())])
+
+    def bytes_needed(self, n_picks: int) -> float:
+        return self._alone.bytes_needed(n_picks) + self._given.bytes_needed(n_picks)
 
     def for_run(self) -> Self:
         twin = copy(self)

@@ -41,6 +41,10 @@ class PerType(Objective):
         self.absolute_error = sum(part.absolute_error for part in self.parts)
         self.caveat = next((part.caveat for part in self.parts if part.caveat), None)
 
+    def bytes_needed(self, n_picks: int) -> float:
+        """The parts share the picks between them."""
+        return sum(part.bytes_needed(-(-n_picks // len(self.parts))) for part in self.parts)
+
     def for_run(self) -> Self:
         twin = copy(self)
         twin.parts = [part.for_run() for part in self.parts]

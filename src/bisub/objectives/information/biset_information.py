@@ -9,7 +9,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import Cholesky
+from bisub.objectives.cholesky import Cholesky, factor_bytes
 from bisub.objectives.information.covariances import (
     Targets,
     checked_covariance,
@@ -50,6 +50,9 @@ class BisetInformation(Objective):
         items = np.unique(self.options.item[chosen])
         entropy = UNIT_ENTROPY * len(items) + half_log_determinant(self.correlation, items)
         return float(entropy - self.entropy_given_target[chosen].sum())
+
+    def bytes_needed(self, n_picks: int) -> float:
+        return factor_bytes(self.options.n_items, n_picks)
 
     def oracle(self) -> "_BisetOracle":
         return _BisetOracle(self)

@@ -11,7 +11,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import Cholesky
+from bisub.objectives.cholesky import Cholesky, factor_bytes
 from bisub.objectives.information.covariances import (
     checked_covariance,
     definite_correlation,
@@ -45,6 +45,9 @@ class GaussianEntropy(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         return float(self.alone[chosen].sum()) + half_log_determinant(self.correlation, chosen)
+
+    def bytes_needed(self, n_picks: int) -> float:
+        return factor_bytes(len(self.options), n_picks)
 
     def oracle(self) -> "LogVarianceOracle":
         return LogVarianceOracle(self.alone, self.correlation)

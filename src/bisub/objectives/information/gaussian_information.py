@@ -8,6 +8,7 @@ from bisub.core.arrays import Ints
 from bisub.core.objective import Objective
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
+from bisub.objectives.cholesky import factor_bytes
 from bisub.objectives.information.covariances import (
     checked_covariance,
     definite_correlation,
@@ -41,6 +42,9 @@ class GaussianMutualInformation(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         return max(sum(half_log_determinant(matrix, chosen) for matrix in self._matrices), 0.0)
+
+    def bytes_needed(self, n_picks: int) -> float:
+        return 2 * factor_bytes(len(self.options), n_picks)
 
     def oracle(self) -> LogVarianceOracle:
         return LogVarianceOracle(np.zeros(len(self.options)), *self._matrices)

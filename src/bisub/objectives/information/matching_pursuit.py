@@ -19,6 +19,9 @@ class MatchingPursuit(Objective):
     def evaluate(self, chosen: Ints) -> float:
         return self.regression.evaluate(chosen)
 
+    def bytes_needed(self, n_picks: int) -> float:
+        return self.regression.bytes_needed(n_picks)
+
     def oracle(self) -> Oracle:
         return _PursuitOracle(self.regression)
 

@@ -20,6 +20,7 @@ class WholeCovariance:
     def __init__(self, matrix: Floats) -> None:
         self.matrix = matrix
         self.diagonal = matrix.diagonal().copy()
+        self.most_rank = len(matrix)
 
     def column(self, variable: int) -> Floats:
         column: Floats = self.matrix[variable]
@@ -37,6 +38,7 @@ class FactoredCovariance:
 
     def __init__(self, factor: Floats, diagonal: Floats, scale: float, noise: float = 0.0) -> None:
         self.factor, self.diagonal, self.scale, self.noise = factor, diagonal, scale, noise
+        self.most_rank = len(diagonal) if noise else len(factor)
         self._known: dict[int, Floats] = {}
 
     def column(self, variable: int) -> Floats:

@@ -11,7 +11,7 @@ from bisub.core.kernel import simd_kernel
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import EXPLAINED, Cholesky
+from bisub.objectives.cholesky import EXPLAINED, Cholesky, factor_bytes
 from bisub.objectives.information.columns import Groups, by_row, real_matrix
 from bisub.objectives.information.covariances import (
     Targets,
@@ -115,6 +115,10 @@ class VarianceReduction(Objective):
         floor = EXPLAINED * self.covariance.diagonal[columns]
         explained = _eliminate(self.covariance.among(columns), self.cross[columns], floor)
         return min(explained, self.total)
+
+    def bytes_needed(self, n_picks: int) -> float:
+        n_columns = n_picks * len(self.groups.columns) // max(len(self.options), 1)
+        return factor_bytes(len(self.cross), min(n_columns, self.covariance.most_rank))
 
     def oracle(self) -> "RegressionOracle":
         return RegressionOracle(self)

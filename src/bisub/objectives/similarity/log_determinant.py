@@ -15,7 +15,7 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import spread
-from bisub.objectives.cholesky import Cholesky
+from bisub.objectives.cholesky import Cholesky, factor_bytes
 from bisub.objectives.data_rows import is_sparse
 from bisub.objectives.similarity.square_kernel import (
     GivenKernel,
@@ -80,6 +80,9 @@ class LogDeterminant(Objective):
                 gram = self.kernel.part(chosen, chosen) if len(chosen) else np.empty((0, 0))
             volume = np.linalg.slogdet(gram / self.ridge + np.eye(len(gram)))[1]
         return float(volume + len(chosen) * math.log(self.ridge))
+
+    def bytes_needed(self, n_picks: int) -> float:
+        return factor_bytes(len(self.options), n_picks) if self.features is None else 0.0
 
     def oracle(self) -> Oracle:
         variance = self.kernel.diagonal + self.ridge
