@@ -37,3 +37,29 @@ def test_paths_are_refused_before_the_work(tmp_path, name, message):
     (tmp_path / "in.csv").touch()
     with pytest.raises(InputError, match=message):
         check_outputs([tmp_path / name], [".csv"], [tmp_path / "in.csv"])
+
+
+@pytest.mark.parametrize("other", ["plan.csv", "PLAN.csv", "sub/../plan.csv", "link.csv"])
+def test_two_outputs_cannot_name_one_file(tmp_path, other):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "link.csv").symlink_to(tmp_path / "plan.csv")
+    with pytest.raises(InputError, match="same file as another output"):
+        check_outputs([tmp_path / "plan.csv", tmp_path / other], [".csv"])
+
+
+def test_a_draft_is_an_ordinary_file_beside_its_destination(tmp_path):
+    drafts = []
+    write_outputs([tmp_path / "new.csv"], {".csv": drafts.append})
+    (tmp_path / "usual").touch()
+    assert drafts[0].parent == tmp_path.resolve()
+    assert (tmp_path / "new.csv").stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+def test_an_interrupt_leaves_no_draft(tmp_path):
+    def interrupted(path):
+        path.write_text("half")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_outputs([tmp_path / "plan.csv"], {".csv": interrupted})
+    assert not list(tmp_path.iterdir())

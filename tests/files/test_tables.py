@@ -18,15 +18,6 @@ SEMICOLONS = "id;name;x;y\n060750479.01;Zoë;1,5;1.200\n060750479.10;Bo;-2,25;\n
 NUMBERS = [[1.5, 1200], [-2.25, np.nan], [3, 4]]
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(text, saved_as="utf-8", **options):
-        (tmp_path / "t.csv").write_bytes(text.encode(saved_as))
-        return read_table(tmp_path / "t.csv", **options)
-
-    return read
-
-
 def assert_clean(table):
     assert table.names == ["id", "name", "x", "y"]
     assert table.text("id") == ["060750479.01", "060750479.10", "7"]
@@ -178,3 +169,38 @@ def test_one_column_keeps_its_decimal_commas(read):
 @pytest.mark.parametrize("marks", ["-,-,-,-", "NA, NA,,n/a"])
 def test_a_row_of_nothing_but_missing_marks_is_blank(read, marks):
     assert_clean(read(f"id,name,x,y\n{marks}\n{ROWS}"))
+
+
+@pytest.mark.parametrize("text", [CLEAN, SEMICOLONS, ROWS, CLEAN.replace("\n", "\n\n,,,\n")])
+def test_a_clean_file_has_no_notes(read, text):
+    assert read(text).notes == ()
+
+
+def test_a_heading_that_recurs_is_numbered_without_taking_another(read):
+    table = read("x,x,x_2\n1,2,3\n")
+    assert (table.names, table.numbers("x_2")[0]) == (["x", "x_3", "x_2"], 3)
+    assert [note.column for note in table.notes] == ["x_3"]
+
+
+def test_lines_far_longer_than_a_field_of_the_csv_module(read):
+    values = np.random.default_rng(0).normal(size=(3, 7000))
+    rows = [[f"gene_number_{n:07}" for n in range(7000)], *values.astype(str)]
+    table = read("".join(",".join(row) + "\n" for row in rows))
+    np.testing.assert_array_equal(table.matrix(), values)
+    assert len(read(f"a,b\n1,{'x' * 200_000}\n2\n").text("b")[0]) == 200_000
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".npy", ".parquet", ".xlsx"])
+def test_a_table_too_large_for_memory_is_refused(tmp_path, monkeypatch, suffix):
+    path = tmp_path / f"t{suffix}"
+    if suffix == ".npy":
+        np.save(path, np.zeros((5000, 1)))
+    elif suffix == ".parquet":  # A few hundred bytes on disk.
+        pq.write_table(pa.table({"x": np.zeros(5000)}), path)
+    else:
+        write_outputs([path], table_writers({"x": ["some text" * 100] * 50}))
+    assert len(read_table(path)) in (50, 5000)
+    monkeypatch.setattr("bisub.core.memory._TOO_SMALL_TO_CHECK", 0)
+    monkeypatch.setattr("bisub.core.memory.free_memory", lambda: 30_000)
+    with pytest.raises(InputError, match="GB of memory"):
+        read_table(path)

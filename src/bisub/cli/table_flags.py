@@ -11,7 +11,10 @@ from bisub.core.errors import InputError
 _PANEL = "Reading the table"
 
 TablePath = Annotated[
-    Path, typer.Argument(metavar="TABLE", help="A CSV, TSV, Excel, Parquet or .npy file.")
+    Path,
+    typer.Argument(
+        metavar="TABLE", help="A CSV, TSV, Excel, Parquet or .npy file, or a Parquet folder."
+    ),
 ]
 Encoding = Annotated[
     str | None,

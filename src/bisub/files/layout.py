@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bisub.core.errors import InputError
-from bisub.files.numerals import MISSING, is_number, parse_number
+from bisub.files.numerals import is_mark, is_number, parse_number
 
 Row = list[str]
 
@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     """`None` for a column without a heading."""
     skip: int
     """The number of rows above the data."""
+    titles: list[int]
+    """The rows above the header that are not blank, from 0."""
 
 
 def delimiter_of(lines: Sequence[str]) -> str:
@@ -44,19 +46,21 @@ def is_one_column_of_decimals(rows: Sequence[Row]) -> bool:
 
 
 def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: bool) -> Layout:
+    """With `untitled`, the table starts at the first row that is not blank."""
     used = [(number, row) for number, row in enumerate(rows) if filled(row)]
     if not used:
         raise InputError(f"{source} is empty")
     width = Counter(len(row) for _, row in reversed(used)).most_common(1)[0][0]
     most_filled = max(len(filled(row)) for _, row in used)
+    titles = []
     while not untitled and len(used) > 1 and _is_title(used[0][1], used[1][1], width, most_filled):
-        del used[0]
+        titles.append(used.pop(0)[0])
     (start, first), rest = used[0], [row for _, row in used[1:]]
     width = max(width, len(first))
     if header is None:
         header = _is_header(first, rest, f"line {start + 1} of {source}")
     headings = [cell.strip().removeprefix("# ") or None for cell in first] if header else []
-    return Layout(headings + [None] * (width - len(headings)), start + header)
+    return Layout(headings + [None] * (width - len(headings)), start + header, titles)
 
 
 def filled(row: Sequence[str]) -> Row:
@@ -81,10 +85,10 @@ def _is_header(first: Row, rest: Sequence[Row], place: str) -> bool:
     if not any(map(is_number, cells)):
         return True
     for column, cell in enumerate(cells):
-        if cell not in MISSING and not is_number(cell):
+        if not is_mark(cell) and not is_number(cell):
             below = [row[column].strip() for row in rest if len(row) > column]
             numbers = sum(map(is_number, below))
-            if numbers and numbers == sum(text not in MISSING for text in below):
+            if numbers and numbers == sum(not is_mark(text) for text in below):
                 return True
     # Column numbers, years or wavelengths make a header of evenly rising whole numbers.
     counted = [parse_number(cell, ".") or 0.0 for cell in cells if cell.isdecimal()]

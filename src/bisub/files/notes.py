@@ -1,5 +1,6 @@
 """What was left out, filled or retyped between a user's table and the problem that was solved."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -25,3 +26,22 @@ class Note:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def some_of(items: Sequence[object], most: int = 8) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more
+
+
+def lines_note(place: str, lines: Iterable[int], what: str, override: str | None) -> list[Note]:
+    """One note for all these lines, or none if there are none. `place` is "line" or "row"."""
+    numbers = tuple(sorted(set(map(int, lines))))
+    message = f"{place.title()}{'s' * (len(numbers) > 1)} {some_of(numbers)}: {what}"
+    return [Note(message, numbers, override=override)] if numbers else []
+
+
+def columns_note(names: Sequence[str], what: str) -> list[Note]:
+    """One note for all these columns, or none if there are none."""
+    message = f"Column{'s' * (len(names) > 1)} {some_of(list(map(repr, names)), 20)}: {what}"
+    return [Note(message, column=names[0] if len(names) == 1 else None)] if names else []

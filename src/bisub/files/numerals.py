@@ -2,14 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Self
 
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", "-", "–", "—")
-"""What stands for an empty cell in a column of numbers."""
+"""The usual marks for an empty cell."""
+NO_NUMBER = frozenset(
+    [mark.lower() for mark in MISSING]
+    + ["none", "nil", "missing", "<na>", "<null>", "(null)", "n.a.", "n.d.", "nat", "-nan", "\\n"]
+    + [".", "..", "...", "--", "−", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!"]
+)
+"""In lower case, all that stands for an empty cell among numbers. Among words, some are words."""
 CODE = r"^\s*0\d"
 """A leading zero, which makes digits an identifier."""
+CLOCK = r"(-)?(?:(\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
+"""A duration or a time of day."""
 
 _ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys("$€£¥%"))
+_START = re.compile(r"[\W\d]|inf", re.IGNORECASE)
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _UNIT = re.compile(r"(?<=\d)\s+((?:[^\W\d_]|[°/²³]){1,7})$")
 _NUMBER = {
@@ -46,15 +56,35 @@ def parse_number(cell: str, mark: str) -> float | None:
 
 
 def is_number(cell: str) -> bool:
-    return any(parse_number(cell, mark) is not None for mark in _NUMBER)
+    return bool(_START.match(cell)) and any(parse_number(cell, m) is not None for m in _NUMBER)
 
 
-def without_unit(cells: list[str]) -> list[str]:
-    """Without the unit that all share, such as km. With mixed units, the cells stay as they are."""
-    found = [_UNIT.search(cell) for cell in cells if cell not in MISSING]
-    if len({unit and unit[1] for unit in found}) > 1:
-        return cells
-    return [_UNIT.sub("", cell) for cell in cells]
+def is_mark(cell: str) -> bool:
+    """Whether the cell is empty, or says that there is no number."""
+    return cell.strip().lower() in NO_NUMBER
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """The cell without a unit such as km, and that unit."""
+    found = _UNIT.search(cell)
+    return (cell[: found.start()], found[1]) if found else (cell, "")
+
+
+def parse_minutes(cell: str) -> float | None:
+    """The minutes in h:mm or h:mm:ss, which a number of days may precede."""
+    if not (found := re.fullmatch(CLOCK, cell)):
+        return None
+    sign, *parts = found.groups()
+    days, hours, minutes, seconds = (float((part or "0").replace(",", ".")) for part in parts)
+    clock = 60 * hours + minutes + seconds / 60
+    return clock + 1440 * (-days if sign else days) if parts[0] else -clock if sign else clock
+
+
+def clock_text(duration: timedelta) -> str:
+    """As h:mm:ss, with any number of hours."""
+    minutes, seconds = divmod(round(abs(duration.total_seconds()), 6), 60)
+    text = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
+    return "-" + text if duration < timedelta() else text
 
 
 def is_ambiguous(cell: str) -> bool:

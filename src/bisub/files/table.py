@@ -1,35 +1,25 @@
-"""A table that has been read: its cells as they were typed, and its columns as numbers.
-
-Arrow holds the cells. Most of its conversions to and from Python import pandas, which takes longer
-than reading a small file, so this module keeps to those that do not.
-"""
+"""A table that has been read: its cells as they were typed, and its columns as numbers."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
-from bisub.files.notes import Note
-from bisub.files.numerals import (
-    CODE,
-    MISSING,
-    Numeral,
-    decimal_mark,
-    is_ambiguous,
-    is_number,
-    parse_number,
-    without_unit,
-)
+from bisub.files import arrow_columns as arrow
+from bisub.files.column_numbers import Numbers, stored_numbers, typed_numbers
+from bisub.files.notes import Note, columns_note
+from bisub.files.numerals import MISSING, Numeral
 
-_SAMPLE = 1000
 _ESCAPED = re.compile(r"^'(?=[-=+@])")
+_NARROWED = {0xFF01 + n: 0x21 + n for n in range(94)} | dict.fromkeys([0x200B, 0x2060, 0xFEFF])
+_SPACE = re.compile(r"(?<=[^\W\d] )(?=[^\W\d])|(?<=\d )(?=\d)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +36,10 @@ class Table:
     """The decimal mark, if it is known for the whole file."""
     place: str = "line"
     """What `lines` counts: a "line" of text, a sheet's "row", a "record" or an "entry"."""
-    notes: tuple[Note, ...] = ()
-    """What reading left out, filled or retyped."""
-    _parsed: dict[str, Floats] = field(default_factory=dict, repr=False)
+    file_notes: tuple[Note, ...] = ()
+    """The part of `notes` that does not come from reading columns as numbers."""
+    _numbers: dict[str, Numbers] = field(default_factory=dict, init=False, repr=False)
+    _distinct: dict[str, tuple[Ints, Any]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -57,11 +48,27 @@ class Table:
     def names(self) -> list[str]:
         return list(self.columns)
 
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """What reading left out, filled or retyped."""
+        changed: dict[str, list[str]] = {}
+        for name, column in self.columns.items():
+            if arrow.is_real(column.type) or self.holds_lists(name) or not self.is_numeric(name):
+                continue
+            changes = self.judged(name).changes
+            if self.place == "record" and not changes:
+                changes = ("stored as text, but read as numbers",)
+            for change in changes:
+                changed.setdefault(change, []).append(name)
+        retyped = [note for what, names in changed.items() for note in columns_note(names, what)]
+        return (*self.file_notes, *retyped)
+
     def find(self, *names: str) -> str | None:
         """The first of these columns that exists, whatever its case, spacing and punctuation."""
         for name in names:
             for same in (str, str.casefold, _plain):
-                if found := [own for own in self.columns if same(own) == same(name)]:
+                wanted = same(name)
+                if found := [own for own in self.columns if same(own) == wanted]:
                     return found[0]
         return None
 
@@ -78,20 +85,26 @@ class Table:
         return InputError(f"{place}: {problem}")
 
     def holds_lists(self, name: str) -> bool:
-        return bool(pa.types.is_nested(self.columns[self.name(name)].type))
+        """Whether each cell has several values: a list, a tensor, a struct or a map."""
+        kind = arrow.stored(self.columns[self.name(name)]).type
+        return bool(pa.types.is_nested(kind)) or arrow.is_list(kind)
+
+    def distinct(self, name: str) -> tuple[Ints, Any]:
+        """Each cell as a place in an Arrow array of the distinct cells, as they were typed."""
+        if (name := self.name(name)) not in self._distinct:
+            if self.holds_lists(name):
+                raise InputError(f"{self.source}: column {name!r} holds lists, not single values")
+            self._distinct[name] = arrow.distinct(arrow.stored(self.columns[name]))
+        return self._distinct[name]
 
     def codes(self, name: str) -> tuple[Ints, list[str]]:
         """Each cell as a place among the distinct texts, first seen first. An empty cell is -1."""
-        column = self.columns[self.name(name)]
-        if self.holds_lists(name):
-            raise InputError(f"{self.source}: column {name!r} holds lists, not single values")
-        encoded = column.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
-        texts = [_ESCAPED.sub("", (text or "").strip()) for text in encoded.dictionary.to_pylist()]
+        places, cells = self.distinct(name)
+        texts = [_ESCAPED.sub("", (text or "").strip()) for text in cells.to_pylist()]
         texts = [unicodedata.normalize("NFC", text) for text in texts]
         labels = list(dict.fromkeys(filter(None, texts)))
         code = {label: number for number, label in enumerate(labels)}
-        codes = np.array([code.get(text, -1) for text in texts], dtype=np.int64)
-        return codes[np.from_dlpack(encoded.indices).astype(np.int64)], labels
+        return np.array([code.get(text, -1) for text in texts], dtype=np.int64)[places], labels
 
     def text(self, name: str) -> list[str]:
         """The cells without their outer spaces. An empty one is ""."""
@@ -99,27 +112,23 @@ class Table:
         labels.append("")
         return [labels[code] for code in codes.tolist()]
 
+    def judged(self, name: str) -> Numbers:
+        """The column as numbers, as far as it can be read. What cannot be is not yet an error."""
+        if (name := self.name(name)) not in self._numbers:
+            column = arrow.stored(self.columns[name])
+            found = None if arrow.holds_text(column) else stored_numbers(column)
+            self._numbers[name] = found or typed_numbers(
+                column, partial(self.distinct, name), self.decimal, self.delimiter
+            )
+        return self._numbers[name]
+
     def is_numeric(self, name: str) -> bool:
-        """Whether nearly all filled cells are numbers. Codes with leading zeros are text."""
-        column = self.columns[self.name(name)]
-        if not _holds_text(column):
-            kind = getattr(column.type, "value_type", column.type)
-            checks = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
-            return pa.types.is_boolean(kind) or any(check(kind) for check in checks)
-        head = column[:_SAMPLE] if column[:_SAMPLE].null_count < _SAMPLE else column.drop_null()
-        if pc.any(pc.match_substring_regex(head, CODE)).as_py():
-            return False
-        if _plain_numbers(head) is not None:
-            return bool(head.null_count < len(head))
-        cells = [cell for cell in head.drop_null().to_pylist() if cell.strip() not in MISSING]
-        return sum(map(is_number, without_unit(cells))) > 0.7 * len(cells)
+        """Whether most filled cells are numbers or times. Codes with leading zeros are text."""
+        return arrow.is_real(self.columns[self.name(name)].type) or self.judged(name).is_numeric
 
     def numbers(self, name: str, *, allow_empty: bool = False, non_negative: bool = False) -> Any:
         """A column as finite float64, with NaN for empty cells. A column of lists is a matrix."""
-        name = self.name(name)
-        if name not in self._parsed:
-            self._parsed[name] = self._read_numbers(name)
-        values = self._parsed[name]
+        values = self.extended_numbers(name)
         rules = [(np.isinf(values), "the number must be finite")]
         if not allow_empty:
             rules.append((np.isnan(values), "the cell is empty, but needs a number"))
@@ -127,7 +136,15 @@ class Table:
             rules.append((values < 0, "the number must not be negative"))
         for bad, problem in rules:
             if bad.any():
-                raise self.error(int(np.argwhere(bad)[0, 0]), name, problem)
+                raise self.error(int(np.argwhere(bad)[0, 0]), self.name(name), problem)
+        return values
+
+    def extended_numbers(self, name: str) -> Floats:
+        """A column as float64 that may be infinite, with NaN for empty cells."""
+        values, _, problem, _ = self.judged(name)
+        if problem:
+            raise self.error(problem[0], self.name(name), problem[1])
+        assert values is not None
         return values
 
     def matrix(self, names: Iterable[str] | None = None, *, allow_empty: bool = False) -> Floats:
@@ -142,94 +159,69 @@ class Table:
         import pandas as pd
 
         def values(name: str) -> object:
-            if not self.is_numeric(name):
-                return [None if text in MISSING else text for text in self.text(name)]
-            numbers = self.numbers(name, allow_empty=True)
-            return numbers if numbers.ndim == 1 else list(numbers)
+            if self.is_numeric(name):
+                numbers = self.numbers(name, allow_empty=True)
+                return numbers if numbers.ndim == 1 else list(numbers)
+            if self.holds_lists(name):
+                return self.columns[name].to_pylist()
+            return [None if text in MISSING else text for text in self.text(name)]
 
         return pd.DataFrame({name: values(name) for name in self.columns})
 
+    def without(self, rows: Sequence[int] | Ints, notes: Iterable[Note] = ()) -> "Table":
+        """The table less these rows, with the notes that say why."""
+        if not len(rows):
+            return self
+        kept = np.delete(np.arange(len(self)), rows)
+        places = arrow.arrow_array(kept)
+        columns = {name: arrow.rows_of(column, places) for name, column in self.columns.items()}
+        file_notes = (*self.file_notes, *notes)
+        return replace(self, columns=columns, lines=self.lines[kept], file_notes=file_notes)
+
     def take(self, rows: Sequence[int] | Ints) -> dict[str, Any]:
         """These rows unchanged, as columns for `table_writers`."""
-        places = arrow_array(np.array(rows, dtype=np.int64))
-        taken = {name: column.take(places) for name, column in self.columns.items()}
+        chosen = np.array(rows, dtype=np.int64)
+        places = arrow.arrow_array(chosen)
+        taken = {name: arrow.rows_of(column, places) for name, column in self.columns.items()}
         for name, column in taken.items():
-            if _holds_text(column) and self.place != "record" and self.is_numeric(name):
-                cells = column.to_pylist()
-                mark = decimal_mark(filter(None, cells)) or self.decimal or "."
-                taken[name] = [_numeral(cell, mark) for cell in cells]
+            if arrow.holds_text(column) and self.place != "record":
+                values, is_numeric, problem, _ = self.judged(name)
+                if is_numeric and values is not None and not problem:
+                    taken[name] = list(map(_numeral, column.to_pylist(), values[chosen].tolist()))
         return taken
-
-    def _read_numbers(self, name: str) -> Floats:
-        column = self.columns[name]
-        if hasattr(column.type, "value_type") and pa.types.is_nested(column.type):
-            sizes = _floats(pc.list_value_length(column))
-            if (uneven := sizes != sizes[0]).any():
-                raise self.error(int(uneven.argmax()), name, "the lists differ in length")
-            return _floats(column.flatten()).reshape(len(self), -1)
-        if not _holds_text(column) and self.is_numeric(name):
-            return _floats(column)
-        if _holds_text(column) and (values := self._quick_numbers(column)) is not None:
-            return values
-        codes, cells = self.codes(name)
-        cells = without_unit(cells)
-        mark = decimal_mark(cells) or self.decimal
-        parsed = []
-        for code, cell in enumerate(cells):
-            parsed.append(np.nan if cell in MISSING else parse_number(cell, mark or "."))
-            if parsed[-1] is None:
-                raise self.error(int(np.argmax(codes == code)), name, f"{cell!r} is not a number")
-            if mark is None and is_ambiguous(cell):
-                mark = self._usual_mark(cell, int(np.argmax(codes == code)), name)
-                parsed[-1] = parse_number(cell, mark)
-        return np.array([*parsed, np.nan])[codes]
-
-    def _quick_numbers(self, column: Any) -> Floats | None:
-        """The usual cases, in which every cell is plain digits with a known decimal mark."""
-        if self.decimal == "." or (self.decimal is None and self.delimiter != ";"):
-            return _plain_numbers(column)
-        if pc.any(pc.match_substring(column, ".")).as_py():
-            return None
-        return _plain_numbers(pc.replace_substring(column, ",", "."))
-
-    def _usual_mark(self, cell: str, row: int, name: str) -> str:
-        usual = "," if self.delimiter == ";" else "."
-        if usual not in cell:
-            problem = f"{cell} may have a decimal mark or a thousands mark; give --decimal . or ,"
-            raise self.error(row, name, problem)
-        return usual
 
 
 def folded(label: str) -> str:
-    """The same for labels that differ only in case, in the width of letters or by a full stop."""
-    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    """The same for labels that differ only in case, in spacing or by a last full stop.
+
+    A space between two words or two numbers still counts: "1 23" is not "12 3".
+    """
+    text = " ".join(unicodedata.normalize("NFC", label.translate(_NARROWED).casefold()).split())
+    if " " in text:
+        text = " ".join(part.replace(" ", "") for part in _SPACE.split(text))
+    return text[:-1] if text.endswith(".") and text[-2:-1].isalnum() else text
 
 
-def arrow_array(values: np.ndarray[Any, Any]) -> Any:
-    values = np.ascontiguousarray(values)
-    kind = pa.from_numpy_dtype(values.dtype)
-    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+def distinct_names(names: Sequence[str]) -> tuple[list[str], list[Note]]:
+    """A name that recurs gets a number: x, x_2, x_3."""
+    taken, counts, found = set(names), dict.fromkeys(names, 0), []
+    for name in names:
+        counts[name] += 1
+        own = name
+        if counts[name] > 1:
+            while (own := f"{name}_{counts[name]}") in taken:
+                counts[name] += 1
+            taken.add(own)
+        found.append(own)
+    renamed = [own for own, name in zip(found, names, strict=True) if own != name]
+    return found, columns_note(renamed, "numbered, since an earlier column has that heading")
 
 
-def _floats(column: Any) -> Floats:
-    batch = pa.record_batch([column.cast(pa.float64(), safe=False)], names=[""])
-    return np.ravel(batch.to_tensor(null_to_nan=True).to_numpy())
-
-
-def _plain_numbers(column: Any) -> Floats | None:
-    try:
-        return _floats(column)
-    except pa.ArrowInvalid:
-        return None
-
-
-def _holds_text(column: Any) -> bool:
-    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
-
-
-def _numeral(cell: str | None, mark: str) -> str | None:
-    value = None if cell is None else parse_number(cell, mark)
-    return cell if cell is None or value is None else Numeral(cell, value)
+def _numeral(cell: str | None, value: float) -> str | None:
+    """A time, or a number with a unit, stays text: its value alone would say less."""
+    if cell is None or ":" in cell or (cell.rstrip()[-1:].isalpha() and np.isfinite(value)):
+        return cell
+    return Numeral(cell, value)
 
 
 def _plain(name: str) -> str:

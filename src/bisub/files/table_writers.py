@@ -1,20 +1,28 @@
 """Writes a table as CSV, TSV, Excel, Parquet or JSON. Text stays text in a spreadsheet."""
 
 import csv
+import io
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bisub.files.numerals import MISSING, Numeral, is_number
+from bisub.core.errors import InputError
+from bisub.files.numerals import MISSING, Numeral, clock_text, is_number
 from bisub.files.outputs import Writer
 
 Columns = Mapping[str, Any]
 """Lists, NumPy arrays or Arrow arrays of equal length, by name. `None` is an empty cell."""
 
 TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
+
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 def table_writers(columns: Columns, delimiter: str = ",", decimal: str = ".") -> dict[str, Writer]:
@@ -44,21 +52,46 @@ def listed(column: Any) -> list[Any]:
 
 
 def _plain(cell: Any) -> Any:
-    """A finite number, text, a list of them, or `None`."""
+    """A finite number, text, `None`, or a list or dict of them."""
     if isinstance(cell, Numeral):
-        return int(cell) if cell.isdecimal() else _plain(cell.value)
-    if isinstance(cell, list):
-        return list(map(_plain, cell))
-    cell = cell.item() if hasattr(cell, "item") else cell
+        if re.fullmatch(r"\s*[-+]?\d+\s*", cell):
+            return int(cell)
+        loses_digits = 2**53 < abs(cell.value) < math.inf and "e" not in cell.lower()
+        return str(cell) if loses_digits else _plain(cell.value)
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
-    return cell if cell is None or isinstance(cell, int) else str(cell)
+    if cell is None or isinstance(cell, int | str):
+        return cell
+    if isinstance(cell, list | tuple):
+        return list(map(_plain, cell))
+    if isinstance(cell, dict):
+        return {str(key): _plain(value) for key, value in cell.items()}
+    if isinstance(cell, Decimal) and Decimal(repr(float(cell))) == cell:
+        return float(cell) if cell % 1 else int(cell)
+    if isinstance(cell, bytes):
+        text = cell.decode(errors="surrogateescape")
+        return text if text.isprintable() else cell.hex()
+    return clock_text(cell) if isinstance(cell, timedelta) else str(cell)
+
+
+def _flat(cell: Any) -> Any:
+    """As `_plain`, for a format that has no lists but can spell infinity."""
+    value = _plain(cell)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return str(cell) if value is None and _is_infinite(cell) else value
+
+
+def _is_infinite(cell: Any) -> bool:
+    return cell is not None and math.isinf(cell.value if isinstance(cell, Numeral) else cell)
 
 
 def _write_text(columns: Columns, delimiter: str, decimal: str, path: Path) -> None:
     def shown(cell: Any) -> object:
-        if isinstance(cell, float):
+        if isinstance(cell, float | Decimal):
             return "" if math.isnan(cell) else str(cell).replace(".", decimal)
+        cell = cell if isinstance(cell, str) else _flat(cell)
         if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
             # The apostrophe keeps a spreadsheet from running it as a formula.
             return cell if is_number(cell) or cell in MISSING else f"'{cell}"
@@ -73,37 +106,67 @@ def _write_text(columns: Columns, delimiter: str, decimal: str, path: Path) -> N
 
 def _write_workbook(columns: Columns, path: Path) -> None:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.cell.cell import WriteOnlyCell
 
+    rows = _sheet_rows(columns)
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
 
-    def cell_of(given: Any) -> Any:
-        value = _plain(given)
-        too_long = isinstance(value, int) and abs(value) >= 10**15  # Excel would round it.
-        if not (too_long or isinstance(value, str | list)):
-            return value
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
+    def text_cell(text: str) -> Any:
+        cell = WriteOnlyCell(sheet, text)
         cell.data_type = "s"
         return cell
 
-    for row in [tuple(columns), *_rows(columns)]:
-        sheet.append(list(map(cell_of, row)))
-    book.save(path)
+    for row in rows:
+        sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
+    book.save(packed := io.BytesIO())  # If the disk fills, openpyxl leaves its file open.
+    path.write_bytes(packed.getvalue())
+
+
+def _sheet_rows(columns: Columns) -> list[list[Any]]:
+    """The header and the rows, if a sheet can hold all of them whole."""
+
+    def check(count: int, most: int, what: str) -> None:
+        if count > most:
+            raise InputError(
+                f"cannot write a workbook with {count:,} {what}: Excel holds at most {most:,}; "
+                "write .csv or .parquet"
+            )
+
+    def cell_of(given: Any, name: str) -> Any:
+        value = _flat(given)
+        if isinstance(value, int) and abs(value) >= 10**_CELL_DIGITS:  # Excel would round it.
+            return str(value)
+        if isinstance(value, str):
+            value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+            length = len(value.encode("utf-16-le")) // 2
+            check(length, _CELL_LETTERS, f"characters in a cell of column {name[:50]!r}")
+        return value
+
+    check(len(columns), _SHEET_COLUMNS, "columns")
+    check(max(map(len, columns.values()), default=0) + 1, _SHEET_ROWS, "rows")
+    return [list(map(cell_of, row, columns)) for row in [tuple(columns), *_rows(columns)]]
 
 
 def _write_parquet(columns: Columns, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet
 
+    def value_of(cell: Any) -> Any:
+        value = _plain(cell)
+        return (
+            float(getattr(cell, "value", cell)) if value is None and _is_infinite(cell) else value
+        )
+
     def typed(column: Any) -> Any:
         if not isinstance(column, list):
             return column
-        if any(isinstance(cell, Numeral) for cell in column):
-            column = [None if cell in MISSING else cell for cell in column]
         try:
-            return pa.array(list(map(_plain, column)))
+            return pa.array(list(map(value_of, column)))
         except (pa.ArrowException, OverflowError):  # Numbers among text.
             return pa.array([None if cell is None else str(cell) for cell in column])
 
-    pyarrow.parquet.write_table(pa.table({n: typed(c) for n, c in columns.items()}), path)
+    try:
+        pyarrow.parquet.write_table(pa.table({n: typed(c) for n, c in columns.items()}), path)
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(f"cannot write these columns as Parquet: {error}") from error

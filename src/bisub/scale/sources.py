@@ -1,20 +1,21 @@
 """Data as lazy blocks of numbered rows: from a Dask collection, or from Parquet files."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bisub.core.errors import InputError, import_extra
+from bisub.core.errors import InputError
+from bisub.files.frames import is_stored_index
+from bisub.files.notes import Note
+from bisub.files.parquet_folders import Part, list_parquet
 from bisub.scale.blocks import Block, sample_of
 from bisub.scale.cluster import Cluster
 
 _ROWS_A_PART = 100_000
-_SUFFIXES = (".parquet", ".parq", ".pq")
 
 
 class Source:
@@ -22,8 +23,14 @@ class Source:
 
     def __init__(self, data: Any, cluster: Cluster, index_as_columns: bool = False) -> None:
         self._cluster = cluster
+        self.notes: list[Note] = []
+        """The files and columns of a folder that are left out."""
         if isinstance(data, str | os.PathLike):
-            pieces, sizes = _parquet_parts(Path(data), cluster, index_as_columns)
+            # One piece a row group. Every worker must see the files at the same path.
+            files, self.notes = list_parquet(Path(data))
+            groups_at = [(file, n) for file in files for n in range(len(file.group_sizes))]
+            pieces = [cluster.task(_row_group, *at, index_as_columns) for at in groups_at]
+            sizes = [size for file in files for size in file.group_sizes]
         else:
             pieces, sizes = _collection_parts(data, cluster)
         self.n_rows = sum(sizes)
@@ -86,57 +93,16 @@ def _height(rows: Any) -> int:
     return int(rows.shape[0])
 
 
-def _parquet_parts(
-    folder: Path, cluster: Cluster, index_as_columns: bool
-) -> tuple[list[Any], list[int]]:
-    """One piece a row group. Every worker must see the files at the same path."""
-    from pyarrow.parquet import read_metadata
-
-    pieces, sizes, first = [], [], None
-    for path in parquet_files(folder):
-        with _reading(path):
-            metadata = read_metadata(path)
-        names = {n for n in metadata.schema.to_arrow_schema().names if "__index_level_" not in n}
-        first = first or (path, names)
-        if odd := names ^ first[1]:
-            raise InputError(f"only one of {first[0]} and {path} has a column {min(odd)!r}")
-        for group in range(metadata.num_row_groups):
-            pieces.append(cluster.task(_row_group, path.resolve(), group, index_as_columns))
-            sizes.append(metadata.row_group(group).num_rows)
-    return pieces, sizes
-
-
-def parquet_files(folder: Path) -> list[Path]:
-    """In the order of their names, with part.2 before part.10, and without hidden ones."""
-    in_order = import_extra("dask.utils", "dask").natural_sort_key
-    if not folder.exists():
-        raise InputError(f"cannot read {folder}: it does not exist")
-    found = [
-        path
-        for path in (folder.rglob("*") if folder.is_dir() else [folder])
-        if path.suffix.lower() in _SUFFIXES
-        and path.is_file()
-        and not any(name.startswith((".", "_")) for name in path.relative_to(folder).parts)
-    ]
-    if not found:
-        raise InputError(f"{folder} holds no file whose name ends in {', '.join(_SUFFIXES)}")
-    return sorted(found, key=lambda path: in_order(str(path)))
-
-
-def _row_group(path: Path, group: int, index_as_columns: bool) -> Any:
-    from pyarrow.parquet import ParquetFile
-
-    with _reading(path), ParquetFile(path) as file:
-        rows = file.read_row_group(group, use_threads=False)
+def _row_group(part: Part, group: int, index_as_columns: bool) -> Any:
+    rows = part.read(group)
+    if index_as_columns:
+        rows = rows.drop_columns(list(filter(is_stored_index, rows.column_names)))
     # As floats, whole numbers beside an empty cell would lose their last digits.
     return rows.to_pandas(
         use_threads=False, integer_object_nulls=True, ignore_metadata=index_as_columns
     )
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+def parquet_files(folder: Path) -> list[Path]:
+    """The files that hold a folder's rows, in order."""
+    return [part.path for part in list_parquet(folder).parts]

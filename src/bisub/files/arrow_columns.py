@@ -1,0 +1,114 @@
+"""Arrow columns of every ordinary type, as numbers, as text, and by row.
+
+Most of Arrow's conversions to and from Python import pandas, which takes longer than reading a
+small file, so this module keeps to those that do not.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bisub.core.arrays import Floats, Ints
+
+PER_MINUTE = {"s": 60.0, "ms": 6e4, "us": 6e7, "ns": 6e10}
+"""The ticks in a minute, by the unit of a duration or a time."""
+
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+_LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
+
+
+def arrow_array(values: np.ndarray[Any, Any]) -> Any:
+    values = np.ascontiguousarray(values)
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+def where(mask: Any) -> Ints:
+    """The places of the true cells."""
+    return np.from_dlpack(pc.indices_nonzero(mask)).astype(np.int64)
+
+
+def floats(column: Any) -> Floats:
+    """With NaN for null. Text that is no plain number raises `ArrowInvalid`."""
+    column = column.cast(pa.float64(), safe=False)
+    if not len(column):
+        return np.empty(0)
+    values = np.frombuffer(column.buffers()[1], np.float64, len(column), 8 * column.offset).copy()
+    if column.null_count:
+        values[where(column.is_null())] = np.nan
+    return values
+
+
+def plain_type(kind: Any) -> Any:
+    """The type without a dictionary or views, which few of Arrow's functions take."""
+    if pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind):
+        return plain_type(kind.value_type)
+    if pa.types.is_string_view(kind):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+
+def whole(column: Any) -> Any:
+    """One array of the plain type."""
+    kind = plain_type(column.type)
+    if pa.types.is_run_end_encoded(column.type):
+        column = pc.run_end_decode(column)
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(pa.dictionary(column.type.index_type, kind))
+    if pa.types.is_string(kind) and column.nbytes >= 2**31:
+        kind = pa.large_string()
+    if column.type != kind:
+        column = column.cast(kind)
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def stored(column: Any) -> Any:
+    """The values under an extension type, such as the lists of a tensor."""
+    return whole(column.storage) if isinstance(column.type, pa.BaseExtensionType) else column
+
+
+def holds_text(column: Any) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def is_list(kind: Any) -> bool:
+    return isinstance(kind, _LISTS + _LIST_VIEWS)
+
+
+def is_real(kind: Any) -> bool:
+    checks = pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal
+    return any(check(kind) for check in checks)
+
+
+def letters(column: Any) -> tuple[np.ndarray[Any, Any], np.ndarray[Any, Any]]:
+    """The bytes of a text column, and where each cell starts in them, with the end last."""
+    _, offsets, data = column.buffers()
+    kind = np.dtype(np.int32 if pa.types.is_string(column.type) else np.int64)
+    starts = np.frombuffer(offsets, kind, len(column) + 1, column.offset * kind.itemsize)
+    return np.frombuffer(data or b"", np.uint8, starts[-1]), starts
+
+
+def distinct(column: Any) -> tuple[Ints, Any]:
+    """Each cell as a place among the distinct ones, and those as text, of which one may be null."""
+    kind = column.type
+    if pa.types.is_floating(kind):
+        column = column.cast(pa.float32()) if pa.types.is_float16(kind) else column
+        column = pc.if_else(pc.is_nan(column), pa.nulls(len(column), column.type), column)
+    try:
+        text = column if holds_text(column) else column.cast(pa.large_string())
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):  # Such as bytes that are no text.
+        cells = [cell.hex() if isinstance(cell, bytes) else cell for cell in column.to_pylist()]
+        text = pa.array([None if cell is None else str(cell) for cell in cells], pa.large_string())
+    encoded = text.dictionary_encode(null_encoding="encode")
+    return np.from_dlpack(encoded.indices).astype(np.int64), encoded.dictionary
+
+
+def rows_of(column: Any, places: Any) -> Any:
+    try:
+        return column.take(places)
+    except pa.ArrowNotImplementedError:  # Lists and structs of views.
+        return pa.concat_arrays([column[:0], *(column[n : n + 1] for n in places.to_pylist())])
