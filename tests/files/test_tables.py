@@ -100,7 +100,7 @@ def test_a_given_decimal_mark_settles_it(read):
 @pytest.mark.parametrize("suffix", [".xlsx", ".parquet", ".npy", ".csv"])
 def test_damaged_and_missing_files(tmp_path, suffix):
     path = tmp_path / f"t{suffix}"
-    with pytest.raises(InputError, match="No such file"):
+    with pytest.raises(InputError, match=r"No such file|does not exist"):
         read_table(path)
     path.write_bytes(b"\xff\0 not a table")
     with pytest.raises(InputError, match=path.name):

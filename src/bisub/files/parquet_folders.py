@@ -90,6 +90,8 @@ def list_parquet(path: Path, must_fit: bool = False) -> Listing:
         must_fit: Refuse a table that cannot be in memory all at once.
     """
     with _reading(path):
+        if not path.exists():
+            raise InputError(f"cannot read {path}: it does not exist")
         files, notes = _files_in(path) if path.is_dir() else ({path: {}}, [])
     if not files:
         raise InputError(f"{path} holds no file whose name ends in {', '.join(SUFFIXES)}")

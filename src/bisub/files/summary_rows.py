@@ -26,7 +26,7 @@ _SUMS = r"(sub|grand)?-?tota(l|ls|le|les|li|al|ux)|sums?|(zwischen|gesamt)?summe
 _SUMS += r"|suma|soma|summa|all|overall|razem|итого|всего|合計|合计|总计|小計|小计|σ"
 _MEANS = r"averages?|avg|means?|mittel(wert)?|durchschnitt|moyenne|media|média|promedio|平均"
 _TELLING = (_SUMS, _MEANS)
-_STATISTICS: dict[str, list[Statistic]] = {
+_STATISTICS: dict[str, list[Any]] = {
     _SUMS: [np.nansum, np.nanmean],
     _MEANS: [np.nanmean],
     "median|50%": [np.nanmedian],
