@@ -1,6 +1,7 @@
 """`bisub inspect`: what a plan was read as."""
 
 import json
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -85,6 +86,7 @@ def _facts(plan: "FloorPlan") -> dict[str, Any]:
         "origin": plan.origin,
         "yaw": plan.yaw,
         "layers": dict(plan.layers),
+        "doubts": [asdict(doubt) for doubt in plan.doubts],
     }
 
 
@@ -98,4 +100,6 @@ def _lines(path: Path, facts: dict[str, Any]) -> list[str]:
     ]
     if facts["layers"]:
         lines += ["Layers"] + [f"  {role:<8}{name}" for name, role in facts["layers"].items()]
+    if facts["doubts"]:
+        lines += ["Doubts"] + [f"  {doubt['message']}" for doubt in facts["doubts"]]
     return lines

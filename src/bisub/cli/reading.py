@@ -39,4 +39,4 @@ Layers = Annotated[
     list[str] | None,
     _flag("--layer", "A DXF layer of walls; * matches any text. Repeatable.", "NAME"),
 ]
-Page = Annotated[int | None, _flag("--page", "The page of a PDF or TIFF, from 1.", "NUMBER")]
+Page = Annotated[int | None, _flag("--page", "The page or frame, counted from 1.", "NUMBER")]

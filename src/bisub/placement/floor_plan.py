@@ -20,6 +20,15 @@ _LEAST_ROOM = 1.0  # Square metres.
 _LEAST_WIDTH = 0.25  # Metres.
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """What was left out of a file or read on an assumption, and its place if it has one."""
+
+    message: str
+    x: float | None = None
+    y: float | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class FloorPlan:
     """Each cell is floor, glass, outside or wall. Sight passes over floor and glass only.
@@ -46,6 +55,10 @@ class FloorPlan:
     """Metres in one unit of the source's own coordinates, where it has any."""
     layers: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What each layer of a CAD drawing was taken for."""
+    references: tuple[Path, ...] = field(default=(), repr=False)
+    """The other drawings and the underlays that were read as part of a CAD drawing."""
+    doubts: tuple[Doubt, ...] = field(default=(), repr=False)
+    """What the reader left out or is unsure of."""
 
     def __post_init__(self) -> None:
         floor = _mask(self.floor, "floor")
@@ -82,7 +95,7 @@ class FloorPlan:
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple(path for path in (self.source, self.image) if path)
+        return tuple(path for path in (self.source, self.image, *self.references) if path)
 
     @cached_property
     def area(self) -> float:

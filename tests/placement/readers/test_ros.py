@@ -44,9 +44,23 @@ def test_a_negated_map_is_the_same_map(tmp_path, negate):
     assert kinds(read(tmp_path, 255 - GREYS, negate=negate)) == ".?#?.#"
 
 
-def test_colours_are_averaged_and_a_clear_pixel_is_unknown(tmp_path):
+def test_a_clear_pixel_is_unknown(tmp_path):
     pixels = np.array([[(255, 255, 255, 255), (255, 255, 255, 254), (0, 255, 0, 255)]], np.uint8)
     assert kinds(read(tmp_path, pixels, mode="scale")) == ".?#"
+
+
+def test_colours_count_by_their_luma(tmp_path):
+    # Yellow is grey 226, and magenta 105. The mean of either's channels is 170.
+    pixels = np.array([[(255, 255, 0), (255, 0, 255), (0, 255, 0)]], np.uint8)
+    assert kinds(read(tmp_path, pixels, occupied_thresh=0.5)) == ".#?"
+
+
+def test_the_image_is_neither_turned_nor_stretched(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(GREYS).save(tmp_path / "turned.png", exif=exif, dpi=(200, 100))
+    plan = read(tmp_path, image="turned.png")
+    assert (plan.shape, kinds(plan)) == ((1, 6), ".?#?.#")
 
 
 def test_positions_are_in_the_map_frame(tmp_path):

@@ -1,91 +1,111 @@
 """CAD drawings in DXF: picks the layers, settles the units, and lays the lines on a grid."""
 
-import gc
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from bisub.core.arrays import Floats
-from bisub.core.errors import InputError, import_extra, unknown
-from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.readers.layers import Role, role_of
+from bisub.core.errors import InputError, unknown
+from bisub.placement.floor_plan import Doubt, FloorPlan
+from bisub.placement.readers.dxf_files import DxfFile, used_layers
+from bisub.placement.readers.dxf_underlays import Backdrop
+from bisub.placement.readers.layers import Layer, LayerState, Role, role_of
 from bisub.placement.readers.linework import Linework
 from bisub.placement.readers.reading import LONGEST_PLAN, UNITS, Reading
+from bisub.placement.readers.shapes import Form, Shape
 
-_MOST_BYTES = 200_000_000
 _FEW_LAYERS = 4  # With more, the walls have one of their own, and asking beats guessing.
 _SHORTEST_PLAN = 3.0  # Metres.
-HEADER_UNITS = {
-    1: 0.0254,
-    2: 0.3048,
-    4: 0.001,
-    5: 0.01,
-    6: 1.0,
-    10: 0.9144,
-    14: 0.1,
-    21: 0.3048006,
-}
 
 
 def read_dxf(path: Path, reading: Reading) -> FloorPlan:
     reading.allow(path, "a DXF drawing, in its own --units", "units", "width", "between", "layers")
-    document = _load(path)
-    from bisub.placement.readers.dxf_shapes import shapes_of, used_layers
+    drawing = DxfFile.open(path)
+    from bisub.placement.readers.dxf_blocks import Expansion
 
-    layout = document.modelspace()
-    roles = _roles(document, sorted(used_layers(path, layout)), reading.layers)
-    by_shape = Role.WALL not in roles.values()
-    if by_shape and list(roles.values()).count(Role.UNNAMED) > _FEW_LAYERS:
-        raise InputError(f"no layer of {path} is named for walls: {_choices(roles)}")
+    drawing.unit = drawing.unit or UNITS.get(reading.units or "")
+    layers = _layers(used_layers(drawing), reading.layers)
+    roles = {name: Role.HIDDEN if any(state) else role for name, (role, state) in layers.items()}
+    walls = Role.WALL if Role.WALL in roles.values() else Role.UNNAMED
+    if walls == Role.UNNAMED and list(roles.values()).count(walls) > _FEW_LAYERS:
+        missing = [name for name, file in drawing.references.items() if file is None]
+        remedy = "".join(f"save its reference {name!r} beside it as DXF, or " for name in missing)
+        raise InputError(f"no layer of {path} is named for walls: {remedy}{_choices(roles)}")
     try:
-        shapes = shapes_of(layout, roles, unnamed=by_shape)
+        expansion = Expansion(drawing, layers, walls)
+    except InputError:
+        raise
     except Exception as error:  # ezdxf checks an entity's geometry only as it is used.
         raise InputError(f"{path} has damaged geometry ({error}): run AUDIT on it") from error
-    linework = Linework(shapes, Role.UNNAMED if by_shape else Role.WALL)
-    if not linework.size.all():
+
+    shapes = [shape for shape in expansion.shapes if shape.form != Form.UNDERLAY]
+    underlays = [shape for shape in expansion.shapes if shape.form == Form.UNDERLAY]
+    # An underlay holds walls if it is on their layer, or if the drawing has none of its own.
+    used = [shape for shape in underlays if shape.role == Role.WALL]
+    doubts, spare = expansion.doubts, len(used) < len(underlays)
+    # A few marks over an underlay may be of an implausible size by themselves.
+    try:
+        plan = _plan(drawing, reading, shapes, used, walls)
+    except InputError:
+        if not spare:
+            raise
+        plan = None
+    if plan is None and spare:
+        used = underlays
+        if any(shape.role == Role.UNNAMED for shape in shapes):
+            doubts.append("only the underlay is read; add any layers of walls with --layer")
+        plan = _plan(drawing, reading, shapes, used, walls)
+    if plan is None and not Linework(shapes, walls).size.all():
         raise InputError(f"{path} has no walls in its model space; {_choices(roles)}")
-    unit = _unit(path, document, reading, linework.size)
-    plan = linework.plan(path, unit, roles)
     if plan is None:
         raise InputError(f"no walls enclose a floor in {path}: check --units, or {_choices(roles)}")
-    return plan
+    doubts += [
+        f"{shape.underlay.name} on layer {shape.underlay.layer!r} is not read; "
+        "if it holds walls, add that layer with --layer"
+        for shape in underlays
+        if used is not underlays and shape.role != Role.WALL
+    ]
+    return replace(
+        plan,
+        layers={name: str(role) for name, role in roles.items()},
+        references=(*drawing.files[1:], *(shape.underlay.path for shape in used)),
+        doubts=(*plan.doubts, *map(Doubt, dict.fromkeys(doubts))),
+    )
 
 
-def _load(path: Path) -> Any:
-    if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
-    ezdxf = import_extra("ezdxf", "cad")
-    collecting = gc.isenabled()
-    gc.disable()  # The parser makes millions of objects, and collecting would add half its time.
-    try:
-        return ezdxf.readfile(path, errors="replace")
-    except Exception as error:  # A damaged file can fail anywhere in the parser.
-        cause = " ".join(str(error).split()) or "it ends too soon"
-        raise InputError(f"cannot read {path} as DXF: {cause:.200}") from error
-    finally:
-        if collecting:
-            gc.enable()
+def _plan(
+    drawing: DxfFile, reading: Reading, shapes: list[Shape], underlays: list[Shape], walls: Role
+) -> FloorPlan | None:
+    if backdrops := [Backdrop(drawing.path, shape) for shape in underlays]:
+        walls = Role.WALL
+        framed = Linework(shapes + [backdrop.frame for backdrop in backdrops], walls)
+        if framed.size.all():
+            unit = _unit(drawing, reading, framed.size)
+            shapes = shapes + [shape for backdrop in backdrops for shape in backdrop.walls(unit)]
+    linework = Linework(shapes, walls)
+    if not linework.size.all():
+        return None
+    return linework.plan(drawing.path, _unit(drawing, reading, linework.size))
 
 
-def _roles(document: Any, layers: list[str], wanted: tuple[str, ...]) -> dict[str, Role]:
+def _layers(states: dict[str, LayerState], wanted: tuple[str, ...]) -> dict[str, Layer]:
     from ezdxf.lldxf.encoding import decode_dxf_unicode
 
-    names = {layer: decode_dxf_unicode(layer) for layer in layers}
-    roles = {}
+    names = {layer: decode_dxf_unicode(layer) for layer in states}
+    layers = {}
     for layer, name in names.items():
-        entry = document.layers.get(layer) if document.layers.has_entry(layer) else None
-        role = Role.HIDDEN if entry and (entry.is_off() or entry.is_frozen()) else role_of(name)
-        roles[layer] = Role.IGNORED if wanted and role == Role.WALL else role
+        role = role_of(name)
+        layers[layer] = Layer(Role.IGNORED if wanted and role == Role.WALL else role, states[layer])
     for pattern in wanted:
         found = [layer for layer, name in names.items() if _matches(name, pattern)]
         if not found:
             raise unknown("layer", pattern, names.values())
-        roles |= dict.fromkeys(found, Role.WALL)
-    return roles
+        layers |= dict.fromkeys(found, Layer(Role.WALL))
+    return layers
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """The prefix of a bound reference may be left out."""
+    """The prefix of a reference may be left out."""
     whole = pattern.casefold().replace("[", "[[]")
     return any(fnmatchcase(name.casefold(), start + whole) for start in ("", "*$", "*|"))
 
@@ -94,11 +114,12 @@ def _choices(roles: dict[str, Role]) -> str:
     return f"choose the wall layers with --layer from {', '.join(map(repr, roles)) or 'none'}"
 
 
-def _unit(path: Path, document: Any, reading: Reading, size: Floats) -> float:
+def _unit(drawing: DxfFile, reading: Reading, size: Floats) -> float:
     """Metres in one drawing unit."""
-    given = reading.width / size[0] if reading.width else reading.measured
+    path = drawing.path
+    given = reading.width / size[0] if reading.width else reading.measured()
     given = given or UNITS.get(reading.units or "")
-    unit = given or HEADER_UNITS.get(document.header.get("$INSUNITS", 0))
+    unit = given or drawing.unit
     if unit and _SHORTEST_PLAN <= unit * size.max() <= LONGEST_PLAN:
         return float(unit)
 

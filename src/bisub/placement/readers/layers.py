@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Role(StrEnum):
@@ -12,6 +13,20 @@ class Role(StrEnum):
     IGNORED = "ignored"
     HIDDEN = "hidden"
     UNNAMED = "unknown"
+
+
+class LayerState(NamedTuple):
+    """Both states hide a layer's own entities. Only freezing hides the whole of a block on it."""
+
+    off: bool = False
+    frozen: bool = False
+
+
+class Layer(NamedTuple):
+    """What a layer is taken for, and whether it is shown."""
+
+    role: Role
+    state: LayerState = LayerState()
 
 
 # Plain words match whole; `*` stands for more letters. The first role to match wins, so that

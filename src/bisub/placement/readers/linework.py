@@ -1,44 +1,47 @@
 """Turns a CAD drawing's polylines into a grid of floor, wall and glass."""
 
 import math
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from bisub.core.arrays import Bools, Floats
-from bisub.placement.floor_plan import FloorPlan
+from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.memory import require_memory
+from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import bridged, grown, shrunk, touching
 from bisub.placement.readers.layers import Role
 from bisub.placement.readers.outline import footprint
-
-if TYPE_CHECKING:
-    from bisub.placement.readers.dxf_shapes import Shape
+from bisub.placement.readers.section import sectioned
+from bisub.placement.readers.shapes import Clip, Form, Shape, extent, rescaled
 
 _MARGIN = 1.0  # Metres round the walls.
 _CAVITY = 0.4  # Metres between a wall's two lines, where its ends are open.
 _THICKEST = 0.9  # The same, where the lines close round it.
+_BYTES_PER_CELL = 30
 
 
 class Linework:
-    def __init__(self, shapes: list["Shape"], walls: Role) -> None:
+    def __init__(self, shapes: list[Shape], walls: Role) -> None:
         """`walls` is the role of the shapes among which the walls are."""
         self._shapes = shapes
         self._walls = walls
-        self._low, high = _extent([s for s in self._shapes if s.role in (walls, Role.WINDOW)])
+        self._low, high = extent(s for s in shapes if s.role in (walls, Role.WINDOW))
         self.size: Floats = high - self._low
 
-    def plan(self, path: Path, unit: float, roles: dict[str, Role]) -> FloorPlan | None:
+    def plan(self, path: Path, unit: float) -> FloorPlan | None:
         """The plan, or `None` if no walls enclose a floor."""
         size = self.size * unit + 2 * _MARGIN
         cell = 0.025 if size.prod() < 600 else 0.05 * math.ceil(math.sqrt(size.prod() / 20_000))
         origin = np.floor((self._low * unit - _MARGIN) / cell) * cell
         columns, rows = np.ceil(size / cell).astype(int) + 1
+        require_memory(columns * rows * _BYTES_PER_CELL, f"reading {path}", "export a part of it")
+        flat, doubts = sectioned(self._shapes, self._walls, unit, float(self.size.prod()))
 
         def drawn(role: Role) -> Bools:
-            shapes = [shape for shape in self._shapes if shape.role == role]
+            shapes = [shape for shape in flat if shape.role == role]
             return _painted(shapes, unit, cell, origin, (int(columns), int(rows)))[::-1]
 
         lines, doors, windows = drawn(self._walls), drawn(Role.DOOR), drawn(Role.WINDOW)
@@ -64,47 +67,66 @@ class Linework:
             source=path,
             kind="DXF drawing",
             unit=unit,
-            layers={name: str(role) for name, role in roles.items()},
+            doubts=tuple(map(Doubt, doubts)),
         )
-
-
-def _extent(shapes: list["Shape"]) -> tuple[Floats, Floats]:
-    """The corners of the drawing, leaving out a stray mark that lies far from the rest."""
-    loops = [loop for shape in shapes for loop in np.split(shape.points, shape.ends[:-1])]
-    if not loops:
-        return np.zeros(2), np.zeros(2)
-    points = np.concatenate(loops)
-    lengths = np.concatenate([np.hypot(*(np.roll(loop, 1, axis=0) - loop).T) for loop in loops])
-    if lengths.any():
-        low, high = np.quantile(
-            points, [0.02, 0.98], axis=0, weights=lengths, method="inverted_cdf"
-        )
-        reach = 2 * (high - low).max()
-        points = points[((points >= low - reach) & (points <= high + reach)).all(axis=1)]
-    return points.min(axis=0), points.max(axis=0)
 
 
 def _painted(
-    shapes: list["Shape"], unit: float, cell: float, origin: Floats, size: tuple[int, int]
+    shapes: list[Shape], unit: float, cell: float, origin: Floats, size: tuple[int, int]
 ) -> Bools:
-    canvas = Image.new("1", size)
-    pen = ImageDraw.Draw(canvas)
-    zoom, corner, far = unit / cell, origin / cell, 100 * max(size)
+    def in_cells(points: Floats) -> Floats:
+        return np.floor(points * (unit / cell) - origin / cell + 1e-6)
+
+    clipped: dict[tuple[Clip, ...], list[Shape]] = defaultdict(list)
     for shape in shapes:
-        points = np.floor(shape.points * zoom - corner + 1e-6)
-        near = np.abs(points) < far
+        points = shape.points
+        if shape.form == Form.BAND:  # Every cell that it meets is painted, which adds one across.
+            points = rescaled(points, lambda across: np.maximum(across - cell / unit, 0))
+        clipped[shape.clips].append(shape._replace(points=in_cells(points)))
+    canvas, far = Image.new("1", size), 100 * max(size)
+    _draw(canvas, clipped.pop((), []), cell, far)
+    for clips, group in clipped.items():
+        low, high = _box(np.concatenate([shape.points for shape in group]), size, _MARGIN / cell)
+        if (low == high).any():
+            continue
+        patch = Image.new("1", tuple(high - low))
+        _draw(patch, [shape._replace(points=shape.points - low) for shape in group], cell, far)
+        if group[0].role == Role.WALL:  # Clipping would open the ends of a hollow wall.
+            patch = Image.fromarray(_filled(np.asarray(patch), cell))
+        for corners, inverted in clips:
+            hidden = Image.new("1", patch.size, not inverted)
+            ring = (in_cells(np.array(corners)) - low).ravel().tolist()
+            ImageDraw.Draw(hidden).polygon(ring, fill=int(inverted))
+            ImageDraw.Draw(hidden).line(ring + ring[:2], fill=0)  # A line on the boundary shows.
+            patch.paste(0, mask=hidden)
+        canvas.paste(1, tuple(low), patch)
+    return np.asarray(canvas)
+
+
+def _draw(canvas: Image.Image, shapes: list[Shape], cell: float, far: float) -> None:
+    """Draw shapes whose points are in cells, but for strays that lie `far` off the canvas."""
+    pen = ImageDraw.Draw(canvas)
+    for shape in shapes:
+        near = np.abs(shape.points) < far
         whole = near.all()
-        if shape.filled and whole:
+        if shape.form == Form.HATCH and whole:
             # On a layer that is not named for walls, a broad fill is a floor finish.
             widest = _THICKEST / cell if shape.role == Role.UNNAMED else None
-            if not _fill(canvas, np.split(points, shape.ends[:-1]), widest):
+            if not _fill(canvas, shape.loops, widest):
                 continue
-        width = max(1, min(round(shape.width * zoom), max(size)))
-        flat = points.ravel().tolist()
+        flat = shape.points.ravel().tolist()
         for start, stop in pairwise([0, *shape.ends]):
             if whole or near[start:stop].all():
-                pen.line(flat[2 * start : 2 * stop], fill=1, width=width, joint="curve")
-    return np.asarray(canvas)
+                pen.line(flat[2 * start : 2 * stop], fill=1)
+                if shape.form in (Form.PATCHES, Form.BAND):
+                    pen.polygon(flat[2 * start : 2 * stop], fill=1)
+
+
+def _box(points: Floats, size: tuple[int, int], margin: float = 0) -> tuple[Ints, Ints]:
+    """The corners of the part of a canvas that holds the points."""
+    corners = [points.min(axis=0) - margin, points.max(axis=0) + 1 + margin]
+    low, high = np.clip(corners, 0, size).astype(np.int64)
+    return low, high
 
 
 def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> bool:
@@ -112,18 +134,16 @@ def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> boo
 
     Returns false, and draws nothing, if some part of it is more than `widest` cells wide.
     """
-    points = np.concatenate(loops)
-    low, high = (
-        points.min(axis=0).clip(0, canvas.size),
-        (points.max(axis=0) + 1).clip(0, canvas.size),
-    )
-    inside = np.zeros((high - low).astype(int)[::-1], dtype=bool)
+    low, high = _box(np.concatenate(loops), canvas.size)
+    inside = np.zeros((high - low)[::-1], dtype=bool)
     if not inside.size:
         return False
     for loop in loops:
-        patch = Image.new("1", inside.shape[::-1])
-        ImageDraw.Draw(patch).polygon((loop - low).ravel().tolist(), fill=1)
-        inside ^= np.asarray(patch)
+        start, stop = _box(loop - low, tuple(high - low))
+        if (stop > start).all():
+            patch = Image.new("1", tuple(stop - start))
+            ImageDraw.Draw(patch).polygon((loop - low - start).ravel().tolist(), fill=1)
+            inside[start[1] : stop[1], start[0] : stop[0]] ^= np.asarray(patch)
     if widest and shrunk(np.pad(inside, 1), widest / 2).any():
         return False
     canvas.paste(1, (int(low[0]), int(low[1])), Image.fromarray(inside))

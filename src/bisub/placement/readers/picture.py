@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from bisub.core.errors import InputError
-from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import bounds, grown, rim, shrunk
-from bisub.placement.readers.image import Greys, on_white, open_image
+from bisub.placement.readers.image import Greys, on_white, open_image, squared
 from bisub.placement.readers.reading import LONGEST_PLAN, Reading
 from bisub.placement.readers.scan import UNEXPLORED, read_scan, white_level
 
@@ -21,14 +21,22 @@ def read_image(path: Path, reading: Reading) -> FloorPlan:
     reading.allow(path, "an image", "scale", "width", "between", "style", "page")
     if isinstance(reading.scale, str):
         raise InputError(f"{path} has no paper size for a ratio: give --scale in metres a pixel")
-    image = open_image(path, reading.page)
+    image, aspect = open_image(path, reading.page)
     if not (reading.scale or reading.width or reading.between):
         beside = path.with_suffix(".yaml")
         raise InputError(
             f"{path} needs a scale: give --scale (metres a pixel), --width or --between"
             + (f", or read {beside} instead" if beside.is_file() else "")
         )
-    return read_picture(path, _flattened(image), reading.scale or reading.measured, reading)
+    across = reading.scale or reading.measured(aspect)
+    grey = _flattened(squared(path, image, aspect))
+    plan = read_picture(path, grey, across and across * min(aspect, 1), reading)
+    if aspect == 1 or not reading.scale:
+        return plan
+    doubt = (
+        f"its pixels are {aspect:.3g} times as tall as wide, and --scale is taken as their width"
+    )
+    return replace(plan, doubts=(Doubt(doubt),))
 
 
 def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading) -> FloorPlan:

@@ -88,12 +88,12 @@ class Reading(BaseModel):
             raise ValueError("between needs two different points")
         return self
 
-    @property
-    def measured(self) -> float | None:
-        """Metres in one unit of the points in `between`."""
+    def measured(self, aspect: float = 1.0) -> float | None:
+        """Metres in one unit of x in `between`, if a unit of y is `aspect` times as long."""
         if self.between is None:
             return None
-        return self.between[4] / math.dist(self.between[:2], self.between[2:4])
+        x1, y1, x2, y2, metres = self.between
+        return metres / math.hypot(x2 - x1, (y2 - y1) * aspect)
 
     def allow(self, path: Path, what: str, *names: str) -> None:
         """Refuse the arguments that mean nothing for this kind of file."""

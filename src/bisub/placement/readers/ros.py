@@ -35,24 +35,25 @@ def read_ros(path: Path, reading: Reading) -> FloorPlan:
     keys = _parse(path)
     reading.allow(path, "a ROS map", *(["scale"] if reading.scale == keys.resolution else []))
     picture = path.parent / keys.image
-    image = open_image(picture)
-    pixels = np.atleast_3d(np.asarray(image))
-    # The loaders take the plain mean of the colours, not their brightness to the eye.
-    grey = pixels[..., : 3 if "RGB" in image.mode else 1].mean(axis=2)
-    known = pixels[..., -1] == 255 if "A" in image.mode else np.ones(grey.shape, dtype=bool)
+    image = open_image(picture, as_stored=True).image
+    grey = np.arange(256)  # Each grey is judged once, and the pixels look theirs up.
+    known = np.ones(256, dtype=bool)
     if keys.mode == "raw":
-        occupancy = np.rint(grey) / 100
+        occupancy = grey / 100
         known &= occupancy <= 1
     else:
         darkness = grey if keys.negate else 255 - grey
         occupancy = darkness / 255
-    occupied = known & (occupancy >= keys.occupied_thresh)
-    free = known & ~occupied & (occupancy <= keys.free_thresh)
+    free = known & (occupancy <= keys.free_thresh)
+    occupied = known & ~free & (occupancy >= keys.occupied_thresh)
     if keys.mode == "trinary":
         # The usual free_thresh of 0.25 would make it floor.
         free &= darkness != 255 - UNEXPLORED
     else:
         occupied = known & ~free
+    luma = np.asarray(image.convert("L"))  # nav2 weighs colours by Rec. 601, as Pillow does.
+    opaque = np.asarray(image.getchannel("A")) == 255 if "A" in image.mode else True
+    free, occupied = free[luma] & opaque, occupied[luma] & opaque
     if not free.any():
         raise InputError(f"{path} has no free space: check negate, mode and free_thresh")
     x, y, yaw = keys.origin
