@@ -246,6 +246,12 @@ def test_an_upper_storey_is_named(space, read):
     assert "cut at z = 1.20 m" in plan.doubts[0].message
 
 
+def test_the_cut_is_measured_from_the_floor_and_not_the_foundations(space, read):
+    add_model(space, block_of(*ACROSS), "mesh")
+    add_model(space, block_of(-0.2, 0, 0, 10, -1.5, 0), "mesh")
+    assert divided(read())
+
+
 def test_a_closed_polygon_mesh(space, read):
     mesh = space.add_polymesh((4, 2), WALL)
     for m, (x, y) in enumerate(corners((5, 3, 9, 7))):

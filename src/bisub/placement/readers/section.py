@@ -10,7 +10,7 @@ from bisub.placement.readers.layers import Role
 from bisub.placement.readers.shapes import Form, Shape
 
 _CUT = 1.2  # Metres above the foot of the walls, so that it passes under the lintels of doors.
-_STOREY = 2.5  # Metres. A wall that starts higher is on another floor.
+_LINTEL = 1.5  # Metres. A taller piece above the cut is a wall of another level.
 _SLAB = 0.2  # The share of the drawing above which a face is a floor, and not a wall's base.
 
 
@@ -26,9 +26,10 @@ def sectioned(
     cut, doubts = np.inf, []
     if upright.any():
         feet = np.array([face[:, 2].min() for face in faces])
-        foot = np.quantile(feet, 0.25, weights=upright, method="inverted_cdf")
+        # Just under the median passes over foundations, and takes the lower of two storeys.
+        foot = np.quantile(feet, 0.4, weights=upright, method="inverted_cdf")
         cut = foot + _CUT / unit
-        if (feet[upright > 0] >= foot + _STOREY / unit).any():
+        if ((feet > cut) & (spans[:, 2] * unit > _LINTEL)).any():
             doubts.append(f"the 3D walls are cut at z = {cut * unit:.2f} m; any above are left out")
     return flat + [part for shape in models for part in _below(shape, cut, area)], doubts
 
