@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import table_lines
-from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath
+from bisub.cli.printing import note_lines, table_lines, wrote
+from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number
+from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from bisub.files.table import Table
-    from bisub.learning.encoding import Columns
+    from bisub.learning.columns import Columns
     from bisub.learning.rules import Choice, Rules
     from bisub.learning.targets import Target
 
@@ -41,7 +42,6 @@ def features(
         list[str] | None, _limit("That of a column; others cost 1. Repeatable.", metavar="COLUMN=N")
     ] = None,
     keep: Annotated[list[str] | None, _limit("A column to include. Repeatable.")] = None,
-    ignore: Annotated[list[str] | None, _limit("A column to leave out. Repeatable.")] = None,
     together: Annotated[
         list[str] | None, _limit("Columns that make one pick. Repeatable.", metavar="A,B,...")
     ] = None,
@@ -58,8 +58,19 @@ def features(
     method: Annotated[
         str, typer.Option(help="greedy, local-search (swaps), omp (for variance) or exact.")
     ] = "greedy",
+    fill_target: Annotated[
+        str | None,
+        typer.Option(metavar="VALUE", help="What an empty target counts as; else its row is left out."),
+    ] = None,
+    ignore: Ignore = None,
+    include: Include = None,
+    category: Category = None,
+    number: Number = None,
+    as_typed: AsTyped = None,
     encoding: Encoding = None,
     header: Header = None,
+    header_line: HeaderLine = None,
+    all_rows: AllRows = False,
     decimal: Decimal = None,
     sheet: Sheet = None,
     out: Out = None,
@@ -71,36 +82,39 @@ def features(
 
     Writes the list as CSV, TSV, XLSX, Parquet or JSON, and draws it as PNG, SVG or PDF.
     """
+    from bisub.cli.saving import saved
     from bisub.core.runtime import limits
-    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.files.encoder import Overrides, TableEncoder
+    from bisub.files.outputs import check_outputs
     from bisub.files.table_writers import TABLE_FORMATS, records, table_writers
     from bisub.files.tables import read_table
     from bisub.learning.rules import Rules
     from bisub.learning.tables import training_data
     from bisub.subsetting.curve import PICTURE_FORMATS
-    from bisub.subsetting.features import is_identifier
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
     if criterion is not None and criterion not in _UNITS:
         raise unknown("criterion", criterion, _UNITS)
     with working("Picking features"), limits(threads):
-        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet)
+        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
         wanted, kept, ignored = (_names(source, given) for given in (target, keep, ignore))
         groups, costs = [_names(source, [text]) for text in together or []], _costs(source, cost)
         named = {*kept, *costs, *(name for group in groups for name in group)}
         if clash := sorted(named & {*wanted, *ignored}):
             raise InputError(f"column {clash[0]!r} is a target or is ignored, so it is no feature")
-        names = [name for name in source.names if name not in wanted + ignored]
-        skipped = [name for name in names if name not in named and is_identifier(source, name)]
-        columns, targets = training_data(
-            source, [n for n in names if n not in skipped], wanted, task
-        )
+        retyped = (_names(source, given) for given in (category, number, as_typed))
+        included = [*_names(source, include), *named]
+        overrides = Overrides((), wanted + ignored, included, *retyped)
+        encoder = TableEncoder(overrides, compares_rows=False).fit(source)
+        columns, targets = training_data(source, encoder, wanted, task, fill_target)
         rules = Rules(10 if k is None and budget is None else k, keep=kept, budget=budget)
         rules.groups, rules.method, rules.seed = groups or None, method, seed
         rules.costs = dict.fromkeys(columns.names, 1.0) | costs if costs else None
         criterion = criterion or _usual_criterion(targets)
         choice = _choose(criterion, columns, targets, rules)
+        filling = "a value of its own" if criterion == "information" else "its mean"
+        notes = [*source.notes, *columns.notes, *encoder.notes(filling)]
 
     chosen = [columns.names[position] for position in choice.order]
     picked: dict[str, Any] = {"rank": range(1, len(chosen) + 1), "feature": chosen}
@@ -113,7 +127,8 @@ def features(
         }
     picked |= {"gain": choice.gains, "total": choice.gains.cumsum()}
     document |= {"value": best.value, "cost": best.cost, "method": best.method}
-    document |= {"caveat": best.caveat, "rows_used": n_rows, "skipped_columns": skipped}
+    document |= {"caveat": best.caveat, "rows_used": n_rows, "skipped_columns": encoder.skipped}
+    document["notes"] = [note.to_dict() for note in notes]
     text = json.dumps(document | {"picks": records(picked)}, indent=2)
 
     def draw(path: Path) -> None:
@@ -123,7 +138,7 @@ def features(
 
     writers = table_writers(picked, source.delimiter, source.decimal or ".")
     writers |= dict.fromkeys(PICTURE_FORMATS, draw)
-    write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
+    writers[".json"] = lambda path: path.write_text(text)
     spent = "" if budget is None else f", costing {best.cost:g},"
     lines = [
         f"Picked {len(chosen):,} of {len(columns):,} columns{spent} for {', '.join(wanted)}.",
@@ -133,12 +148,8 @@ def features(
             picked | {name: [f"{x:.4f}" for x in picked[name]] for name in ("gain", "total")}
         ),
     ]
-    if n_rows < len(source):
-        lines.append(f"Rows left out for an empty target: {len(source) - n_rows:,}.")
-    if skipped:
-        lines.append(f"Left out as identifiers: {', '.join(skipped)}.")
-    lines += [f"Wrote {', '.join(map(str, out))}"] * bool(out)
-    print(text if as_json else "\n".join(lines))
+    with saved(out, writers, status=best.status, empty=not chosen) as written:
+        print(text if as_json else "\n".join([*lines, *note_lines(notes), *wrote(written)]))
 
 
 def _names(table: "Table", given: list[str] | None) -> list[str]:

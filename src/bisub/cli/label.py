@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import table_lines
-from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath
+from bisub.cli.printing import beside, note_lines, table_lines, wrote
+from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
+from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError
 
@@ -29,13 +30,17 @@ def label(
     cost: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The cost of labelling each row.")
     ] = None,
-    column: Annotated[list[str] | None, typer.Option(help="Use only these. Repeatable.")] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(help="A column to leave out. Repeatable.")
-    ] = None,
+    column: Only = None,
+    ignore: Ignore = None,
     criterion: Annotated[str, typer.Option(help="hoi or fisher.")] = "hoi",
+    include: Include = None,
+    category: Category = None,
+    number: Number = None,
+    as_typed: AsTyped = None,
     encoding: Encoding = None,
     header: Header = None,
+    header_line: HeaderLine = None,
+    all_rows: AllRows = False,
     decimal: Decimal = None,
     sheet: Sheet = None,
     out: Out = None,
@@ -50,34 +55,37 @@ def label(
     """
     import numpy as np
 
+    from bisub.cli.saving import saved
     from bisub.core.runtime import limits
-    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.files.encoder import Overrides, TableEncoder
+    from bisub.files.outputs import check_outputs
     from bisub.files.table_writers import TABLE_FORMATS, listed, records, table_writers
     from bisub.files.tables import read_table
     from bisub.learning.labelling import next_round
     from bisub.learning.tables import class_column
     from bisub.subsetting.curve import PICTURE_FORMATS
-    from bisub.subsetting.features import features_of
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
     with working("Picking rows"), limits(threads):
-        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet)
-        labels = class_column(source, source.name(target))
-        left_out = [target, *(ignore or []), *([cost] if cost and not column else [])]
-        features = features_of(source, column or [], left_out, standardize=True)
+        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
+        given = column, [target, *(ignore or [])], include, category, number, as_typed
+        overrides = Overrides(*(names or () for names in given)).in_table(source)
+        labels, label_notes = class_column(source, source.name(target), overrides)
+        encoder = TableEncoder(overrides, reserved={cost: "the cost"} if cost else None).fit(source)
+        rows, absent = encoder.transform(source), source.lines.searchsorted(encoder.absent_lines)
         costs = None if cost is None else source.numbers(cost, non_negative=True)
         k = 20 if k is None and budget is None else k
-        found = next_round(features.rows, labels, k, criterion, costs, budget, seed)
+        found = next_round(rows, labels, k, criterion, costs, budget, seed, absent)
+        notes = [*source.notes, *label_notes, *encoder.notes()]
 
     best = found.selection
     own: dict[str, Any] = {"rank": range(1, len(best) + 1), "row": best.items}
     if found.confidence is not None:
         own["confidence"] = found.confidence.round(4)
-    picked = {f"label_{name}" if name in source.columns else name: own[name] for name in own}
-    picked |= source.take(best.items)
+    picked = beside(own, source.take(best.items), "label")
     document = {
         "items": best.items.tolist(),
         "criterion": "representative" if _is_representative(found) else criterion,
@@ -85,19 +93,19 @@ def label(
         "labelled": found.n_labelled,
         "classes": found.n_classes,
         "cost": best.cost,
-        "columns": features.used,
-        "skipped_columns": features.skipped,
+        "columns": encoder.used,
+        "skipped_columns": encoder.skipped,
+        "notes": [note.to_dict() for note in notes],
     }
     text = json.dumps(document | {"rows": records(picked)}, indent=2)
 
     def draw(path: Path) -> None:
         from bisub.learning.pictures import draw_batch
 
-        draw_batch(features.rows, ~np.isnan(labels), best.items, path)
+        draw_batch(rows, ~np.isnan(labels), best.items, path)
 
     writers = table_writers(picked, source.delimiter, source.decimal or ".")
     writers |= dict.fromkeys(PICTURE_FORMATS, draw)
-    write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
     shown = {name: listed(cells) for name, cells in list(picked.items())[:_COLUMNS_SHOWN]}
     spent = "" if budget is None else f", costing {best.cost:g}"
     lines = [
@@ -108,10 +116,9 @@ def label(
         "",
         "The first row of data is row 0.",
     ]
-    if features.skipped:
-        lines.append(f"Left out as identifiers or free text: {', '.join(features.skipped)}.")
-    lines += [f"Wrote {', '.join(map(str, out))}"] * bool(out)
-    print(text if as_json else "\n".join(lines))
+    writers[".json"] = lambda path: path.write_text(text)
+    with saved(out, writers, status=best.status, empty=not len(best)) as written:
+        print(text if as_json else "\n".join([*lines, *note_lines(notes), *wrote(written)]))
 
 
 def _is_representative(found: "Round") -> bool:

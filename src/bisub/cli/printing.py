@@ -1,10 +1,15 @@
 """Numbers, bounds and short tables as the commands print them."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from bisub.files.notes import Note
+
 _MOST_ROWS = 20
+_MOST_ALIKE = 4
 _ENDINGS = {
     "interrupted": "Interrupted: this is the best found so far.",
     "time limit": "The time limit was reached: this is the best found so far.",
@@ -27,6 +32,36 @@ def gap_text(gap: float) -> str:
 
 def ending(status: str) -> list[str]:
     return [_ENDINGS[status]] if status in _ENDINGS else []
+
+
+def note_lines(notes: Sequence[Note]) -> list[str]:
+    """A line a note. Of many that say the same of different columns, the later ones share a line."""
+    alike: dict[str, list[Note]] = {}
+    for note in notes:
+        shape = re.sub(r"[\d,]+|s\b| and .* more", "", note.message.replace(repr(note.column), ""))
+        alike.setdefault(" ".join(shape.split()) if note.column else note.message, []).append(note)
+    lines = []
+    for own in alike.values():
+        if len(own) <= _MOST_ALIKE:
+            lines += map(str, own)
+        else:
+            others = ", ".join(repr(note.column) for note in own[1:])
+            lines += [str(own[0]), f"  Likewise (--json has each in full): {others}"]
+    return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+
+
+def wrote(paths: Sequence[Path]) -> list[str]:
+    return [f"Wrote {', '.join(map(str, paths))}"] * bool(paths)
+
+
+def beside(own: Mapping[str, Any], rows: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    """A command's own columns, then the table's. Where names clash, ours takes the prefix."""
+    renamed = {}
+    for name, column in own.items():
+        while name in rows:
+            name = f"{prefix}_{name}"
+        renamed[name] = column
+    return renamed | dict(rows)
 
 
 def table_lines(columns: Mapping[str, Sequence[Any]]) -> list[str]:

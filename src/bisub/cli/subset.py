@@ -2,18 +2,18 @@
 
 import json
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from bisub.cli.subset_report import Compared, document, summary, with_ranks
-from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath, counts_of
+from bisub.cli.subset_report import document, summary, with_ranks
+from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
+from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath, counts_of
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 from bisub.core.errors import InputError
 
-if TYPE_CHECKING:
-    from bisub.core.constraints import Constraint
-    from bisub.files.table import Table
+_MOST_BYTES_WHOLE = 256 << 20
 
 
 def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -40,8 +40,6 @@ def subset(
         str, _measure("facility-location, feature-based, graph-cut, log-determinant or saturated.")
     ] = "facility-location",
     metric: Annotated[str, _measure("euclidean, cosine, rbf or dot.")] = "euclidean",
-    column: Annotated[list[str] | None, _measure("Compare by only these. Repeatable.")] = None,
-    ignore: Annotated[list[str] | None, _measure("A column to leave out. Repeatable.")] = None,
     standardize: Annotated[
         bool | None,
         _measure("Give columns equal spread; the default for distances.", "--standardize/--raw"),
@@ -50,8 +48,16 @@ def subset(
     sample: Annotated[
         int | None, _measure("The number of rows to represent; all, up to 20,000.")
     ] = None,
+    column: Only = None,
+    ignore: Ignore = None,
+    include: Include = None,
+    category: Category = None,
+    number: Number = None,
+    as_typed: AsTyped = None,
     encoding: Encoding = None,
     header: Header = None,
+    header_line: HeaderLine = None,
+    all_rows: AllRows = False,
     decimal: Decimal = None,
     sheet: Sheet = None,
     scheduler: Annotated[
@@ -71,14 +77,16 @@ def subset(
     Writes them unchanged, with rank and gain, as CSV, TSV, XLSX, Parquet or JSON, and draws the
     value against k as PNG, SVG or PDF.
     """
-    from bisub.core.runtime import limits
-    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.cli.saving import saved
+    from bisub.core.runtime import limits, overtime
+    from bisub.core.selection import Progress
+    from bisub.files.encoder import Overrides, TableEncoder
+    from bisub.files.outputs import check_outputs
     from bisub.files.table_writers import TABLE_FORMATS, table_writers
     from bisub.files.tables import read_table
-    from bisub.solvers.maximize import maximize
     from bisub.subsetting.curve import PICTURE_FORMATS, draw_curve
-    from bisub.subsetting.features import features_of
-    from bisub.subsetting.objectives import check_names, objective_for
+    from bisub.subsetting.objectives import Criterion
+    from bisub.subsetting.request import SubsetRequest
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
@@ -88,83 +96,52 @@ def subset(
         if table.resolve() in path.resolve().parents and path.suffix.lower() in (".parquet", ".pq")
     ]:
         raise InputError(f"cannot write {inside[0]}: it would be one of the files in {table}")
-    check_names(objective, metric)
-    if k is None and budget is None and not quota:
-        raise InputError("give the number of rows to pick, such as -k 100, or a --budget")
-    if standardize is None:
-        standardize = metric in ("euclidean", "rbf") and objective != "feature-based"
+    criterion = Criterion(objective, metric, neighbors, sample, n_picks=k or 0, seed=seed)
     most = counts_of(quota, "--quota")
+    if k is None and budget is None and most is None:
+        raise InputError("give the number of rows to pick, such as -k 100, or a --budget")
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
     if (most is None) != (group is None):
         raise InputError("--quota and --group COLUMN go together")
-    left_out = [*(ignore or []), *filter(None, [] if column else [cost, group])]
-    search: dict[str, Any] = {"method": method, "seed": seed, "keep": keep, "fill": budget is None}
+    given = column, ignore, include, category, number, as_typed
+    encoder = TableEncoder(
+        Overrides(*(names or () for names in given)),
+        standardize=criterion.measures_distance if standardize is None else standardize,
+        reserved={name: job for name, job in [(cost, "the cost"), (group, "the group")] if name},
+    )
+    request = SubsetRequest(encoder, criterion, k, budget, cost, group, most, keep or [], method, gap)
+    needs_memory = (neighbors, sample, gap, time_limit) != (None,) * 4 or objective == "saturated"
+    if scheduler and needs_memory:
+        raise InputError(
+            "--scheduler takes no --neighbors, --sample, --gap, --time-limit or saturated objective"
+        )
     with working("Picking rows") as progress, limits(threads, time_limit):
-        if table.is_dir() or scheduler:
+        progress(Progress("reading"))
+        if scheduler or (table.is_dir() and not needs_memory and _is_large(table)):
             from bisub.cli.subset_folder import pick_from_folder
-            from bisub.subsetting.recipe import Recipe
 
-            if (neighbors, sample, gap, time_limit) != (None,) * 4:
-                raise InputError(
-                    "a folder or --scheduler takes no --neighbors, --sample, --gap or --time-limit"
-                )
-            best, source, recipe, n_rows = pick_from_folder(
-                table,
-                scheduler,
-                lambda rows: Recipe(rows, objective, metric, column or [], left_out, standardize),
-                k,
-                None if budget is None or cost is None else (budget, cost),
-                None if most is None or group is None else (most, group),
-                progress,
-                **search,
-            )
-            compared, places = (
-                Compared(n_rows, recipe.used, recipe.skipped, None),
-                list(range(len(best))),
-            )
+            found = pick_from_folder(table, scheduler, request, progress)
         else:
-            source = read_table(
-                table, encoding=encoding, header=header, decimal=decimal, sheet=sheet
-            )
-            constraints = _constraints(source, k, budget, cost, group, most)
-            features = features_of(source, column or [], left_out, standardize)
-            for name in filter(
-                source.is_numeric, features.used if objective == "feature-based" else []
-            ):
-                source.numbers(name, allow_empty=True, non_negative=True)
-            function = objective_for(
-                features.rows,
-                objective,
-                metric,
-                neighbors=neighbors,
-                sample=sample,
-                n_picks=k or 0,
-                seed=seed,
-            )
-            best = maximize(function, *constraints, gap=gap, progress=progress, **search)
-            compared, places = Compared(len(source), *features[1:]), best.items.tolist()
-    picked = with_ranks(source.take(places), best)
-    text = json.dumps(document(best, compared, picked), indent=2) if as_json or out else ""
-    writers = table_writers(picked, source.delimiter, source.decimal or ".")
+            with overtime():  # Reading counts against the limit, but half a table is no use.
+                source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
+            found = request.pick(source, progress)
+    best, picked = found.selection, with_ranks(found)
+    text = json.dumps(document(found, picked), indent=2) if as_json or out else ""
+    writers = table_writers(picked, found.table.delimiter, found.table.decimal or ".")
     writers |= dict.fromkeys(PICTURE_FORMATS, partial(draw_curve, best, objective))
-    write_outputs(out, writers | {".json": lambda path: path.write_text(text)})
-    print(text if as_json else "\n".join(summary(best, compared, picked, budget, out)))
+    writers[".json"] = lambda path: path.write_text(text)
+    with saved(out, writers, status=best.status, empty=not len(best)) as written:
+        print(text if as_json else "\n".join(summary(found, picked, budget, written)))
 
 
-def _constraints(
-    table: "Table",
-    k: int | None,
-    budget: float | None,
-    cost: str | None,
-    group: str | None,
-    most: int | dict[str, int] | None,
-) -> list["Constraint"]:
-    from bisub.core.constraints import AtMost, Budget, Quota
+def _is_large(folder: Path) -> bool:
+    """Whether a folder is to be read in blocks. A smaller one is read whole, as one file is."""
+    from pyarrow.parquet import read_metadata
 
-    constraints: list[Constraint] = [] if k is None else [AtMost(k)]
-    if budget is not None and cost is not None:
-        constraints.append(Budget(budget, table.numbers(cost, non_negative=True)))
-    if most is not None and group is not None:
-        constraints.append(Quota(table.text(group), most))
-    return constraints
+    from bisub.files.parquet_folders import list_parquet
+
+    files = (read_metadata(part.path) for part in list_parquet(folder).parts)
+    groups = (file.row_group(n) for file in files for n in range(file.num_row_groups))
+    chunks = (group.column(n) for group in groups for n in range(group.num_columns))
+    return sum(max(8 * c.num_values, c.total_uncompressed_size) for c in chunks) > _MOST_BYTES_WHOLE

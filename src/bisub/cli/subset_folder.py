@@ -1,60 +1,109 @@
-"""The part of `bisub subset` that runs on a Dask cluster, for a folder of Parquet files."""
+"""The part of `bisub subset` that runs on a Dask cluster, for a large folder of Parquet files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from bisub.core.constraints import AtMost
-from bisub.core.errors import unknown
-from bisub.core.selection import Progress, Selection
+import numpy as np
+
+from bisub.core.constraints import AtMost, Budget, Quota
+from bisub.core.objective import Objective
+from bisub.core.selection import Progress
+from bisub.files.parquet_folders import list_parquet
 from bisub.files.table import Table
+from bisub.files.tables import frame_table
+from bisub.objectives.similarity.metrics import Metric
 from bisub.scale.cluster import Cluster, connected
 from bisub.scale.limits import Limit
 from bisub.scale.randgreedi import distributed
-from bisub.scale.sources import Source, parquet_files
-from bisub.subsetting.recipe import Recipe, block_table, budget_of, groups_in, quota_of
+from bisub.scale.sources import Source
+from bisub.subsetting.limits import Groups, SubsetLimits
+from bisub.subsetting.request import Subset, SubsetRequest
+
+Read = Callable[[Any], Table]
+"""Makes a table of a block's DataFrame."""
 
 _SAMPLE = 5000
-
-
-class Found(NamedTuple):
-    selection: Selection
-    rows: Table
-    recipe: Recipe
-    n_rows: int
 
 
 def pick_from_folder(
     folder: Path,
     scheduler: str | None,
-    fit: Callable[[Table], Recipe],
-    k: int | None,
-    budget: tuple[float, str] | None,
-    quota: tuple[int | Mapping[str, int], str] | None,
+    request: SubsetRequest,
     progress: Callable[[Progress], object],
-    **search: Any,
-) -> Found:
-    """`budget` and `quota` are each a limit and the column that it applies to."""
-    name = str(folder)
-    parquet_files(folder)
-    limits: list[Limit] = [] if k is None else [AtMost(k)]
+) -> Subset:
+    """The encoder is fitted to every row. Only the metric's width comes from a sample."""
+    list_parquet(folder)  # A fault in the folder is found before a cluster is started.
+    read, seed = partial(_block_table, str(folder)), request.criterion.seed
     with connected(scheduler) as client:
         source = Source(folder, Cluster(client, progress), index_as_columns=True)
-        sample = block_table(name, source.sample(_SAMPLE, search["seed"]).data())
-        recipe = fit(sample)
-        if budget:
-            limits.append(partial(budget_of, name, budget[0], sample.name(budget[1])))
-        if quota:
-            most, column = quota[0], sample.name(quota[1])
-            limits.append(partial(quota_of, name, most, column))
-            if isinstance(most, Mapping):
-                groups = set().union(*source.each("reading", partial(groups_in, name, column)))
-                if absent := most.keys() - groups:
-                    raise unknown("group", min(absent), sorted(groups)[:20])
-        best = distributed(recipe, source, *limits, scheduler=client, progress=progress, **search)
-    if recipe.width and source.n_rows > _SAMPLE:
+
+        def each_block(job: Callable[[Table], Any]) -> list[Any]:
+            return source.each("reading", partial(_on_table, read, job))
+
+        sample = read(source.sample(_SAMPLE, seed).data())
+        limits, notes = request.fit(sample, each_block)
+        retyped = dict.fromkeys(note for own in each_block(attrgetter("notes")) for note in own)
+        request = _with_width(request, sample)
+        best = distributed(
+            partial(_objective, read, request),
+            source,
+            *_constraints(read, limits),
+            keep=request.keep,
+            exclude=sorted({line - 1 for line in request.encoder.absent_lines} - {*request.keep}),
+            fill=request.budget is None,
+            method=request.method,
+            seed=seed,
+            scheduler=client,
+            progress=progress,
+        )
+    if request.criterion.width and source.n_rows > _SAMPLE:
         caveat = f"value is for all rows, with distances scaled to fit a sample of {_SAMPLE:,}"
         best = replace(best, caveat=caveat)
-    return Found(best, block_table(name, best.rows), recipe, source.n_rows)
+    notes = [*source.notes, *retyped, *notes]
+    return Subset(best, read(best.rows), np.arange(len(best)), source.n_rows, request.encoder, notes)
+
+
+def _block_table(source: str, frame: Any) -> Table:
+    """`frame` is indexed by row number, so that errors and notes name a place in the whole."""
+    return replace(frame_table(frame), source=source, lines=frame.index.to_numpy() + 1)
+
+
+def _on_table(read: Read, job: Callable[[Table], Any], frame: Any) -> Any:
+    return job(read(frame))
+
+
+def _with_width(request: SubsetRequest, sample: Table) -> SubsetRequest:
+    """Every block must measure distances on one scale."""
+    criterion = request.criterion
+    if not criterion.measures_distance:
+        return request
+    metric = "rbf" if criterion.name == "log-determinant" else criterion.metric
+    width = Metric.fitted(metric, None, request.vectors(sample))[0].width or 1.0
+    return replace(request, criterion=replace(criterion, width=width))
+
+
+def _objective(read: Read, request: SubsetRequest, frame: Any) -> Objective:
+    rows, criterion = request.vectors(read(frame[request.encoder.used])), request.criterion
+    everyone = len(rows) if criterion.name == "facility-location" else None
+    return replace(criterion, sample=everyone).objective(rows)
+
+
+def _constraints(read: Read, limits: SubsetLimits) -> list[Limit]:
+    constraints: list[Limit] = [] if limits.k is None else [AtMost(limits.k)]
+    if limits.budget is not None and limits.cost is not None:
+        constraints.append(partial(_budget, read, limits.budget, limits.cost))
+    if limits.groups is not None:
+        constraints.append(partial(_quota, read, limits.groups))
+    return constraints
+
+
+def _budget(read: Read, limit: float, column: str, frame: Any) -> Budget:
+    return Budget(limit, read(frame[[column]]).numbers(column, non_negative=True))
+
+
+def _quota(read: Read, groups: Groups, frame: Any) -> Quota:
+    return groups.quota(groups.codes(read(frame[[groups.column]])))

@@ -11,6 +11,7 @@ from bisub.core.objective import Objective
 from bisub.core.options import Options
 from bisub.core.selection import Selection, Status
 from bisub.learning import shortlists
+from bisub.learning.frames import read_numbers
 from bisub.learning.limits import choose, limits_of
 from bisub.objectives.information.fisher import FisherRatio, readings_a_row
 from bisub.objectives.information.hoi import HoiInformation, gains_on_pool
@@ -55,7 +56,7 @@ def select_batch(
     k = None if k is None else whole_number(k, "k")
     limits_of(k, costs, budget)
     delta, seed = checked_delta(delta), whole_number(seed, "seed")
-    pool = Pool(X, probabilities)
+    pool = Pool(read_numbers(X, "X"), read_numbers(probabilities, "probabilities"))
     kept = indices(() if keep is None else keep, "keep", pool.size)
     banned = indices(() if exclude is None else exclude, "exclude", pool.size)
     if len(both := np.intersect1d(kept, banned)):

@@ -10,9 +10,10 @@ import numpy as np
 
 from bisub.core.constraints import AtMost
 from bisub.core.errors import InputError, unknown
+from bisub.core.memory import require_memory
 from bisub.core.objective import Objective
 from bisub.core.selection import Selection, Status
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
 from bisub.learning.limits import choose
 from bisub.learning.regression import mean_r_squared
 from bisub.learning.rules import Choice, Items, Rules
@@ -89,6 +90,9 @@ def _biset(columns: Columns, targets: list[Target], items: Items) -> BisetInform
         )
     if len(items) > _WIDEST_BISET:
         raise InputError(f"the biset criterion takes at most {_WIDEST_BISET:,} columns")
+    size = len(items) + len(targets)
+    job = f"the biset criterion on {len(items):,} columns"
+    require_memory(8 * size * (3 * len(matrix) + 2 * size), job, "use the variance criterion")
     joint = np.hstack([wanted, matrix])
     places: dict[Any, int] = {target.name: place for place, target in enumerate(targets)}
     return BisetInformation(np.cov(joint - joint[0], rowvar=False, bias=True), places)

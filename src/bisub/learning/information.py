@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.errors import InputError
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
 from bisub.learning.limits import choose
 from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target
@@ -25,7 +25,7 @@ def by_information(
         _labels(targets[0], bins),
         bins,
         np.flatnonzero(columns.categorical),
-        None if rules.groups is None else items.of_column,
+        None if len(items) == len(columns.source) else items.of_column[columns.source],
         damping,
     )
     settings = {"method": rules.method, "seed": rules.seed}

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Floats
+from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.core.selection import Selection
 from bisub.learning.batch import select_batch
 
@@ -29,13 +30,21 @@ def next_round(
     costs: Floats | None,
     budget: float | None,
     seed: int,
+    exclude: Ints,
 ) -> Round:
-    """Fit logistic regression where `labels` is not NaN, and choose among the other `rows`."""
+    """Fit logistic regression where `labels` is not NaN, and choose among the other `rows`.
+
+    The rows in `exclude` are not chosen.
+    """
     known = ~np.isnan(labels)
-    pool = np.flatnonzero(~known)
+    pool = np.setdiff1d(np.flatnonzero(~known), exclude)
     if not len(pool):
         raise InputError("every row has a label; leave the target empty in those that have none")
     classes, codes = np.unique(labels[known], return_inverse=True)
+    job = f"a model of {len(classes):,} classes on {len(rows):,} rows of {rows.shape[1]:,} numbers"
+    # The optimizer remembers about 25 vectors of weights; the pool is copied, and so are its scores.
+    size = rows.size + len(classes) * (4 * len(rows) + 25 * rows.shape[1])
+    require_memory(8 * size, job, "use fewer rows or columns")
     probabilities = _predicted(rows[known], codes, rows[pool]) if len(classes) > 1 else None
     prices = None if costs is None else costs[pool]
     best = select_batch(

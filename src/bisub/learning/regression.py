@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from bisub.core.errors import unknown
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
 from bisub.learning.limits import choose
 from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target

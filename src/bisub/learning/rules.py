@@ -11,7 +11,7 @@ from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError
 from bisub.core.options import Options
 from bisub.core.selection import Selection
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
 from bisub.learning.limits import Count, limits_of
 from bisub.objectives.information.columns import Groups, label_numbers
 
@@ -40,6 +40,11 @@ class Rules:
     constraints: Sequence[Constraint] = ()
     method: str = "greedy"
     seed: int = 0
+
+    def kept_columns(self) -> list[Any]:
+        """The names or positions in `keep`, whichever targets they are for."""
+        lists = self.keep.values() if isinstance(self.keep, Mapping) else [self.keep]
+        return [column for own in lists for column in _listed(own)]
 
 
 class Choice(NamedTuple):

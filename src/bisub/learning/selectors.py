@@ -14,7 +14,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from bisub.core.arrays import Bools
 from bisub.core.errors import InputError, unknown
 from bisub.learning.coupled import coupled
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
+from bisub.learning.frames import read_features
 from bisub.learning.information import by_information
 from bisub.learning.regression import by_regression
 from bisub.learning.rules import Choice, Rules
@@ -35,9 +36,10 @@ class _Selector(SelectorMixin, BaseEstimator, Rules):  # type: ignore[misc]
                 checked = check_array(X, **_AS_GIVEN)
         except ValueError as error:
             raise InputError(" ".join(str(error).split())) from error
-        columns = Columns.read(checked, "X")
+        columns = read_features(checked, self.kept_columns())
         choice = self._choose(columns, read_targets(y, len(columns.values), self.task))
         self.order_, self.gains_, self.selection_ = choice.order, choice.gains, choice.selection
+        self.notes_ = list(columns.notes)
         return self
 
     @abstractmethod

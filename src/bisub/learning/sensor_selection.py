@@ -11,10 +11,10 @@ from bisub.core.errors import InputError, unknown
 from bisub.core.options import ONLY_TYPE, by_type
 from bisub.core.selection import Selection
 from bisub.learning.covariance import filled_in
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
+from bisub.learning.frames import is_frame, numbers_only, read_columns
 from bisub.objectives.information.covariances import definite_correlation
 
-_DATES = ["datetime", "datetimetz", "timedelta"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,6 +50,9 @@ class SensorSelection(Selection):
         like = next(iter(tables.values()))
         if hasattr(like, "iloc"):
             predicted = [type(like)(part, like.index, self.locations) for part in predicted]
+        elif is_frame(like):
+            titles = list(map(str, self.locations))
+            predicted = [type(like)(part, schema=titles, orient="row") for part in predicted]
         by_kind = dict(zip(self.type_names, predicted, strict=True))
         return by_kind if isinstance(readings, Mapping) else by_kind[ONLY_TYPE]
 
@@ -84,13 +87,11 @@ class SensorSelection(Selection):
 
 def readings_of(table: Any, kind: str) -> Columns:
     name = "readings" if kind == ONLY_TYPE else f"readings[{kind!r}]"
-    columns = Columns.read(table, name)
-    if hasattr(table, "select_dtypes") and len(dates := table.select_dtypes(_DATES).columns):
-        raise InputError(f"{name} has times in column {dates[0]!r}; make that the index")
-    if columns.categorical.any():
-        raise InputError(
-            f"{name} has text in column {columns.names[columns.categorical.argmax()]!r}"
-        )
+    for title, dtype in zip(table.columns, table.dtypes, strict=True) if is_frame(table) else ():
+        if dtype.is_temporal() if hasattr(dtype, "is_temporal") else dtype.kind in "mM":
+            raise InputError(f"{name} has times in column {title!r}; make that the index, or drop it")
+    columns = read_columns(table, name).flattened()
+    numbers_only(columns, name)
     refuse(np.isinf(columns.values), columns.values, name, "must be finite, or NaN for a gap")
     return columns
 

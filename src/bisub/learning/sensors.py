@@ -9,7 +9,7 @@ from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import by_type
 from bisub.learning.covariance import estimate_covariance
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
 from bisub.learning.limits import Count, choose, limits_of
 from bisub.learning.rules import positions
 from bisub.learning.sensor_selection import SensorSelection, places_in, readings_of

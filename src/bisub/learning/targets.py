@@ -7,7 +7,8 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
-from bisub.learning.encoding import Columns
+from bisub.learning.columns import Columns
+from bisub.learning.frames import read_columns
 
 TASKS = ("auto", "regression", "classification")
 
@@ -46,11 +47,11 @@ class Target(NamedTuple):
 
 def read_targets(y: Any, n_rows: int, task: object = "auto") -> list[Target]:
     """From one column or several. `task` is one of `TASKS`, or a list with one for each."""
-    if not (hasattr(y, "iloc") or hasattr(y, "columns") or hasattr(y, "toarray")):
+    if not (hasattr(y, "to_frame") or hasattr(y, "columns") or hasattr(y, "toarray")):
         y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-    if len(y.shape) == 1:
-        y = y.to_frame() if hasattr(y, "iloc") else y[:, None]
-    return targets_of(Columns.read(y, "y"), n_rows, task)
+    if len(y.shape) == 1 and not hasattr(y, "to_frame"):
+        y = y[:, None]
+    return targets_of(read_columns(y, "y").flattened(), n_rows, task)
 
 
 def targets_of(columns: Columns, n_rows: int, task: object = "auto") -> list[Target]:

@@ -1,11 +1,12 @@
 """The objectives that compare rows, by the names that the command line gives them."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from bisub.core.arrays import Floats, whole_number
+from bisub.core.arrays import Floats, Ints, whole_number
 from bisub.core.errors import InputError, unknown
 from bisub.core.objective import Objective
-from bisub.core.runtime import overtime
 from bisub.objectives.concave.feature_based import FeatureBased
 from bisub.objectives.concave.saturated_coverage import SaturatedCoverage
 from bisub.objectives.similarity.facility_location import FacilityLocation
@@ -15,54 +16,81 @@ from bisub.objectives.similarity.log_determinant import LogDeterminant
 OBJECTIVES = ("facility-location", "feature-based", "graph-cut", "log-determinant", "saturated")
 METRICS = ("euclidean", "cosine", "rbf", "dot")
 
+_WITH_CLIENTS = ("facility-location", "saturated")
 _MOST_PAIRS = 400_000_000
 _FEWEST_CLIENTS = 2000
 
 
-def check_names(objective: str, metric: str) -> None:
-    if objective not in OBJECTIVES:
-        raise unknown("objective", objective, OBJECTIVES)
-    if metric not in METRICS:
-        raise unknown("metric", metric, METRICS)
+@dataclass(frozen=True)
+class Criterion:
+    """What makes rows representative.
 
+    Attributes:
+        name: One of `OBJECTIVES`.
+        metric: One of `METRICS`.
+        neighbors: Keep only this many most similar rows for each row.
+        sample: The number of rows to represent. By default all, unless they make too many pairs.
+        width: That of the metric, if it is not to be fitted to the rows.
+        n_picks: The number of rows to be picked, or 0 if that is not known.
+    """
 
-@overtime()
-def objective_for(
-    rows: Floats,
-    name: str,
-    metric: str,
-    *,
-    neighbors: int | None = None,
-    sample: int | None = None,
-    width: float | None = None,
-    n_picks: int = 0,
-    seed: int = 0,
-) -> Objective:
-    """With too many pairs, any row can still be picked, but only a `sample` is represented."""
-    check_names(name, metric)
-    if neighbors is not None and name != "facility-location":
-        raise InputError("--neighbors applies to facility-location only")
-    if name not in ("facility-location", "saturated"):
-        if sample is not None:
+    name: str = "facility-location"
+    metric: str = "euclidean"
+    neighbors: int | None = None
+    sample: int | None = None
+    width: float | None = None
+    n_picks: int = 0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.name not in OBJECTIVES:
+            raise unknown("objective", self.name, OBJECTIVES)
+        if self.metric not in METRICS:
+            raise unknown("metric", self.metric, METRICS)
+        if self.neighbors is not None and self.name != "facility-location":
+            raise InputError("--neighbors applies to facility-location only")
+        if self.sample is not None and self.name not in _WITH_CLIENTS:
             raise InputError("--sample applies to facility-location and saturated only")
-        if name == "feature-based":
-            return FeatureBased(rows)
-        return (GraphCut if name == "graph-cut" else LogDeterminant)(rows, metric, width=width)
-    if sample is None:
-        sample = max(_MOST_PAIRS // len(rows), _FEWEST_CLIENTS, 10 * n_picks)
-    clients = weights = None
-    if whole_number(sample, "sample", least=1) < len(rows):
-        drawn = np.random.default_rng(whole_number(seed, "seed")).choice(len(rows), sample, False)
-        clients, weights = rows[np.sort(drawn)], np.full(sample, len(rows) / sample)
-    objective: Objective
-    if name == "saturated":
-        share = (n_picks or len(rows) / 10) / len(rows)
-        objective = SaturatedCoverage(rows, metric, min(share, 1), clients, weights)
-    else:
-        objective = FacilityLocation(
-            rows, metric, clients, weights, neighbors=neighbors, width=width
-        )
-    if clients is not None:
-        note = f"value and bound are for a random sample of {sample:,} rows, scaled up (--sample)"
-        objective.caveat = "; ".join(filter(None, [note, objective.caveat]))
-    return objective
+        if self.sample is not None:
+            whole_number(self.sample, "sample", least=1)
+        whole_number(self.seed, "seed")
+
+    @property
+    def measures_distance(self) -> bool:
+        return self.metric in ("euclidean", "rbf") and self.name != "feature-based"
+
+    def objective(self, rows: Floats, among: Ints | None = None) -> Objective:
+        """Its items are the rows `among`, or all. It represents no more rows than it has items."""
+        items = rows if among is None else rows[among]
+        if self.name == "feature-based":
+            return FeatureBased(items)
+        if self.name not in _WITH_CLIENTS:
+            make = GraphCut if self.name == "graph-cut" else LogDeterminant
+            return make(items, self.metric, width=self.width)
+        clients = weights = None
+        if (size := self._n_clients(len(rows), len(items))) < len(rows):
+            drawn = np.random.default_rng(self.seed).choice(len(rows), size, False)
+            clients, weights = rows[np.sort(drawn)], np.full(size, len(rows) / size)
+        objective: Objective
+        if self.name == "saturated":
+            share = min((self.n_picks or len(items) / 10) / len(items), 1)
+            objective = SaturatedCoverage(items, self.metric, share, clients, weights)
+        else:
+            objective = FacilityLocation(
+                items, self.metric, clients, weights, neighbors=self.neighbors, width=self.width
+            )
+        if clients is not None:
+            facts = "value and bound are" if among is None else "value is"
+            note = f"{facts} for a random sample of {size:,} rows, scaled up (--sample)"
+            objective.caveat = "; ".join(filter(None, [note, objective.caveat]))
+        return objective
+
+    def work(self, n_rows: int, n_items: int) -> float:
+        """What picking from `n_items` of the rows takes, in units that serve only for ratios."""
+        if self.name in _WITH_CLIENTS:
+            return n_items * self._n_clients(n_rows, n_items)
+        return n_items**2 if self.name == "graph-cut" else n_items
+
+    def _n_clients(self, n_rows: int, n_items: int) -> int:
+        usual = max(_MOST_PAIRS // n_rows, _FEWEST_CLIENTS, 10 * self.n_picks)
+        return min(self.sample or usual, n_items)
