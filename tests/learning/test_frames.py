@@ -1,0 +1,79 @@
+"""The library's tools on pandas and polars frames, with text, identifiers and list columns."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bisub import InputError
+from bisub.learning import (
+    CoupledSelector,
+    ForwardRegressionSelector,
+    InformationGainSelector,
+    select_batch,
+    select_sensors,
+)
+
+SELECTORS = [CoupledSelector, ForwardRegressionSelector, InformationGainSelector]
+RNG = np.random.default_rng(0)
+VECTORS, NOISE = RNG.normal(size=(200, 3)), RNG.normal(size=200)
+COLOUR = RNG.choice(["red", "blue"], 200)
+Y = np.where(2 * VECTORS[:, 1] + 2 * (COLOUR == "red") > 1, "up", "down")
+
+
+@pytest.fixture(params=["pandas", "polars"])
+def frames(request):
+    return pytest.importorskip(request.param)
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_a_list_column_is_one_pick(selector, frames):
+    frame = frames.DataFrame({"noise": NOISE, "v": VECTORS.tolist(), "colour": COLOUR.tolist()})
+    fitted = selector(2).fit(frame, frames.Series(Y.tolist()))
+    assert fitted.order_.tolist() == [1, 2]
+    assert fitted.get_feature_names_out().tolist() == ["v", "colour"]
+    assert fitted.transform(frame).shape == (200, 2)
+    flat = np.column_stack([NOISE, VECTORS, COLOUR == "red"])
+    grouped = selector(2, groups=[[1, 2, 3]]).fit(flat, Y)
+    assert fitted.selection_.value == pytest.approx(grouped.selection_.value)
+
+
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_an_identifier_predicts_nothing_unless_it_is_kept(selector, frames):
+    frame = frames.DataFrame({"BirdID": Y.argsort().argsort(), "x": VECTORS[:, 1]})
+    fitted = selector(1).fit(frame, Y)
+    assert (fitted.order_.tolist(), [note.column for note in fitted.notes_]) == ([1], ["BirdID"])
+    assert selector(1, keep="BirdID").fit(frame, Y).gains_[0] > fitted.gains_[0]
+
+
+def test_case_splits_no_class_unless_the_type_is_categorical():
+    def value(y):
+        return InformationGainSelector(1).fit(VECTORS, y).selection_.value
+
+    mixed = np.where(NOISE > 0, Y, np.char.upper(Y))
+    assert value(mixed) == pytest.approx(value(Y))
+    codes = np.unique(mixed, return_inverse=True)[1]
+    assert value(pd.Series(mixed, dtype="category")) == pytest.approx(value(codes))
+
+
+def test_intervals_and_repeated_names_keep_their_places():
+    frame = pd.concat([pd.Series(NOISE), pd.Series(pd.cut(VECTORS[:, 1], 4))], axis=1)
+    assert InformationGainSelector(1).fit(frame.set_axis([7, 7], axis=1), Y).order_.tolist() == [1]
+
+
+def test_a_batch_from_lists_is_that_from_the_matrix(frames):
+    chances = 1 / (1 + np.exp(VECTORS[:, 0]))
+    expected = select_batch(VECTORS, chances, 5).items.tolist()
+    split = frames.DataFrame({"a": VECTORS[:, 0], "rest": VECTORS[:, 1:].tolist()})
+    for form in (frames.Series(VECTORS.tolist()), split):
+        assert select_batch(form, frames.Series(chances), 5).items.tolist() == expected
+    with pytest.raises(InputError, match="text in column 'colour'"):
+        select_batch(frames.DataFrame({"colour": COLOUR.tolist()}), None, 5)
+
+
+def test_sensors_are_named_and_predicted_in_the_callers_frame(frames):
+    readings = VECTORS.cumsum(axis=1)
+    frame = frames.DataFrame(dict(zip("abc", readings.T, strict=True)))
+    best, plain = select_sensors(frame, 2), select_sensors(readings, 2)
+    assert best.names == ["abc"[item] for item in plain.items]
+    assert type(best.predict(frame)) is type(frame)
+    assert best.predict(frame).to_numpy() == pytest.approx(plain.predict(readings))
