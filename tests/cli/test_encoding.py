@@ -118,7 +118,7 @@ def test_case_and_spacing_split_no_class_or_group():
     for line in ("features --target kind", "features --target x", f"{quota} 1", f"{quota} dog=0"):
         found, clean = document(line), document(line, "clean.csv")
         assert found["value"] == pytest.approx(clean["value"])
-        assert "'DOG'" in notes_on("kind", found)[0]["message"]
+        assert "'DOG'" in notes_on("kind", found)[-1]["message"]
     assert len(document(f"{quota} 1 --as-typed kind")["items"]) == len({t.strip() for t in typed})
     BASE.assign(kind=pd.Series(typed)[::2]).to_csv("t.csv", index=False)
     assert document("label --target kind")["classes"] == 3
@@ -171,7 +171,7 @@ def test_every_ordinary_arrow_type_is_used_or_named(command):
 @pytest.mark.parametrize("command", ["subset -k 200", "label --target kind -k 200"])
 def test_a_row_without_its_vector_is_named_and_not_picked(command):
     vectors = [None if n in (1, 7) else list(row) for n, row in enumerate(RNG.random((N, 3)))]
-    pd.DataFrame({"v": vectors, "kind": BASE.kind[::2]}).to_parquet("t.parquet")
+    pd.DataFrame({"v": vectors}).assign(kind=BASE.kind[::2]).to_parquet("t.parquet")
     found = document(command, "t.parquet")
     assert {1, 3, 7} & set(found["items"]) == {3}
     assert notes_on("v", found)[-1]["lines"] == [2, 8]

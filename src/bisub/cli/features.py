@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import note_lines, table_lines, wrote
 from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number
+from bisub.cli.printing import note_lines, table_lines, wrote
 from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError, unknown
@@ -60,7 +60,9 @@ def features(
     ] = "greedy",
     fill_target: Annotated[
         str | None,
-        typer.Option(metavar="VALUE", help="What an empty target counts as; else its row is left out."),
+        typer.Option(
+            metavar="VALUE", help="What an empty target counts as; else its row is left out."
+        ),
     ] = None,
     ignore: Ignore = None,
     include: Include = None,
@@ -97,7 +99,15 @@ def features(
     if criterion is not None and criterion not in _UNITS:
         raise unknown("criterion", criterion, _UNITS)
     with working("Picking features"), limits(threads):
-        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
+        source = read_table(
+            table,
+            encoding=encoding,
+            header=header,
+            decimal=decimal,
+            sheet=sheet,
+            header_line=header_line,
+            all_rows=all_rows,
+        )
         wanted, kept, ignored = (_names(source, given) for given in (target, keep, ignore))
         groups, costs = [_names(source, [text]) for text in together or []], _costs(source, cost)
         named = {*kept, *costs, *(name for group in groups for name in group)}

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import beside, note_lines, table_lines, wrote
 from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
+from bisub.cli.printing import beside, note_lines, table_lines, wrote
 from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError
@@ -70,7 +70,15 @@ def label(
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
     with working("Picking rows"), limits(threads):
-        source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
+        source = read_table(
+            table,
+            encoding=encoding,
+            header=header,
+            decimal=decimal,
+            sheet=sheet,
+            header_line=header_line,
+            all_rows=all_rows,
+        )
         given = column, [target, *(ignore or [])], include, category, number, as_typed
         overrides = Overrides(*(names or () for names in given)).in_table(source)
         labels, label_notes = class_column(source, source.name(target), overrides)

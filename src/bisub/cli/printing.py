@@ -35,12 +35,12 @@ def ending(status: str) -> list[str]:
 
 
 def note_lines(notes: Sequence[Note]) -> list[str]:
-    """A line a note. Of many that say the same of different columns, the later ones share a line."""
+    """One line per note, but a shared line where many say the same of different columns."""
     alike: dict[str, list[Note]] = {}
     for note in notes:
         shape = re.sub(r"[\d,]+|s\b| and .* more", "", note.message.replace(repr(note.column), ""))
         alike.setdefault(" ".join(shape.split()) if note.column else note.message, []).append(note)
-    lines = []
+    lines: list[str] = []
     for own in alike.values():
         if len(own) <= _MOST_ALIKE:
             lines += map(str, own)

@@ -7,9 +7,18 @@ from typing import Annotated, Any
 
 import typer
 
-from bisub.cli.subset_report import document, summary, with_ranks
 from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
-from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath, counts_of
+from bisub.cli.subset_report import document, summary, with_ranks
+from bisub.cli.table_flags import (
+    AllRows,
+    Decimal,
+    Encoding,
+    Header,
+    HeaderLine,
+    Sheet,
+    TablePath,
+    counts_of,
+)
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 from bisub.core.errors import InputError
 
@@ -110,7 +119,9 @@ def subset(
         standardize=criterion.measures_distance if standardize is None else standardize,
         reserved={name: job for name, job in [(cost, "the cost"), (group, "the group")] if name},
     )
-    request = SubsetRequest(encoder, criterion, k, budget, cost, group, most, keep or [], method, gap)
+    request = SubsetRequest(
+        encoder, criterion, k, budget, cost, group, most, keep or [], method, gap
+    )
     needs_memory = (neighbors, sample, gap, time_limit) != (None,) * 4 or objective == "saturated"
     if scheduler and needs_memory:
         raise InputError(
@@ -124,7 +135,15 @@ def subset(
             found = pick_from_folder(table, scheduler, request, progress)
         else:
             with overtime():  # Reading counts against the limit, but half a table is no use.
-                source = read_table(table, encoding=encoding, header=header, decimal=decimal, sheet=sheet, header_line=header_line, all_rows=all_rows)
+                source = read_table(
+                    table,
+                    encoding=encoding,
+                    header=header,
+                    decimal=decimal,
+                    sheet=sheet,
+                    header_line=header_line,
+                    all_rows=all_rows,
+                )
             found = request.pick(source, progress)
     best, picked = found.selection, with_ranks(found)
     text = json.dumps(document(found, picked), indent=2) if as_json or out else ""

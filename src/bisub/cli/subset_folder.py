@@ -64,7 +64,9 @@ def pick_from_folder(
         caveat = f"value is for all rows, with distances scaled to fit a sample of {_SAMPLE:,}"
         best = replace(best, caveat=caveat)
     notes = [*source.notes, *retyped, *notes]
-    return Subset(best, read(best.rows), np.arange(len(best)), source.n_rows, request.encoder, notes)
+    return Subset(
+        best, read(best.rows), np.arange(len(best)), source.n_rows, request.encoder, notes
+    )
 
 
 def _block_table(source: str, frame: Any) -> Table:

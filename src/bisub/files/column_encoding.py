@@ -62,8 +62,9 @@ class ColumnEncoding(NamedTuple):
 
     @property
     def _n_categorized(self) -> int:
-        spellings, code = self.profile.spellings or {}, self.categories and self.categories.code
-        return sum(count for text, count in spellings.items() if text in (code or ()))
+        if self.categories is None or self.profile.spellings is None:
+            return 0
+        return sum(map(self.profile.spellings.__getitem__, self.categories.code))
 
     def flaw(self) -> str | None:
         """Why the column cannot be used at all, if it cannot."""

@@ -137,7 +137,9 @@ class TableEncoder:
         np.subtract(cells, mean, out=out)
         out *= ((moments.high > moments.low) / np.where(spread > 0, spread, 1))[:, None]
 
-    def _chosen(self, found: list[ColumnEncoding], asked: set[str], table: Table) -> list[ColumnEncoding]:
+    def _chosen(
+        self, found: list[ColumnEncoding], asked: set[str], table: Table
+    ) -> list[ColumnEncoding]:
         most = MOST_CATEGORIES if self._compares_rows else None
         first, reasons = next(iter(table.columns)), {}
         for own in found:
@@ -161,7 +163,9 @@ class TableEncoder:
             self._left_out.append(own.note(f"is left out: it {reasons[own.name]}", override))
         if len(reasons) == len(found):
             causes = "".join(f". {note}" for note in self._left_out[:3])
-            raise InputError(f"{table.source} has no column of numbers or categories to use{causes}")
+            raise InputError(
+                f"{table.source} has no column of numbers or categories to use{causes}"
+            )
         return [own for own in found if own.name not in reasons]
 
     def _obstacle(self, own: ColumnEncoding) -> str | None:
@@ -224,5 +228,3 @@ def _is_coded(profile: Profile, hint: Hint) -> bool:
     """Whether numbers stand for categories: a few shared ids, or numerals in blocks beside text."""
     shared = hint is Hint.ID and profile.repeats is not None and profile.repeats.are_few
     return shared or profile.kind is Kind.MIXED
-
-

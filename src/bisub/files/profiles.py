@@ -110,7 +110,9 @@ def profile_of(table: Table, name: str, kind: Kind | None = None) -> Profile:
         if not hint.may_identify:
             remedy = f"{flag('--number', name)} or {flag('--category', name)}"
             is_stray = " is not " in problem[1]
-            raise table.error(problem[0], name, problem[1] + f"; fix it, or give {remedy}" * is_stray)
+            raise table.error(
+                problem[0], name, problem[1] + f"; fix it, or give {remedy}" * is_stray
+            )
         found = Kind.TEXT
     if kind is None or (kind is Kind.NUMBERS and found is not Kind.TEXT):
         kind = found
@@ -118,8 +120,9 @@ def profile_of(table: Table, name: str, kind: Kind | None = None) -> Profile:
         return _of_text(table, name)
     block = numbers_in(table, name, found, lenient=is_forced)
     empty = np.isnan(block)
+    absent_lines: list[int] = []
     if not (n_empty := int(np.count_nonzero(empty))):
-        moments, empty_lines, absent_lines = Moments.of(block, None), [], []
+        moments, empty_lines = Moments.of(block, None), []
     elif n_empty == empty.size:
         return _of_nothing(table)
     else:
@@ -147,5 +150,3 @@ def _of_text(table: Table, name: str) -> Profile:
     spellings = Counter(dict(zip(texts, counts[1:], strict=True)))
     empty_lines = table.lines[codes < 0][:_MOST_LINES].tolist()
     return Profile(Kind.TEXT, len(table), counts[0], empty_lines, spellings=spellings)
-
-

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -87,7 +87,9 @@ class Columns:
         if complete and not self.categorical.any():
             return self.values, self.source
         refuse(np.isinf(self.values), self.values, "X", "must be finite")
-        levels = {n: _common_levels(self.values[:, n]) for n in np.flatnonzero(self.categorical)}
+        levels = {
+            n: _common_levels(self.values[:, n]) for n in self.categorical.nonzero()[0].tolist()
+        }
         widths = [len(levels[n]) if n in levels else 1 for n in range(len(self.categorical))]
         _require_room(len(self.values), sum(widths))
         blocks = [

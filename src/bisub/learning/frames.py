@@ -99,7 +99,9 @@ def _encoded(
         title
         for title in titles
         if (kept is None and types[title].startswith("str"))
-        or (not table.holds_lists(title) and table.judged(title).problem and table.is_numeric(title))
+        or (
+            not table.holds_lists(title) and table.judged(title).problem and table.is_numeric(title)
+        )
     ]
     # A program's text is as it was meant: "NA" is a value, since a frame can hold a real gap.
     overrides = Overrides(categories=declared + worded, as_typed=declared)

@@ -42,7 +42,7 @@ def next_round(
         raise InputError("every row has a label; leave the target empty in those that have none")
     classes, codes = np.unique(labels[known], return_inverse=True)
     job = f"a model of {len(classes):,} classes on {len(rows):,} rows of {rows.shape[1]:,} numbers"
-    # The optimizer remembers about 25 vectors of weights; the pool is copied, and so are its scores.
+    # The rows are copied, and the optimizer remembers about 25 vectors of weights.
     size = rows.size + len(classes) * (4 * len(rows) + 25 * rows.shape[1])
     require_memory(8 * size, job, "use fewer rows or columns")
     probabilities = _predicted(rows[known], codes, rows[pool]) if len(classes) > 1 else None

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from bisub.core.arrays import Bools
 from bisub.core.errors import InputError, unknown
-from bisub.learning.coupled import coupled
 from bisub.learning.columns import Columns
+from bisub.learning.coupled import coupled
 from bisub.learning.frames import read_features
 from bisub.learning.information import by_information
 from bisub.learning.regression import by_regression

@@ -10,11 +10,10 @@ from bisub.core.arrays import Floats, refuse
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import ONLY_TYPE, by_type
 from bisub.core.selection import Selection
-from bisub.learning.covariance import filled_in
 from bisub.learning.columns import Columns
+from bisub.learning.covariance import filled_in
 from bisub.learning.frames import is_frame, numbers_only, read_columns
 from bisub.objectives.information.covariances import definite_correlation
-
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,7 +88,9 @@ def readings_of(table: Any, kind: str) -> Columns:
     name = "readings" if kind == ONLY_TYPE else f"readings[{kind!r}]"
     for title, dtype in zip(table.columns, table.dtypes, strict=True) if is_frame(table) else ():
         if dtype.is_temporal() if hasattr(dtype, "is_temporal") else dtype.kind in "mM":
-            raise InputError(f"{name} has times in column {title!r}; make that the index, or drop it")
+            raise InputError(
+                f"{name} has times in column {title!r}; make that the index, or drop it"
+            )
     columns = read_columns(table, name).flattened()
     numbers_only(columns, name)
     refuse(np.isinf(columns.values), columns.values, name, "must be finite, or NaN for a gap")

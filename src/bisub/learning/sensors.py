@@ -8,8 +8,8 @@ import numpy as np
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import by_type
-from bisub.learning.covariance import estimate_covariance
 from bisub.learning.columns import Columns
+from bisub.learning.covariance import estimate_covariance
 from bisub.learning.limits import Count, choose, limits_of
 from bisub.learning.rules import positions
 from bisub.learning.sensor_selection import SensorSelection, places_in, readings_of
