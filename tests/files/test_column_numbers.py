@@ -61,7 +61,7 @@ def test_three_decimals_are_ordinary(column, delimiter, cells):
 @pytest.mark.parametrize(
     ("cells", "values", "said"),
     [
-        (["3 km", "4.5 km"], [3, 4.5], "km"),
+        (["3 km", "4.5km"], [3, 4.5], "km"),
         (["$3", "$4.50"], [3, 4.5], "$"),
         (["50%", "2.5%"], [0.5, 0.025], "fractions"),
         (["0:45", "01:30", "26:00"], [45, 90, 1560], "minutes"),

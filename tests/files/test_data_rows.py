@@ -31,6 +31,8 @@ def left_out(table):
         "Exported:,2020-01-01,,\n",
         "These figures have not yet been seen by the auditors\n",
         "-,NA,,?\n",
+        ",,,Source: the tills\n",
+        "Source: Ash, Birch, Cedar, and Deal\n",
         HEADER,
     ],
 )
@@ -68,9 +70,11 @@ def test_a_row_that_could_be_data_is_data(read, foot):
         "site,client,km\nA,x,1\nB,x,2\nTotal,x,3\n",
         "site,client,km\nA,x,1\nA,y,2\nB,x,4\nB,y,5\nTotal,x,5\nTotal,y,1\n",
         "a,b\n1,2\n2,3\n3,5\n",
+        "text,label\ngood,a\nbad,b\nWow: great,\nthe very worst film that I ever saw,\n",
+        "site,client,\nA,x,a remark\nB,y,\n",
     ],
 )
-def test_a_sum_that_may_be_chance_is_data(read, text):
+def test_small_tables_keep_every_row(read, text):
     assert len(read(text)) == text.count("\n") - 1
 
 
@@ -80,6 +84,8 @@ def test_summaries_anywhere(read):
     total = "Total,,74.75,23\n"
     for lines, expected in [
         ([total, *rows], [2]),
+        (["Britain,any,74.75,23\n", *rows, "Mean,,14.95,4.6\n"], [2, 8]),
+        ([*rows[:2], ",Ely,32.5,7\n", *rows[2:], ",Hove,42.25,16\n"], [4, 8]),
         ([*rows[:2], ely, *rows[2:], hove, total], [4, 8, 9]),
         ([ely, *rows[:2], hove, *rows[2:]], [2, 5]),
         ([*rows, "Total,Ely,32.5,7\n", "Total,Hove,42.25,16\n"], [7, 8]),
@@ -99,11 +105,18 @@ def test_the_margins_of_a_pivot_table(read):
     assert read(pivot.to_csv()).text("shop") == list(frame.shop)
 
 
+def test_the_description_that_pandas_gives(read):
+    frame = pd.read_csv(io.StringIO(SHOPS), index_col=0)
+    assert len(read(pd.concat([frame, frame.describe().round(2)]).to_csv())) == 5
+
+
 def test_random_rows_are_never_summaries(read):
     random = np.random.default_rng(0)
     for _ in range(60):
         values = random.integers(0, 6, (random.integers(3, 9), random.integers(1, 4)))
-        assert len(read(pd.DataFrame(values).add_prefix("c").to_csv(index=False))) == len(values)
+        frame = pd.DataFrame(values).add_prefix("c").assign(name="a", town="b")
+        frame.loc[random.integers(len(frame)), "name"] = random.choice(["Total", "", "Max"])
+        assert len(read(frame.to_csv(index=False))) == len(values)
 
 
 def test_titles_are_named_and_can_be_overridden(read):
@@ -114,6 +127,11 @@ def test_titles_are_named_and_can_be_overridden(read):
     assert len(read("Ash,,,\n" + BODY, header_line=1, header=False)) == 6
     with pytest.raises(InputError, match="--header-line"):
         read(SHOPS, header_line=30)
+
+
+def test_a_header_one_cell_short_is_not_guessed(read):
+    with pytest.raises(InputError, match="line 1: 3 headings, but the rows have 4 cells"):
+        read("town,sales,staff\n" + BODY)
 
 
 def test_a_short_row_is_named(read):

@@ -14,6 +14,7 @@ from bisub.files import arrow_columns as arrow
 from bisub.files.notes import some_of
 from bisub.files.numerals import (
     CLOCK,
+    CLOSE_UNITS,
     CODE,
     MISSING,
     NO_NUMBER,
@@ -32,7 +33,7 @@ _PROBE = 32
 _MARK = rf"(?i)^({'|'.join(map(re.escape, sorted(NO_NUMBER)))})$"
 _NUMBER_LIKE = (
     r"(?i)^[-+−($€£¥%\pZ]*([\d.,][\d.,'’\pZ]*(e[-+]?\d+)?|inf(inity)?)[$€£¥%)\pZ]*"
-    rf"(\pZ[\pL°/²³]{{1,7}})?$|^{CLOCK}$"
+    rf"(\pZ[\pL°/²³]{{1,7}}|{CLOSE_UNITS})?$|^{CLOCK}$"
 )
 _GROUPED = r"^[-+]?([1-9]\d{0,2}[.,]\d{3}|\d{1,3})$"
 
@@ -98,7 +99,8 @@ def typed_numbers(
         distinct: Gives `arrow_columns.distinct` of the column, which plain numbers do not need.
         decimal: The decimal mark of the file, for numbers that leave it open.
     """
-    if arrow.holds_text(column) and (found := _plain_numbers(column, decimal)):
+    usual = "," if delimiter == ";" else "."
+    if arrow.holds_text(column) and (found := _plain_numbers(column, decimal, usual)):
         return found
     codes, cells = distinct()
     cells = pc.utf8_trim_whitespace(cells)
@@ -114,7 +116,7 @@ def typed_numbers(
         first = int(likely.argmin())
         problem = int(np.argmax(codes == used[first])), f"{texts[first].as_py()!r} is not a number"
         return Numbers(None, False, problem)
-    found = _plain_numbers(texts, decimal) or _spelt_numbers(texts, counts, decimal, delimiter)
+    found = _plain_numbers(texts, decimal, usual) or _spelt_numbers(texts, counts, decimal, usual)
     values = np.full(len(cells), np.nan)
     values[used] = found.values
     if found.problem:
@@ -125,19 +127,20 @@ def typed_numbers(
     return found._replace(values=values[codes])
 
 
-def _plain_numbers(column: Any, decimal: str | None) -> Numbers | None:
+def _plain_numbers(column: Any, decimal: str | None, usual: str) -> Numbers | None:
     """The usual case: bare digits with one decimal mark, which cannot be a thousands mark."""
     if column.null_count == len(column):
         return None
     data, starts = arrow.letters(column)
     plain = column
     if decimal != ".":
-        has_point, has_comma = (bool((data[starts[0] :] == ord(mark)).any()) for mark in ".,")
-        if has_point and (has_comma or decimal):
+        marks = {mark: np.count_nonzero(data[starts[0] :] == ord(mark)) for mark in ".,"}
+        if marks["."] and (marks[","] or decimal):
             return None
-        if (has_point or has_comma) and not decimal and _could_be_grouped(column):
+        all_usual = marks[usual] == len(column) - column.null_count
+        if any(marks.values()) and not (decimal or all_usual) and _could_be_grouped(column):
             return None
-        plain = pc.replace_substring(column, ",", ".") if has_comma else column
+        plain = pc.replace_substring(column, ",", ".") if marks[","] else column
     try:
         if len(plain) > _PROBE:  # Arrow is slow to fail on a long column.
             plain[:_PROBE].cast(pa.float64())
@@ -155,7 +158,7 @@ def _could_be_grouped(column: Any) -> bool:
     return all(pc.all(pc.match_substring_regex(p, _GROUPED), min_count=0).as_py() for p in parts)
 
 
-def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, delimiter: str) -> Numbers:
+def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, usual: str) -> Numbers:
     """Distinct cells with units, signs or grouped digits. `counts` says how often each occurs."""
     typed: list[str] = texts.to_pylist()
     if 2 * sum(":" in cell for cell in typed) > len(typed):
@@ -165,7 +168,6 @@ def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, delimiter: str
     unit = shared.pop() if len(shared) == 1 else ""
     cells = cells if unit else typed
     mark = decimal_mark(cells) or decimal
-    usual = "," if delimiter == ";" else "."
     values = np.array([parse_number(cell, mark or usual) for cell in cells], dtype=float)
     problem = _first_unread(values, typed, "a number")
     if not (problem or mark) and (doubt := _doubtful(cells, usual)) is not None:

@@ -19,6 +19,9 @@ _MARKS = rf"^[\s\pZ]*({'|'.join(map(re.escape, sorted(MISSING)))})[\s\pZ]*$"
 _LEAD_IN = re.compile(
     r"[*#†‡©]+\s*[^\W\d_]|[*#†‡©]+ |[-=_*]{3}|[^\W\d_][^:]{1,30}:( |$)|\(?\d+ (rows?|records?)\b"
 )
+_CAPTION = re.compile(
+    r"(?i)((data )?sources?|(foot)?notes?|n\.?b\.?|remarks?|quelle|fuente|fonte|exported) ?:|©"
+)
 _MAY_BE_EMPTY = np.array([n <= 32 or n > 127 or chr(n) in "Nn#?-" for n in range(256)])
 """By the first byte of a cell, whether it could be blank or a mark."""
 _MOST_FOOTNOTES = 30
@@ -87,36 +90,42 @@ def _repeated_headers(table: Table) -> Ints:
 
 
 def _footnotes(table: Table) -> Ints:
-    """The last rows, if they are prose that the first column would not hold."""
+    """The last rows, if they are prose that their column would not hold."""
     n_rows = end = len(table)
     while end > max(1, n_rows - _MOST_FOOTNOTES) and _may_be_prose(_cells(table, end - 1)):
         end -= 1
-    if end == n_rows:
-        return np.empty(0, np.int64)
-    first = next(iter(table.columns.values()))
-    usual = filled(first[:end].drop_null()[-_COMPARED:].to_pylist())
-    usual = [cell for cell in usual if not is_mark(cell)]
-    holds_numbers = bool(usual) and all(map(is_number, usual))
-    has_lead_ins = any(map(_LEAD_IN.match, usual))
-    most_words = max((len(cell.split()) for cell in usual), default=0)
     is_compact = table.lines[end - 1] - table.lines[0] < 1.1 * end
     found, below_prose = [], False
     for row in range(end, n_rows):
-        text, *others = _cells(table, row)
         set_apart = is_compact and table.lines[row] - table.lines[end - 1] > row - end + 1
-        is_prose = bool(_LEAD_IN.match(text)) and not has_lead_ins
-        if not any(others):
-            n_words = len(text.split())
-            is_prose |= holds_numbers and (set_apart or n_words > 1)
-            is_prose |= n_words > (most_words + 1 if set_apart else 2 * most_words + 3)
-        if is_prose or below_prose:
+        cells = _cells(table, row)
+        column = next(own for own, cell in zip(table.columns.values(), cells, strict=True) if cell)
+        usual = column[:end].drop_null()[-_COMPARED:].to_pylist()
+        if below_prose or _is_prose(cells, [c for c in usual if not is_mark(c)], set_apart):
             found.append(row)
-        below_prose |= is_prose and set_apart
+            below_prose |= set_apart
     return np.array(found, dtype=np.int64)
 
 
 def _may_be_prose(cells: Row) -> bool:
     """A comma may have split it."""
-    if len(cells) == 1 or is_mark(cells[0]) or is_number(cells[0]):
+    text, *others = filled(cells) or [""]
+    if len(cells) == 1 or is_mark(text) or is_number(text):
         return False
-    return not any(cells[1:]) or (bool(_LEAD_IN.match(cells[0])) and not all(cells))
+    return not others or bool((_CAPTION if all(cells) else _LEAD_IN).match(text))
+
+
+def _is_prose(cells: Row, usual: Row, set_apart: bool) -> bool:
+    """`usual` is from the column of its first cell, and `set_apart` is by a blank line."""
+    text, *others = filled(cells)
+    if _CAPTION.match(text) and not any(map(_CAPTION.match, usual)):
+        return True
+    if usual and all(map(is_number, usual)):
+        return set_apart or " " in text or not re.search(r"\d", text)
+    most_words = max((len(cell.split()) for cell in usual), default=0)
+    # Beside a column of sentences, or beside a label alone, it may be a row still to be labelled.
+    if not set_apart and (most_words > 3 or len(cells) == 2 or not cells[0]):
+        return False
+    if _LEAD_IN.match(text) and not any(map(_LEAD_IN.match, usual)):
+        return True
+    return not others and len(text.split()) > (most_words + 1 if set_apart else 2 * most_words + 3)

@@ -53,18 +53,34 @@ def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: b
     width = Counter(len(row) for _, row in reversed(used)).most_common(1)[0][0]
     most_filled = max(len(filled(row)) for _, row in used)
     titles = []
+    has_numbers = any(is_number(cell) for _, row in used for cell in row)
     while not untitled and len(used) > 1 and _is_title(used[0][1], used[1][1], width, most_filled):
+        # Above words alone, two headings beside a column of remarks look like a `key, value` note.
+        cells = filled(row := used[0][1])
+        if len(cells) > 1 and len(row) >= width and not (has_numbers or cells[0].endswith(":")):
+            break
         titles.append(used.pop(0)[0])
     (start, first), rest = used[0], [row for _, row in used[1:]]
     width = max(width, len(first))
     if header is None:
         header = _is_header(first, rest, f"line {start + 1} of {source}")
+    if header and _may_lack_first_heading(first, rest):
+        raise InputError(
+            f"{source}, line {start + 1}: {len(first)} headings, but the rows have {width} cells; "
+            "add the missing heading, which is the first if the rows start with their names"
+        )
     headings = [cell.strip().removeprefix("# ") or None for cell in first] if header else []
     return Layout(headings + [None] * (width - len(headings)), start + header, titles)
 
 
 def filled(row: Sequence[str]) -> Row:
     return [cell.strip() for cell in row if cell.strip()]
+
+
+def _may_lack_first_heading(header: Row, rows: Sequence[Row]) -> bool:
+    """R writes no heading above the names of the rows, so every other would be one place off."""
+    one_longer = all(len(row) == len(header) + 1 and row[-1].strip() for row in rows)
+    return len(rows) > 1 and one_longer and len({row[0] for row in rows}) == len(rows)
 
 
 def _is_title(row: Row, below: Row, width: int, most_filled: int) -> bool:

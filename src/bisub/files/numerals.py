@@ -17,11 +17,13 @@ CODE = r"^\s*0\d"
 """A leading zero, which makes digits an identifier."""
 CLOCK = r"(-)?(?:(\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?"
 """A duration or a time of day."""
+CLOSE_UNITS = "[kcm]?m|mi|ft|kg|min|°[CF]?"
+"""The units that need no space before them. Other letters there make a label, such as 12A."""
 
 _ORNAMENTS = str.maketrans({"−": "-"} | dict.fromkeys("$€£¥%"))
 _START = re.compile(r"[\W\d]|inf", re.IGNORECASE)
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_UNIT = re.compile(r"(?<=\d)\s+((?:[^\W\d_]|[°/²³]){1,7})$")
+_UNIT = re.compile(rf"(?<=\d)(?:\s+|(?=(?:{CLOSE_UNITS})$))((?:[^\W\d_]|[°/²³]){{1,7}})$")
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(([1-9]\d{{0,2}}(\{group}\d{{3}})+|\d+)(\{mark}\d*)?|\{mark}\d+)(e[-+]?\d+)?"

@@ -1,46 +1,54 @@
-"""Finds totals, subtotals, averages and the like, by checking their numbers against other rows."""
+"""Finds totals, subtotals, averages and the like, by checking their numbers against other rows.
+
+A name or an empty cell only makes a row a suspect. How well its numbers must then fit depends on
+how much else about it looks like data.
+"""
 
 import re
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Ints
 from bisub.files import arrow_columns as arrow
+from bisub.files.column_sums import ColumnSums, Tally, agrees
 from bisub.files.numerals import is_mark
 from bisub.files.table import Table
 
-Statistic = Callable[..., Any]
+Kind = Literal["sum", "mean", "unnamed"]
 
-
-def _count(values: Floats, axis: int) -> Any:
-    return (~np.isnan(values)).sum(axis)
-
-
-_SUMS = r"(sub|grand)?-?tota(l|ls|le|les|li|al|ux)|sums?|(zwischen|gesamt)?summe|(ins)?gesamt|somme"
-_SUMS += r"|suma|soma|summa|all|overall|razem|итого|всего|合計|合计|总计|小計|小计|σ"
-_MEANS = r"averages?|avg|means?|mittel(wert)?|durchschnitt|moyenne|media|média|promedio|平均"
-_TELLING = (_SUMS, _MEANS)
-_STATISTICS: dict[str, list[Any]] = {
-    _SUMS: [np.nansum, np.nanmean],
-    _MEANS: [np.nanmean],
-    "median|50%": [np.nanmedian],
-    "min(imum)?": [np.nanmin],
-    "max(imum)?": [np.nanmax],
-    "count|n": [_count],
-    r"sd|std|st\.? ?dev|standard deviation": [np.nanstd, partial(np.nanstd, ddof=1)],
+_WORDS: dict[Kind, str] = {
+    "mean": "averages?|avg|means?|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio|平均",
+    "sum": "(sub|grand)?tota(l|ls|le|les|li|al|ux)|sums?|(zwischen|gesamt)?summe|(ins)?gesamt"
+    "|somme|suma|soma|summa|all|overall|razem|итого|всего|合計|合计|总计|小計|小计|σ",
 }
-_COLUMNS_CHECKED = 200
+_STATISTICS: dict[str, list[Any]] = {
+    "median|50%": [np.median],
+    "25%": [partial(np.quantile, q=0.25)],
+    "75%": [partial(np.quantile, q=0.75)],
+    "min(imum)?": [np.min],
+    "max(imum)?": [np.max],
+    "count|n": [len],
+    r"sd|std\.? ?(dev)?|st\.? ?dev|standard deviation": [np.std, partial(np.std, ddof=1)],
+}
+_COLUMNS_SEARCHED = 200
+_COLUMNS_CHECKED = 8
+_END_ROWS = 10
 _TRIES = 3
-"""A name that has failed this often, and never fitted, is that of data."""
-_LAST_ROWS = 10
+"""A name that has failed this much more often than it fitted is that of data."""
 _CONVINCING = 4
 """A sum of this many numbers is seldom right by chance."""
+
+
+class _Suspects(NamedTuple):
+    """The rows that `column` names alike."""
+
+    kind: Kind
+    column: str
+    rows: Ints
 
 
 class _Fit(NamedTuple):
@@ -51,144 +59,165 @@ class _Fit(NamedTuple):
 
 
 def summary_rows(table: Table) -> Ints:
-    names = table.names[:_COLUMNS_CHECKED]
-    labels = _labelled_rows(table, names)
-    found = _labelled_summaries(table, names, labels) if labels else []
-    if not found and _ends_in_sums(table, names):
-        found = [len(table) - 1]
-    return np.array(found, dtype=np.int64)
+    return np.array(_Search(table).found(), dtype=np.int64)
 
 
-def _labelled_rows(table: Table, names: list[str]) -> dict[int, tuple[str, str]]:
-    """By row, the pattern of the statistic that a cell names, and that cell's column."""
-    labels: dict[int, tuple[str, str]] = {}
-    anywhere = "|".join(_TELLING)
-    alone = "|".join(_STATISTICS)
-    label = rf"(?i)^(.{{0,40}}[^\pL])?({anywhere})([^\pL].{{0,40}})?$|^\s*({alone})[\s.:]*$"
-    for name in reversed(names):
-        data, _ = arrow.letters(table.columns[name])
-        if data.max(initial=0) <= ord("E") or ((data > ord("E")) == (data == ord("e"))).all():
-            continue  # It has no letters but those of exponents.
-        codes, cells = table.distinct(name)
-        matches = arrow.where(pc.match_substring_regex(cells, label))
-        rows = np.flatnonzero(np.isin(codes, matches))
-        kinds = {code: _statistic_in(cells[code].as_py()) for code in matches.tolist()}
-        for row, code in zip(rows.tolist(), codes[rows].tolist(), strict=True):
-            if kinds[code] and (row not in labels or kinds[code] in _TELLING):
-                labels[row] = kinds[code], name
-    return dict(sorted(labels.items()))
+class _Search:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.names = table.names[:_COLUMNS_SEARCHED]
+        self.worded = [name for name in self.names if _has_words(table.columns[name])]
+        self.suspects = [own for name in self.worded for own in _suspects(table, name)]
+        self.statistics = dict(self._named_statistics())
+        named = [own.rows for own in self.suspects if own.kind != "unnamed"]
+        is_aside = np.zeros(len(table), dtype=bool)
+        for rows in [*named, list(self.statistics)]:
+            is_aside[rows] = True
+        self.sums = ColumnSums(table, is_aside)
 
+    def found(self) -> list[int]:
+        found = self._total_of_any_name()
+        found = sorted({*found, *self._sums_and_means(found)})
+        others = np.ones(len(self.table), dtype=bool)
+        others[[*found, *self.statistics]] = False
+        fitting = [row for row in self.statistics if self._is_statistic(row, others)]
+        # Somebody called Max may well share the highest score.
+        if found or sum(len(self._claims(row)) for row in fitting) > 2:
+            found += fitting
+        return found
 
-def _statistic_in(cell: str) -> str:
-    order = [_MEANS, *_STATISTICS]
-    return next((p for p in order if re.search(rf"(?i)(?<![^\W\d_])({p})(?![^\W\d_])", cell)), "")
+    def _cell(self, row: int, name: str) -> str:
+        return (self.table.columns[name][row].as_py() or "").strip()
 
+    def _claims(self, row: int) -> dict[str, float]:
+        """The row's first few numbers, by column."""
+        claims = {}
+        for name in self.names:
+            if re.search(r"\d", self._cell(row, name)) and self.table.is_numeric(name):
+                if np.isfinite(value := self.sums.values(name)[row]):
+                    claims[name] = float(value)
+                if len(claims) == _COLUMNS_CHECKED:
+                    break
+        return claims
 
-def _labelled_summaries(
-    table: Table, names: list[str], labels: dict[int, tuple[str, str]]
-) -> list[int]:
-    judged = {name: table.judged(name) for name in names}
-    numeric = {name: own.values for name, own in judged.items() if own.is_numeric}
-    if not numeric:
+    def _other_words(self, row: int, label: str | None) -> list[str]:
+        """The columns in which the row has words, as a row of data would."""
+        names = rf"(?i)\W*({'|'.join(_WORDS.values())})\W*"
+        cells = {name: self._cell(row, name) for name in self.worded if name != label}
+        words = [n for n, cell in cells.items() if not (is_mark(cell) or re.fullmatch(names, cell))]
+        return [name for name in words if not self.table.is_numeric(name)]
+
+    def _named_statistics(self) -> Iterator[tuple[int, list[Any]]]:
+        """The rows at either end that are named for a median, a count or the like."""
+        rows = range(len(self.table))
+        for name in self.worded[:_COLUMNS_CHECKED]:
+            for row in {*rows[:_END_ROWS], *rows[-_END_ROWS:]}:
+                cell = self._cell(row, name).lower().rstrip(".:")
+                for pattern, functions in _STATISTICS.items():
+                    if re.fullmatch(pattern, cell) and not self._other_words(row, name):
+                        yield row, functions
+
+    def _is_statistic(self, row: int, others: Any) -> bool:
+        def is_right(name: str, claim: float) -> bool:
+            values = self.sums.values(name)[others]
+            values = values[np.isfinite(values)]
+            return len(values) > 1 and any(agrees(claim, f(values)) for f in self.statistics[row])
+
+        claims = self._claims(row)
+        return bool(claims) and all(map(is_right, claims, claims.values()))
+
+    def _total_of_any_name(self) -> list[int]:
+        """A row that holds nothing but sums of all the others, such as World among countries."""
+        plain = (name for name in self.names if re.search(r"\d", self._cell(-1, name)))
+        numeric = filter(self.table.is_numeric, plain)
+        for _, name in zip(range(3), numeric, strict=False):
+            row = int(np.abs(np.nan_to_num(self.sums.values(name))).argmax())
+            claims = self._claims(row)
+            n_sums = 0
+            for own, claim in claims.items():
+                rest = self.sums.all_but(own, row)
+                if not agrees(claim, rest.total):
+                    break
+                n_sums += rest.n_terms >= _CONVINCING
+            else:
+                if n_sums > 1:
+                    return [row]
         return []
-    values = np.column_stack(list(numeric.values()))  # type: ignore[arg-type]
-    texts = [name for name in names if name not in numeric]
 
-    def other_words(row: int) -> list[str]:
-        cells = {name: table.columns[name][row].as_py() or "" for name in texts}
-        own = labels[row][1]
-        return [n for n, c in cells.items() if n != own and not is_mark(c) and not _is_label(c)]
+    def _sums_and_means(self, known: list[int]) -> list[int]:
+        """The suspects are tried from the top, since a total leaves out the subtotals above it."""
+        fits: list[dict[int, _Fit]] = [{} for _ in self.suspects]
+        tried = [0] * len(self.suspects)
+        above: list[int] = []
+        waiting = {n: int(own.rows[0]) for n, own in enumerate(self.suspects)}
+        while waiting:
+            row = waiting[n := min(waiting, key=waiting.__getitem__)]
+            if known and known[0] < row:
+                above, known = sorted({*above, *known}), []
+            suspects = self.suspects[n]
+            tried[n] += 1
+            if row not in above[-1:] and (fit := self._fit(row, suspects, above)):
+                fits[n][row] = fit
+                above.append(row)
+            is_data = tried[n] >= _TRIES + 2 * len(fits[n])
+            start = max(row + 1, len(self.table) - _END_ROWS if is_data else 0)
+            later = suspects.rows[np.searchsorted(suspects.rows, start) :]
+            waiting[n] = int(later[0]) if len(later) else -1
+            waiting = {n: row for n, row in waiting.items() if row >= 0}
+        both = zip(self.suspects, fits, strict=True)
+        return [row for suspects, own in both for row in self._certain(suspects, own)]
 
-    is_plain = np.ones(len(table), dtype=bool)
-    is_plain[list(labels)] = False
-    fits: dict[int, _Fit] = {}
-    failures: Counter[tuple[str, str]] = Counter()
-    successes: Counter[tuple[str, str]] = Counter()
-    for row, label in labels.items():
-        if failures[label] < _TRIES + successes[label] or row >= len(table) - _LAST_ROWS:
-            keys = [table.distinct(name)[0] for name in other_words(row)]
-            scopes = _scopes(row, is_plain, list(fits), keys)
-            tried = (_fit(values[row], values[rows], _STATISTICS[label[0]]) for rows in scopes)
-            if fit := next(filter(None, tried), None):
-                fits[row] = fit
-                successes[label] += 1
-                continue
-        failures[label] += 1
-    evidence: Counter[tuple[str, str]] = Counter()
-    for row, fit in fits.items():
-        evidence[labels[row]] += fit.n_columns * (fit.n_terms > 1)
+    def _certain(self, suspects: _Suspects, fits: dict[int, _Fit]) -> Iterator[int]:
+        evidence = sum(fit.n_columns for fit in fits.values() if fit.n_terms > 1)
+        mostly_fit = 2 * len(fits) > len(suspects.rows)
+        for row, fit in fits.items():
+            has_words = bool(self._other_words(row, suspects.column))
+            needed = 1 + has_words + (suspects.kind == "unnamed")
+            is_plainly_one = fit.n_terms >= _CONVINCING and fit.n_columns > has_words
+            if is_plainly_one or (mostly_fit and evidence >= needed):
+                yield row
 
-    def is_certain(row: int) -> bool:
-        label, could_be_data = labels[row], bool(other_words(row))
-        if label[0] not in _TELLING:  # Somebody called Max may well share the highest score.
-            return not could_be_data and (evidence[label] > 2 or len(+successes) > 1)
-        if fits[row].n_terms >= _CONVINCING and not could_be_data:
-            return True
-        return successes[label] > failures[label] and evidence[label] > could_be_data
-
-    return list(filter(is_certain, fits))
-
-
-def _is_label(cell: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)\W*({_SUMS}|{_MEANS})\W*", cell))
-
-
-def _scopes(row: int, is_plain: Any, summaries: list[int], keys: list[Ints]) -> Iterator[Ints]:
-    """The sets of rows that this one might summarise, the nearest first."""
-    yield np.arange(summaries[-1] + 1 if summaries else 0, row)
-    below = is_plain[row + 1 :]
-    yield row + 1 + np.arange(len(below) if below.all() else below.argmin())
-    for codes in keys:
-        yield np.flatnonzero(is_plain & (codes == codes[row]))
-    yield np.flatnonzero(is_plain)
-    yield np.delete(np.arange(row), summaries)
-    yield np.delete(np.arange(len(is_plain)), [*summaries, row])
-
-
-def _fit(claimed: Floats, rows: Floats, statistics: list[Statistic]) -> _Fit | None:
-    """`None` unless half of the claimed numbers are right. The rest may be rates or row numbers."""
-    given = np.isfinite(claimed) & ((claimed != 0) | (statistics[0] is not np.nansum))
-    if not (len(rows) and given.any()):
+    def _fit(self, row: int, suspects: _Suspects, above: list[int]) -> _Fit | None:
+        """Half of its numbers must be right. The rest may be rates or row numbers."""
+        is_mean = suspects.kind == "mean"
+        claims = {name: claim for name, claim in self._claims(row).items() if claim or is_mean}
+        later = suspects.rows[np.searchsorted(suspects.rows, row + 1) :]
+        end = int(later[0]) if len(later) else len(self.table)
+        keys = self._other_words(row, suspects.column)[:2]
+        scopes = [self.sums.scopes(name, row, above, end, keys) for name in claims]
+        for tallies in zip(*scopes, strict=True):
+            pairs = list(zip(claims.values(), tallies, strict=True))
+            sums = [t for claim, t in pairs if agrees(claim, t.total, t.n_numbers)]
+            means = [
+                t for claim, t in pairs if t.n_numbers and agrees(claim, t.total / t.n_numbers)
+            ]
+            right: list[Tally] = means if is_mean else sums
+            n_right = len(right) + len(means) * (suspects.kind == "sum")
+            if right and 2 * n_right >= len(claims):
+                return _Fit(
+                    len(right), max(int(t.n_numbers if is_mean else t.n_terms) for t in right)
+                )
         return None
-    claimed, rows = claimed[given], rows[:, given]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # About columns without numbers.
-        right = np.array(
-            [_agrees(claimed, own(rows, axis=0), len(rows), own is np.nansum) for own in statistics]
-        )
-    if not right[0].any() or 2 * right.any(axis=0).sum() < len(claimed):
-        return None
-    n_terms = np.count_nonzero(np.nan_to_num(rows[:, right[0]]), axis=0).max()
-    return _Fit(int(right[0].sum()), int(n_terms))
 
 
-def _agrees(claimed: Floats, true: Floats, n_rows: int, is_sum: bool) -> Any:
-    """Up to the rounding of the claimed numbers and, in a sum, of its terms."""
-    size = np.abs(claimed)
-    half = np.full(len(claimed), 5e-8)
-    for digits in range(6, -1, -1):
-        half[np.isclose(np.round(claimed, digits), claimed, rtol=1e-12, atol=0)] = 0.5 / 10**digits
-    slack = np.minimum(half, 0.05 * size) + 1e-9 * size
-    if is_sum:
-        slack = np.maximum(slack, np.minimum(half * (1 + n_rows**0.5), 0.002 * size))
-    return np.abs(claimed - true) <= slack
+def _has_words(column: Any) -> bool:
+    """Whether it has letters, other than those of exponents."""
+    data, _ = arrow.letters(column)
+    if data.max(initial=0) <= ord("9"):
+        return False
+    return bool(((data > ord("@")) & (data | 0x20 != ord("e"))).any())
 
 
-def _ends_in_sums(table: Table, names: list[str]) -> bool:
-    """Whether the last row, whatever its name, has the sums of the columns and nothing else."""
-    n_sums = n_words = n_blanks = 0
-    for name in names:
-        cell = table.columns[name][-1].as_py() or ""
-        if is_mark(cell) or not re.search(r"\d", cell) or not table.is_numeric(name):
-            n_blanks += is_mark(cell)
-            n_words += not is_mark(cell)
-            continue
-        values = table.judged(name).values
-        assert values is not None
-        terms = np.nan_to_num(values[:-1], posinf=0, neginf=0)
-        if not _agrees(values[-1:], terms.sum(keepdims=True), 0, False).all():
-            return False
-        # Numbers of both signs may sum to one of their own size by chance.
-        if np.count_nonzero(terms) >= _CONVINCING and abs(values[-1]) > np.abs(terms).max():
-            n_sums += 1
-    return n_sums > 1 or (n_sums == 1 and n_blanks > 0 and not n_words)
+def _suspects(table: Table, name: str) -> Iterator[_Suspects]:
+    codes, cells = table.distinct(name)
+    is_free = np.ones(len(cells), dtype=bool)
+    for kind, words in _WORDS.items():
+        is_named = np.zeros(len(cells), dtype=bool)
+        pattern = rf"(?i)(^|\PL)({words})($|\PL)"
+        is_named[arrow.where(pc.match_substring_regex(cells, pattern))] = True
+        if (is_named & is_free).any():
+            yield _Suspects(kind, name, np.flatnonzero((is_named & is_free)[codes]))
+        is_free &= ~is_named
+    column = table.columns[name]
+    if 0 < 2 * column.null_count < len(column) and not table.is_numeric(name):
+        yield _Suspects("unnamed", name, arrow.where(column.is_null()))
