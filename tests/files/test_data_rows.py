@@ -163,3 +163,8 @@ def test_true_cells_of_several_lines_keep_the_line_numbers(read, above):
     table = read(text.getvalue())
     assert table.text("address") == cells
     assert (table.lines[above:] - above).tolist() == [2, 4, 5, 8]
+
+
+def test_a_stray_quote_among_true_cells_of_several_lines(read):
+    with pytest.raises(InputError, match="line 12: a cell opens a quote"):
+        read("n,remark\n" + '1,"two\nlines"\n' * 5 + '2,"big\n3,six inches"\n')

@@ -1,4 +1,5 @@
 from datetime import date, datetime, time, timedelta
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -72,6 +73,21 @@ def test_times_are_minutes_and_dates_are_text(sheet):
 def test_a_formula_without_a_value_is_refused(sheet):
     with pytest.raises(InputError, match="cell B3 holds a formula"):
         sheet([["a", "b"], [1, 2], [3, "=A3*2"]])
+
+
+@pytest.mark.parametrize("saved", ["6", "0"])
+def test_a_formula_is_its_saved_value_unless_that_is_a_placeholder(sheet, path, saved):
+    sheet([["a", "b"], [1, 2], [3, 77]])
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    with ZipFile(path, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml.replace("<v>77</v>", f"<f>A3*2</f><v>{saved}</v>"))
+    if saved == "0":
+        with pytest.raises(InputError, match="cell B3 holds a formula"):
+            read_table(path)
+    else:
+        assert read_table(path).numbers("b").tolist() == [2, 6]
 
 
 def test_other_sheets_are_named(sheet):

@@ -15,6 +15,7 @@ from bisub.core.arrays import Floats, Ints
 PER_MINUTE = {"s": 60.0, "ms": 6e4, "us": 6e7, "ns": 6e10}
 """The ticks in a minute, by the unit of a duration or a time."""
 
+_REAL = {pa.from_numpy_dtype(np.dtype(letter)).id for letter in "?bhiqBHIQefd"}
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
 
@@ -80,8 +81,7 @@ def is_list(kind: Any) -> bool:
 
 
 def is_real(kind: Any) -> bool:
-    checks = pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal
-    return any(check(kind) for check in checks)
+    return kind.id in _REAL or bool(pa.types.is_decimal(kind))
 
 
 def letters(column: Any) -> tuple[np.ndarray[Any, Any], np.ndarray[Any, Any]]:

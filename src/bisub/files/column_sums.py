@@ -39,7 +39,7 @@ class ColumnSums:
         """The other rows that are not set aside."""
         values = self.values(name)
         values = values[np.isfinite(values) & ~self._is_aside & (np.arange(len(values)) != row)]
-        return Tally(values.sum(), len(values), np.count_nonzero(values))
+        return Tally(values.sum(), len(values), int(np.count_nonzero(values)))
 
     def scopes(
         self, name: str, row: int, summaries: list[int], end: int, keys: list[str]

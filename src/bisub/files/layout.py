@@ -74,7 +74,7 @@ def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: b
 
 
 def filled(row: Sequence[str]) -> Row:
-    return [cell.strip() for cell in row if cell.strip()]
+    return list(filter(None, map(str.strip, row)))
 
 
 def _may_lack_first_heading(header: Row, rows: Sequence[Row]) -> bool:

@@ -8,6 +8,7 @@ from bisub.core.errors import InputError
 from bisub.files.numerals import is_mark, is_number
 
 _LINES_JUDGED = 20
+_SELDOM_BY_CHANCE = 10
 
 
 def continued_lines(text: str, delimiter: str, widths: Collection[int], source: str) -> list[int]:
@@ -17,7 +18,7 @@ def continued_lines(text: str, delimiter: str, widths: Collection[int], source: 
         widths: The numbers of cells that a row of this table may have.
     """
     continued: list[int] = []
-    swallowing, n_cells, line, counted = [], 0, 1, 0
+    suspects, n_cells, line, counted = [], 0, 1, 0
     for start, end, is_closed in _spanning_cells(text, delimiter):
         line, counted = line + text.count("\n", counted, start), start
         last = line + text.count("\n", start, end)
@@ -26,12 +27,14 @@ def continued_lines(text: str, delimiter: str, widths: Collection[int], source: 
             raise _unclosed(source, line, "")
         n_cells += 1
         continued += range(line + 1, last + 1)
-        if _holds_rows(text, start, end, delimiter, widths):
-            swallowing.append((line, last))
-    # Among many true cells of several lines, a few look like rows by chance.
-    if swallowing and (2 * len(swallowing) >= n_cells or max(b - a for a, b in swallowing) > 9):
-        line, last = max(swallowing, key=lambda both: both[1] - both[0])
-        raise _unclosed(source, line, f" until line {last}, so it would swallow the rows between")
+        if row := _swallowed_row(text, start, end, delimiter, widths):
+            until = f" until line {last}, so it would swallow the rows between"
+            suspects.append(_unclosed(source, line, until))
+            if last - line >= _SELDOM_BY_CHANCE or any(map(is_number, row)):
+                raise suspects[-1]
+    # Among many true cells of several lines, a few look like rows of words by chance.
+    if suspects and 2 * len(suspects) >= n_cells:
+        raise suspects[0]
     return continued
 
 
@@ -51,21 +54,25 @@ def _spanning_cells(text: str, delimiter: str) -> Iterator[tuple[int, int, bool]
         yield found.start(), end, bool(found[1])
 
 
-def _holds_rows(text: str, start: int, end: int, delimiter: str, widths: Collection[int]) -> bool:
-    """Whether, without its quotes, the cell's lines would be rows that are like each other."""
+def _swallowed_row(
+    text: str, start: int, end: int, delimiter: str, widths: Collection[int]
+) -> list[str]:
+    """If, without its quotes, the cell's lines would be rows like each other, the first of them."""
+    if text.count(delimiter, start, end) < min(widths) - 1:
+        return []
     first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end)
     bare = text[first:start] + text[start + 1 : end - 1] + text[end : last if last > 0 else None]
     lines = [line for line in bare.split("\n", _LINES_JUDGED)[:_LINES_JUDGED] if line.strip()]
     rows = [next(csv.reader([line], delimiter=delimiter)) for line in lines]
     whole = [row for row in rows if len(row) in widths]
     if len(whole) < 2:
-        return False
+        return []
     numeric = [n for n, cell in enumerate(whole[0]) if is_number(cell)]
     alike = sum(
         len(row) == len(whole[0]) and all(is_number(row[n]) or is_mark(row[n]) for n in numeric)
         for row in whole
     )
-    return 3 * alike > 2 * len(rows)
+    return whole[0] if 3 * alike > 2 * len(rows) else []
 
 
 def _unclosed(source: str, line: int, until: str) -> InputError:

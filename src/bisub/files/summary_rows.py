@@ -71,7 +71,8 @@ class _Search:
         self.statistics = dict(self._named_statistics())
         named = [own.rows for own in self.suspects if own.kind != "unnamed"]
         is_aside = np.zeros(len(table), dtype=bool)
-        for rows in [*named, list(self.statistics)]:
+        is_aside[list(self.statistics)] = True
+        for rows in named:
             is_aside[rows] = True
         self.sums = ColumnSums(table, is_aside)
 

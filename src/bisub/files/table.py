@@ -53,12 +53,12 @@ class Table:
         """What reading left out, filled or retyped."""
         changed: dict[str, list[str]] = {}
         for name, column in self.columns.items():
-            if arrow.is_real(column.type) or self.holds_lists(name) or not self.is_numeric(name):
+            if arrow.is_real(column.type) or arrow.is_list(arrow.stored(column).type):
                 continue
-            changes = self.judged(name).changes
+            _, is_numeric, _, changes = self.judged(name)
             if self.place == "record" and not changes:
                 changes = ("stored as text, but read as numbers",)
-            for change in changes:
+            for change in changes if is_numeric else ():
                 changed.setdefault(change, []).append(name)
         retyped = [note for what, names in changed.items() for note in columns_note(names, what)]
         return (*self.file_notes, *retyped)
