@@ -53,6 +53,21 @@ class Rules:
         if selection.guarantee and not selection.guarantee.in_expectation:
             assert selection.value >= selection.guarantee.ratio * optimum - slack
 
+    def best_addition(self, selection, fn):
+        """The most that one more option, of those that fit, would add."""
+        pairs = pairs_of(selection)
+        more = ([*pairs, pair] for pair in product(range(self.n), self.types))
+        values = [fn(*self.sets(bigger)) for bigger in more if self.feasible(bigger)]
+        return max(values, default=-np.inf) - fn(*self.sets(pairs))
+
+    def removable(self, selection, fn, target):
+        """The picks without which the rest is feasible and still reaches `target`."""
+        pairs = pairs_of(selection)
+        rests = {pair: [other for other in pairs if other != pair] for pair in pairs}
+        return [
+            p for p, rest in rests.items() if self.feasible(rest) and fn(*self.sets(rest)) >= target
+        ]
+
 
 def pairs_of(selection):
     return list(zip(selection.items.tolist(), selection.types.tolist(), strict=True))

@@ -12,7 +12,7 @@ from unittest.mock import patch
 import definitions
 import numpy as np
 import pytest
-from brute import random_coverage, random_rules
+from brute import pairs_of, random_costs, random_coverage, random_rules
 from functions import DISJOINT_ONLY, FAMILIES, draw, pairs_in
 
 import bisub
@@ -116,6 +116,18 @@ def _without_enumeration():
         yield
 
 
+@contextmanager
+def _in_cell(name, seed, method):
+    """The method's arguments. A failure names the cell, and a method's own refusal is none."""
+    try:
+        with _without_enumeration() if method.endswith("-large") else nullcontext():
+            yield {"method": method.removesuffix("-large"), "seed": seed, "effort": 0.05}
+    except Exception as error:
+        if not str(error).startswith(_REFUSALS.get(method, ())):
+            error.add_note(f"{method} on {name}, seed {seed}")
+            raise
+
+
 def random_problem(name, seed):
     rng = np.random.default_rng([seed, list(OBJECTIVES).index(name)])
     types = ("A", "B", "C")[: rng.integers(1, 4)]
@@ -132,28 +144,65 @@ def check_cell(name, seed, methods):
     optimum, selections = rules.optimum(fn), {}
 
     def solve(method):
-        with _without_enumeration() if method.endswith("-large") else nullcontext():
-            settings = {"method": method.removesuffix("-large"), "seed": seed, "effort": 0.05}
+        with _in_cell(name, seed, method) as settings:
             return bisub.maximize(objective, *rules.constraints, **settings, **rules.arguments)
 
+    if optimum is None:
+        for method in methods:
+            with pytest.raises(bisub.InputError, match="keep"):
+                solve(method)
+        return selections, optimum
+    slack = max(1e-9, 10 * objective.precision) * max(1, abs(optimum))
+    greedy = solve("greedy")
     for method in methods:
-        try:
-            if optimum is None:
-                with pytest.raises(bisub.InputError, match="keep"):
-                    solve(method)
-                continue
-            selections[method] = selection = solve(method)
+        if (selection := solve(method)) is None:
+            continue
+        selections[method] = selection
+        with _in_cell(name, seed, method):
             rules.check(selection, fn, optimum, objective.precision)
+            assert rules.best_addition(selection, fn) <= slack
+            assert method == "stochastic" or selection.value >= greedy.value - slack
             if method.startswith("exact"):
                 assert selection.value == pytest.approx(optimum, rel=1e-6, abs=1e-9)
                 assert selection.upper_bound == pytest.approx(optimum, rel=1e-5, abs=1e-7)
             if bisub.Property.SUBMODULAR in objective.properties:
                 assert selection.upper_bound is not None
-        except Exception as error:
-            if not str(error).startswith(_REFUSALS.get(method, ())):
-                error.add_note(f"{method} on {name}, seed {seed}")
-                raise
     return selections, optimum
+
+
+def check_cheapest_cell(name, seed, methods):
+    objective, fn, rules = random_problem(name, seed)
+    rng = np.random.default_rng(seed)
+    cost = random_costs(rng, rules.n, rules.types)
+    table = [
+        (fn(*rules.sets(pairs)), sum(cost[kind][item] for item, kind in pairs))
+        for pairs in rules.solutions()
+    ]
+    if not table:
+        return
+    slack = max(1e-9, 10 * objective.precision) * max(1, abs(max(table)[0]))
+    target = sorted(table)[int(len(table) * rng.uniform(0.5, 1))][0] - 2 * slack
+    least = min(spent for value, spent in table if value >= target)
+    greedy_cost = math.inf
+    for method in ["greedy", *methods]:
+        with _in_cell(name, seed, method) as settings:
+            arguments = {"cost": cost, **settings, **rules.arguments}
+            try:
+                found = bisub.cheapest(objective, target, *rules.constraints, **arguments)
+            except bisub.Unreachable:
+                assert not method.startswith("exact")
+                assert method == "stochastic" or greedy_cost == math.inf
+                continue
+            greedy_cost = found.cost if method == "greedy" else greedy_cost
+            assert rules.feasible(pairs_of(found))
+            assert fn(*rules.sets(pairs_of(found))) >= target - slack / 2
+            assert not rules.removable(found, fn, target + slack / 2)
+            assert found.lower_bound <= least + 1e-12
+            assert found.cost_gap == pytest.approx(
+                1 - found.lower_bound / found.cost if found.cost else 0
+            )
+            assert method == "stochastic" or found.cost <= greedy_cost + 1e-12
+            assert not method.startswith("exact") or found.cost == pytest.approx(least)
 
 
 if __name__ == "__main__":
@@ -161,6 +210,7 @@ if __name__ == "__main__":
         for name in OBJECTIVES:
             try:
                 check_cell(name, seed, sys.argv[3:] or SOLVERS)
+                check_cheapest_cell(name, seed, sys.argv[3:] or SOLVERS)
             except Exception as error:
                 print(repr(error), getattr(error, "__notes__", (name, seed)), flush=True)
         if seed % 50 == 49:

@@ -1,11 +1,17 @@
 import pytest
-from grid import FUNCTIONS, OBJECTIVES, SOLVERS, check_cell
+from grid import FUNCTIONS, OBJECTIVES, SOLVERS, check_cell, check_cheapest_cell
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_every_solver_is_feasible_and_true_to_its_bound_and_ratio(objective):
     for seed in range(16 if objective in FUNCTIONS else 6):
         check_cell(objective, seed, SOLVERS)
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_every_solver_reaches_a_target_with_no_pick_to_spare(objective):
+    for seed in range(2):
+        check_cheapest_cell(objective, seed, SOLVERS)
 
 
 def test_auto_finds_the_optimum_of_nearly_every_small_problem():

@@ -5,14 +5,14 @@ from functions import directed_cut, draw
 
 import bisub
 from bisub.solvers.exchange import exchange_search
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods import METHODS, Method
 
 ASSUME = {"non-negative", "submodular"}
 
 
 @pytest.fixture(autouse=True)
 def _as_a_method(monkeypatch):
-    monkeypatch.setitem(METHODS, "exchange", exchange_search)
+    monkeypatch.setitem(METHODS, "exchange", Method(first=exchange_search))
 
 
 def test_the_ratio_and_bound_hold_against_brute_force():

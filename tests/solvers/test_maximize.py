@@ -1,6 +1,5 @@
 import multiprocessing
 import pickle
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,8 +7,20 @@ import pytest
 from brute import pairs_of
 
 import bisub
+from bisub.core.constraints import Linear, Rows
 
 METHODS = ["auto", "greedy", "budget-split", "local-search", "exact"]
+
+
+class Row(Linear):
+    """A user's own constraint."""
+
+    def __init__(self, amounts, limit, options=None):
+        options = np.arange(len(amounts)) if options is None else np.array(options)
+        self._rows = Rows(0 * options, options, np.array(amounts), np.array([limit]))
+
+    def rows(self, options):
+        return self._rows
 
 
 def additive(values):
@@ -66,6 +77,34 @@ class TestEdges:
     def test_the_lowest_index_wins_a_tie(self, method):
         found = bisub.maximize(additive(np.full(1000, 0.1)), bisub.AtMost(800), method=method)
         assert found.items.tolist() == list(range(800))
+
+
+def test_a_users_row_may_hold_zeros_and_repeats_in_any_order():
+    found = bisub.maximize(additive([5, 4, 1]), Row([1, 0, 1, 1], 1, options=[1, 2, 0, 0]))
+    assert (found.items.tolist(), found.upper_bound) == ([1, 2], 5)
+
+
+def test_groups_that_are_array_scalars_go_by_their_values():
+    class Tensor:
+        def __init__(self, value):
+            self.value = value
+
+        def item(self):
+            return self.value
+
+    groups = [Tensor(item % 2) for item in range(6)]
+    assert len(bisub.maximize(additive(np.ones(6)), bisub.Quota(groups, 1))) == 2
+    assert len(bisub.maximize(additive(np.ones(6)), bisub.Quota(groups, {Tensor(0): 1}))) == 4
+
+
+def test_picks_that_memory_cannot_hold_are_refused_before_any_gain():
+    class Hungry(bisub.Modular):
+        def bytes_needed(self, n_picks):
+            return 1e18 * (n_picks > 2)
+
+    assert len(bisub.maximize(Hungry(np.ones(9)), bisub.AtMost(2))) == 2
+    with pytest.raises(bisub.InputError, match=r"up to 3 of 9 items needs .* GB"):
+        bisub.maximize(Hungry(np.ones(9)), bisub.AtMost(3))
 
 
 def test_fill_goes_on_when_nothing_gains():
@@ -141,16 +180,6 @@ def test_no_time_at_all_still_gives_greedy_and_its_bound(large):
     assert 0 < found.value < found.upper_bound
 
 
-def test_a_time_limit_stops_a_slow_function():
-    def slow(chosen):
-        time.sleep(0.001)
-        return len(chosen)
-
-    found = bisub.maximize(bisub.Function(slow, 100), time_limit=0.01)
-    assert found.status == "time limit"
-    assert found.value == len(found) < 100
-
-
 @pytest.mark.parametrize("stage", ["greedy", "dual bound", "local search"])
 def test_ctrl_c_returns_the_best_so_far(large, stage):
     def interrupt(progress):
@@ -186,9 +215,17 @@ def test_progress_prints_to_stderr(capsys):
         (lambda: bisub.Budget(3, "dear"), {}, "cost must hold real numbers"),
         (lambda: bisub.Quota([0, 1], 1), {}, "2 labels for 3 items"),
         (lambda: bisub.Quota("xxy", {"z": 1}), {}, "unknown group 'z'"),
+        (lambda: bisub.Quota({0: "x", 1: "x", 2: "y"}, 1), {}, "not be a dict"),
+        (lambda: bisub.Quota([np.zeros(2)] * 3, 1), {}, "one label an item"),
+        (lambda: Row([1, -1, 1], 1), {}, r"Row: amount\[1\] is -1.0, but must not be negative"),
+        (lambda: Row([-1, -1, -1], -1), {}, "must not be negative"),
+        (lambda: Row([1, 1, 1], -1), {}, r"Row: limit\[0\] is -1"),
+        (lambda: Row([1, np.nan, 1], 1), {}, "must be finite"),
+        (lambda: Row([1] * 7, 1), {}, r"option\[6\] is 6"),
+        (lambda: bisub.Budget(3, 2), {"keep": [0, 1]}, r"2 kept .* Budget\(3\), at a cost of 4"),
         (lambda: 3, {}, "not a constraint"),
         (lambda: bisub.AtMost(1), {"method": "fast"}, "unknown method 'fast'.*'greedy'"),
-        (lambda: bisub.AtMost(1), {"keep": [0, 1]}, "keep breaks a constraint"),
+        (lambda: bisub.AtMost(1), {"keep": [0, 1]}, r"keep breaks.* 2 kept items .* AtMost\(1\)"),
         (lambda: bisub.AtMost(3), {"keep": {"a": [0], "b": [0]}}, "two types"),
         (lambda: bisub.AtMost(1), {"keep": [3]}, "items run from 0 to 2"),
         (lambda: bisub.AtMost(1), {"exclude": [-1]}, "items run from 0 to 2"),

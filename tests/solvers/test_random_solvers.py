@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from bisub.solvers.leaders import leaders
 from bisub.solvers.request import Request
 
 SEEDS = range(30)
+alone = partial(bisub.maximize, as_published=True)
 
 
 def problem_of(f, *constraints, keep=None):
@@ -48,7 +50,7 @@ def test_the_mean_over_seeds_meets_the_ratio(method, family, n, types, k, source
     for instance in range(3):
         fn, assume = draw(family, np.random.default_rng(instance), n, len(types))
         f = bisub.Function(fn, n, rules.types, assume)
-        runs = [bisub.maximize(f, AtMost(k), method=method, seed=seed) for seed in SEEDS]
+        runs = [alone(f, AtMost(k), method=method, seed=seed) for seed in SEEDS]
         assert source in runs[0].guarantee.source
         assert np.mean([run.value for run in runs]) >= runs[0].guarantee.ratio * rules.optimum(fn)
 
@@ -82,6 +84,23 @@ def test_stochastic_ends_when_fewer_items_are_left_than_its_sample():
     assert sorted(bisub.maximize(cover, AtMost(7), method="stochastic").items) == [0, 1, 2, 3, 4]
 
 
+@pytest.mark.parametrize(
+    "limits",
+    [
+        [AtMost({"a": 10, "b": 10})],
+        [AtMost({"a": 5, "b": 300})],
+        [AtMost({"a": 5}), AtMost(200)],
+        [Quota(np.arange(1000) < 900, {True: 3, False: 80})],
+        [bisub.Budget(40, {"a": 4, "b": 1})],
+    ],
+)
+def test_stochastic_is_near_greedy_whatever_limits_the_picks(limits):
+    values = np.random.default_rng(0).random(1000) ** 8
+    f = bisub.Modular({"a": 50 * values, "b": values[::-1]})
+    greedy = bisub.maximize(f, *limits, method="greedy").value
+    assert bisub.maximize(f, *limits, method="stochastic").value >= 0.97 * greedy
+
+
 def test_leaders_are_the_best_by_fresh_score():
     rng = np.random.default_rng(0)
     for count in (1, 5, 40, 300):
@@ -100,7 +119,7 @@ def test_continuous_beats_the_half_to_which_greedy_is_held(wrapped):
         f = bisub.Function(cover, len(sets), assume={"monotone", "submodular"})
     one_each = Quota([2 * (item // 3) + (item % 3 == 2) for item in range(len(sets))], 1)
     assert bisub.maximize(f, one_each, method="greedy").value == pytest.approx(1.01 * copies)
-    runs = [bisub.maximize(f, one_each, method="continuous", seed=seed) for seed in range(3)]
+    runs = [alone(f, one_each, method="continuous", seed=seed) for seed in range(3)]
     assert np.mean([run.value for run in runs]) >= runs[0].guarantee.ratio * 2.01 * copies
 
 

@@ -144,7 +144,7 @@ def test_cost_by_type_needs_a_search_that_changes_types():
 def test_one_coordinate_order_guarantees_nothing_but_the_better_of_both_does():
     f = Function(lambda a, b: len(a) + 1000 * len(b), 1, TYPES, {"monotone", "submodular"})
     assert f({0}, []) == 1  # A goes first and takes the only item.
-    found = bisub.maximize(f, AtMost({"A": 1, "B": 1}), method="coordinate")
+    found = bisub.maximize(f, AtMost({"A": 1, "B": 1}), method="coordinate", as_published=True)
     assert found.value == 1000
     assert found.guarantee.ratio == pytest.approx((1 - 1 / math.e) / 2)
 

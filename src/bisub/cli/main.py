@@ -40,6 +40,9 @@ def main() -> None:
         message = getattr(error, "format_message", error.__str__)()
         print("error:", " ".join(message.splitlines()), file=sys.stderr)
         status = 2
+    except MemoryError as error:  # What no estimate foresaw.
+        print("error: the job ran out of memory.", error, file=sys.stderr)
+        status = 2
     finally:
         gc.freeze()
     sys.exit(status or 0)

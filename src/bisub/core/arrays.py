@@ -75,6 +75,15 @@ def indices(values: object, name: str, size: int) -> Ints:
     return np.array(list(dict.fromkeys(listed.tolist())), dtype=np.int64)
 
 
+def plain_labels(labels: Iterable[Any]) -> list[Any]:
+    """The labels as Python values. The scalars of an array library may hash by identity."""
+    listed: list[Any] = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    boxed = {kind for kind in set(map(type, listed)) if callable(getattr(kind, "item", None))}
+    return (
+        [label.item() if type(label) in boxed else label for label in listed] if boxed else listed
+    )
+
+
 def common_unit(values: Floats) -> float:
     """A step of which every value is a whole multiple, or 0 if there is no evident one."""
     positive = values[values > 0]

@@ -1,14 +1,22 @@
 """Limits on what may be chosen. All but `Matroid` are linear."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number, whole_number
+from bisub.core.arrays import (
+    Floats,
+    Ints,
+    plain_labels,
+    real_array,
+    real_number,
+    refuse,
+    whole_number,
+)
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import Options
 
@@ -28,6 +36,26 @@ class Rows(NamedTuple):
         option = np.flatnonzero(finite[row_of_option])
         row = (np.cumsum(finite) - 1)[row_of_option[option]]
         return Rows(row, option, np.ones(len(option)), limit[finite])
+
+    def checked(self, n_options: int, name: str) -> "Rows":
+        """The same in the form that every bound assumes: one positive amount an entry, in order.
+
+        A negative amount or limit is refused. With one, a part of a feasible set need not be
+        feasible, and neither the search nor its bounds would hold.
+        """
+        row, option = (np.asarray(numbers, np.int64) for numbers in (self.row, self.option))
+        amount = real_array(self.amount, f"{name}: amount", ndim=1, non_negative=True)
+        limit = real_array(self.limit, f"{name}: limit", ndim=1, non_negative=True)
+        if not len(row) == len(option) == len(amount):
+            raise InputError(f"{name}: row, option and amount must have one length")
+        for numbers, what, size in ((row, "row", len(limit)), (option, "option", n_options)):
+            refuse(
+                (numbers < 0) | (numbers >= size), numbers, f"{name}: {what}", f"there are {size}"
+            )
+        used = amount > 0
+        cells, entry = np.unique(option[used] * len(limit) + row[used], return_inverse=True)
+        option, row = np.divmod(cells, max(len(limit), 1))
+        return Rows(row, option, np.bincount(entry, amount[used]).astype(float), limit)
 
 
 class Linear(ABC):
@@ -71,7 +99,7 @@ class Budget(Linear):
         return Rows(np.zeros_like(option), option, costs[option], np.array([self.limit]))
 
     def __repr__(self) -> str:
-        return f"Budget({self.limit:g})"
+        return f"Budget({self.limit:.12g})"
 
 
 class Quota(Linear):
@@ -81,10 +109,14 @@ class Quota(Linear):
     """
 
     def __init__(self, groups: Iterable[Hashable], limit: int | Mapping[Any, int]) -> None:
-        labels = groups.tolist() if hasattr(groups, "tolist") else list(groups)
+        if isinstance(groups, Mapping | Set):
+            raise InputError(
+                f"groups must list one label an item, not be a {type(groups).__name__}"
+            )
         try:
+            labels = plain_labels(groups)
             self._number = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-        except TypeError as error:
+        except (TypeError, ValueError, RuntimeError) as error:
             raise InputError("groups must hold one label an item, such as a name") from error
         self._group = np.fromiter(map(self._number.__getitem__, labels), np.int64, len(labels))
         for label, number in self._number.items():
@@ -135,5 +167,6 @@ Constraint = Linear | Matroid
 
 def _counts(given: int | Mapping[Any, int], name: str) -> int | dict[Any, int]:
     if isinstance(given, Mapping):
-        return {key: whole_number(count, f"{name} for {key!r}") for key, count in given.items()}
+        pairs = zip(plain_labels(given), given.values(), strict=True)
+        return {key: whole_number(count, f"{name} for {key!r}") for key, count in pairs}
     return whole_number(given, name)

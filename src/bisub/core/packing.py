@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, common_unit
-from bisub.core.constraints import Budget, Constraint, Linear, Matroid, Rows
+from bisub.core.constraints import AtMost, Budget, Constraint, Linear, Matroid, Quota, Rows
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
 from bisub.core.options import Options
@@ -73,6 +73,8 @@ class Packing:
         for constraint in constraints:
             if isinstance(constraint, Linear):
                 rows = constraint.rows(options)
+                if type(constraint) not in (AtMost, Budget, Quota):
+                    rows = rows.checked(len(options), type(constraint).__name__)
                 limit = _spendable(rows) if isinstance(constraint, Budget) else rows.limit
                 parts.append(rows._replace(row=rows.row + n_rows, limit=limit))
                 n_rows += len(limit)

@@ -4,11 +4,12 @@ import math
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 
 from bisub.core.arrays import real_number, whole_number
+from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import clock
 
 # Work is counted in nanoseconds of one typical core. It is an estimate made from sizes, never
@@ -31,7 +32,9 @@ def limits(threads: int | None = None, time_limit: float | None = None) -> Itera
     seconds = math.inf
     if time_limit is not None:
         seconds = real_number(time_limit, "time_limit", allow_infinite=True)
-    with _setting(count, clock() + min(seconds, time_left())):
+    # BLAS would start a thread for every core.
+    blas = one_blas_thread if count and count < _cores() else nullcontext()
+    with blas, _setting(count, clock() + min(seconds, time_left())):
         yield
 
 
@@ -78,16 +81,21 @@ def spread(task: Callable[[int, int], object], size: int, work: float) -> None:
     pieces = min(size, max(min(16, 2 * int(total // _WORTH_A_THREAD)), int(total // _LONGEST_CALL)))
     pending = [(size * i // pieces, size * (i + 1) // pieces) for i in reversed(range(pieces))]
 
-    def drain() -> None:
-        while True:
-            try:
-                start, stop = pending.pop()
-            except IndexError:
-                return
-            task(start, stop)
-            checkpoint()
+    n_workers = min(thread_count(), pieces)
+    share, deadline = thread_count() // n_workers, _deadline.get()
 
-    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), pieces) - 1)]
+    def drain() -> None:
+        # A pool's thread starts without limits, and a task may spread work of its own.
+        with _setting(share, deadline):
+            while True:
+                try:
+                    start, stop = pending.pop()
+                except IndexError:
+                    return
+                task(start, stop)
+                checkpoint()
+
+    helpers = [_pool().submit(drain) for _ in range(n_workers - 1)]
     try:
         drain()
     finally:

@@ -92,3 +92,8 @@ class Selection:
     def gap(self) -> float | None:
         """The most by which `value` can fall short of the optimum, as a share of the bound."""
         return None if self.upper_bound is None else relative_gap(self.value, self.upper_bound)
+
+    @property
+    def cost_gap(self) -> float | None:
+        """From `cheapest`: the most by which `cost` can exceed the least, as a share of `cost`."""
+        return None if self.lower_bound is None else relative_gap(self.lower_bound, self.cost)

@@ -8,7 +8,6 @@ from bisub.solvers.branching import branch_and_bound
 from bisub.solvers.budget_split import budget_split, splits_are_exact, splits_if_few
 from bisub.solvers.dual import Dual
 from bisub.solvers.enumeration import count_sets, enumerate_sets
-from bisub.solvers.greedy import greedy
 from bisub.solvers.local_search import improve, work_limit
 from bisub.solvers.randomized import randomized
 from bisub.solvers.run import Run
@@ -34,9 +33,9 @@ def auto(run: Run) -> Guarantee | None:
 
 
 def search(run: Run, default_gap: float) -> tuple[Guarantee | None, Dual | None]:
-    """Returns the dual too, if one was opened."""
+    """Goes on from greedy's answer. Returns the dual too, if one was opened."""
     problem, meter = run.problem, run.problem.meter
-    guarantee, dual = greedy(run), None
+    guarantee, dual = run.guarantee, None
     greedy_work, until = meter.work, work_limit(run)
     if not run.done and _is_tiny(run):
         enumerate_sets(run)

@@ -11,9 +11,11 @@ from bisub.core.constraints import Budget, Constraint
 from bisub.core.errors import Unreachable
 from bisub.core.objective import Objective
 from bisub.core.options import Items
-from bisub.core.runtime import OutOfTime, limits, overtime
+from bisub.core.runtime import OutOfTime, limits, overtime, time_left
 from bisub.core.selection import Selection, Status
 from bisub.solvers.maximize import Outcome, solve
+from bisub.solvers.methods import solver_named
+from bisub.solvers.pruning import prune
 from bisub.solvers.request import KeepBreaksConstraint, Reporter, Request, checked_settings
 from bisub.solvers.result import selection_of
 from bisub.solvers.run import OPTIMAL_GAP, Run, Settings
@@ -21,6 +23,9 @@ from bisub.solvers.trimming import trim
 
 _RESOLUTION = 1e-3
 """The share of the cost to which budgets are searched, unless a gap is asked for."""
+_QUICKER = {"greedy": [], "stochastic": [], "exact": ["greedy", "auto"]}
+"""The methods that run before each one. For any other, that is greedy."""
+_TIME_TO_PRUNE = 0.4
 
 
 def cheapest(
@@ -41,14 +46,16 @@ def cheapest(
 ) -> Selection:
     """Reach a value of `target` at the least `cost`. The other arguments are those of `maximize`.
 
-    The result's `lower_bound` is a cost below which the target cannot be reached, and the `gap`
-    asked for is between that and its cost. Its `upper_bound` holds for all that cost no more.
+    The result's `lower_bound` is a cost below which the target cannot be reached. Its `cost_gap`,
+    which is what `gap` asks for, lies between that and its cost. Its `upper_bound` holds for all
+    that cost no more. No pick but a kept one can be left out.
 
     Raises:
         Unreachable: No selection was found that reaches the target. Its `best` came closest.
     """
     target = real_number(target, "target", signed=True)
     settings = checked_settings(gap, effort, seed, progress)
+    solver_named(method)
     with limits(threads, time_limit):
         request = Request(objective, keep, exclude, overlap)
         search = _BudgetSearch(request, constraints, cost, method, settings, target)
@@ -77,30 +84,41 @@ class _BudgetSearch:
         """Every selection that reaches the target costs at least this."""
         self._undecided: list[float] = []
         """Budgets at which the target was neither reached nor proved out of reach."""
-        self._best = self._solve(self._method, self._total, self._enough, ())
-        self._stopped = self._best.stopped
+        self._best: Outcome
+        self._stopped: Status | None = None
 
     def run(self) -> None:
-        if self._stopped:
-            return
-        if not self._reaches(self._best):
-            self._best = self._solve(self._method, self._total, None, self._best.run.best)
-            self._stopped = self._best.stopped
-            if self._stopped:
-                return
-            if not self._reaches(self._best):
-                raise Unreachable(self._target, self.selection())
+        """Each method goes on from the answer of a quicker one, so it is never the worse."""
+        methods = [*_QUICKER.get(self._method, ["greedy"]), self._method]
+        self._take(self._solve(methods[0], self._total, self._enough, ()))
         try:
-            if self._method == "exact":
-                self._narrow("auto")
-            self._narrow(self._method)
-            if not self._stopped:
-                # Of the selections at this cost, a better one is welcome, and so is its bound.
-                polished = self._solve(self._method, self._upper, None, self._best.run.best)
-                self._stopped = polished.stopped
-                self._best = polished if self._reaches(polished) else self._best
+            for method in methods:
+                self._reach(method)
+                if self._reaches(self._best):
+                    self._narrow(method)
         except KeyboardInterrupt:
             self._stopped = Status.INTERRUPTED
+        if not (self._stopped or self._reaches(self._best)):
+            with overtime():
+                raise Unreachable(self._target, self.selection())
+
+    def _reach(self, method: str) -> None:
+        """Look for any selection that reaches the target, and failing that for the nearest."""
+        for target in (self._enough, None):
+            if not (self._stopped or self._reaches(self._best)):
+                self._take(self._solve(method, self._total, target, self._best.run.best))
+
+    def _take(self, outcome: Outcome) -> None:
+        """Make an outcome the best, without the picks that the target does not need."""
+        self._best, self._stopped = outcome, self._stopped or outcome.stopped
+        if self._stopped is not Status.INTERRUPTED and self._reaches(outcome):
+            try:
+                with overtime(_TIME_TO_PRUNE - min(time_left(), 0.0)):
+                    prune(outcome.run, self._enough)
+            except OutOfTime:
+                self._stopped = Status.TIME_LIMIT
+            except KeyboardInterrupt:
+                self._stopped = Status.INTERRUPTED
 
     def selection(self) -> Selection:
         best = self._best
@@ -127,6 +145,17 @@ class _BudgetSearch:
         self._undecided = []
         self._lower_the_cost(method)
         self._raise_the_bound(method)
+        self._polish(method)
+
+    def _polish(self, method: str) -> None:
+        """Of the selections at this cost, a better one is welcome, and so is its bound."""
+        cost = math.inf
+        while not self._stopped and self._upper < cost * (1 - OPTIMAL_GAP):
+            cost = self._upper
+            polished = self._solve(method, cost, None, self._best.run.best)
+            self._stopped = polished.stopped
+            if self._reaches(polished):
+                self._take(polished)
 
     def _lower_the_cost(self, method: str) -> None:
         while not (self._stopped or self._within_gap):
@@ -156,14 +185,14 @@ class _BudgetSearch:
         try:
             outcome = self._solve(method, budget, self._enough, self._best.run.best, bound_only)
         except KeepBreaksConstraint:
-            self._lower = self._above(budget)
+            self._lower = max(self._lower, self._above(budget))
             return False
         self._stopped = outcome.stopped
         self._lower = max(self._lower, min(outcome.run.least_cost, self._above(budget)))
         if self._reaches(outcome):
-            self._best = outcome
+            self._take(outcome)
             return True
-        if outcome.run.upper_bound < self._enough or outcome.run.least_cost > budget:
+        if outcome.run.least_cost > budget:
             self._lower = max(self._lower, self._above(budget))
         else:
             self._undecided.append(budget)
@@ -183,7 +212,7 @@ class _BudgetSearch:
             self._stopped = Status.TIME_LIMIT
         outcome = self._best._replace(run=run)
         if improved := self._cost_of(outcome) < self._upper and self._reaches(outcome):
-            self._best = outcome
+            self._take(outcome)
         return improved
 
     def _cost_of(self, outcome: Outcome) -> float:

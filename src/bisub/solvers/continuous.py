@@ -24,8 +24,7 @@ STEPS = 20
 2014). The ratio is then 1 − (1 + 1/STEPS)^−STEPS at any rank, which is above 1 − 1/e − ε."""
 
 
-def continuous(run: Run) -> Guarantee | None:
-    problem = run.problem
+def check_one_matroid(problem: Problem) -> None:
     shape = shape_of(problem)
     if shape.matroids != 1:
         found = f"they form {shape.matroids}" if shape.matroids else "these are not matroids"
@@ -38,7 +37,11 @@ def continuous(run: Run) -> Guarantee | None:
             "method='continuous' draws sets that overlap, so it needs an objective that is"
             " 'submodular', or overlap=True; use method='auto'"
         )
+
+
+def continuous(run: Run) -> Guarantee | None:
     run.begin("continuous greedy")
+    problem = run.problem
     ledger = Ledger(problem, problem.start())
     bound_from_gains(run, ledger)
     extension, exact = fractional(problem, run.rng)
@@ -51,7 +54,7 @@ def continuous(run: Run) -> Guarantee | None:
         ledger = Ledger(problem, problem.start())
         grow(run, ledger, np.sort(merged))
     bound_from_gains(run, ledger)
-    return continuous_guarantee(problem, shape) if exact else None
+    return continuous_guarantee(problem, shape_of(problem)) if exact else None
 
 
 def _climb(problem: Problem, extension: Fractional, slopes: Floats, steps_taken: Ints) -> Ints:

@@ -1,7 +1,5 @@
 """Tries every feasible set, skipping those that diminishing gains rule out."""
 
-import math
-
 import numpy as np
 
 from bisub.core.arrays import Ints
@@ -16,7 +14,7 @@ def count_sets(problem: Problem, cap: int) -> int:
     if len(problem.candidates) > cap:
         return cap + 1
     sizes = np.bincount(problem.packing.slot[problem.candidates])
-    by_size = np.zeros(1 + min(most_picks(problem), cap.bit_length()))
+    by_size = np.zeros(1 + min(problem.most_picks - len(problem.kept), cap.bit_length()))
     by_size[0] = 1
     for size in sizes[sizes > 0]:
         by_size[1:] += size * by_size[:-1]
@@ -25,15 +23,11 @@ def count_sets(problem: Problem, cap: int) -> int:
     return int(by_size.sum())
 
 
-def most_picks(problem: Problem) -> int:
-    return math.floor(problem.capacity(np.ones(len(problem.options))) + 1e-6)
-
-
 def enumerate_sets(run: Run) -> None:
     """Leaves the run at a proved optimum."""
     run.begin("enumeration")
     problem = run.problem
-    _extend(run, problem.start(), problem.candidates, most_picks(problem))
+    _extend(run, problem.start(), problem.candidates, problem.most_picks - len(problem.kept))
     if not run.done:
         run.prove_optimal()
 

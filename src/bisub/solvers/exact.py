@@ -12,6 +12,7 @@ from bisub.solvers.auto import search
 from bisub.solvers.branching import branch_and_bound
 from bisub.solvers.dual import Dual
 from bisub.solvers.enumeration import count_sets, enumerate_sets
+from bisub.solvers.problem import Problem
 from bisub.solvers.run import OPTIMAL_GAP, Run
 
 MOST_SETS = 5_000_000
@@ -19,20 +20,26 @@ MOST_SETS = 5_000_000
 _MOST_BRANCHES = 3000
 
 
-def exact(run: Run) -> Guarantee | None:
-    problem, objective = run.problem, run.problem.objective
-    linear = isinstance(objective, Linearizes)
-    enumerable = not linear and count_sets(problem, MOST_SETS) <= MOST_SETS
-    if not (linear or enumerable or problem.has(Property.ORTHANT_SUBMODULAR)):
+def check_provable(problem: Problem) -> None:
+    linear = isinstance(problem.objective, Linearizes)
+    if not (linear or problem.has(Property.ORTHANT_SUBMODULAR) or _enumerable(problem)):
         raise InputError(
             f"exact would have to try over {MOST_SETS:,} sets, since the objective is not known to"
             " be submodular; declare that if it holds, or use method='auto'"
         )
+
+
+def _enumerable(problem: Problem) -> bool:
+    return count_sets(problem, MOST_SETS) <= MOST_SETS
+
+
+def exact(run: Run) -> Guarantee | None:
+    linear = isinstance(run.problem.objective, Linearizes)
     # A better set to start from rules out far more options than the search for it costs.
     if linear and run.settings.target is None:
         run.settings = replace(run.settings, effort=5 * run.settings.effort)
     guarantee, dual = search(run, default_gap=0.0)
-    if not run.done and enumerable:
+    if not run.done and not linear and _enumerable(run.problem):
         enumerate_sets(run)
     elif not run.done:
         _branch_and_cut(run, dual)
@@ -42,7 +49,7 @@ def exact(run: Run) -> Guarantee | None:
 
 
 def _branch_and_cut(run: Run, dual: Dual | None) -> None:
-    from bisub.solvers.branch_and_cut import BranchAndCut, LeastCost
+    from bisub.solvers.branch_and_cut import LeastCost, MostValue
 
     if dual:
         dual.improve(rounds=200, until=math.inf)
@@ -55,9 +62,9 @@ def _branch_and_cut(run: Run, dual: Dual | None) -> None:
         return dual.contenders(value) if dual else run.problem.candidates
 
     if target is not None and isinstance(objective, Linearizes):
-        LeastCost(run, contenders(target), target).solve()
+        LeastCost(run, contenders(target), objective).solve()
         return
-    solver = BranchAndCut(run, contenders(run.value + 0.999 * objective.value_unit))
+    solver = MostValue(run, contenders(run.value + 0.999 * objective.value_unit))
     if dual:
         solver.cut(dual.majorant)
     solver.solve()

@@ -1,20 +1,13 @@
 """Greedy over the duplicated ground set (section 3.1 of the paper)."""
 
-import math
-
 from bisub.core.arrays import Floats, Ints
-from bisub.core.runtime import overtime
 from bisub.core.selection import Guarantee
 from bisub.solvers.bounds import bound_from_gains
 from bisub.solvers.guarantees import greedy_guarantee
 from bisub.solvers.ranking import Ledger, Ranking
 from bisub.solvers.run import Run
 
-_GRACE = 0.4
-"""Seconds past a time limit that greedy may take, since before it there is no answer at all."""
 
-
-@overtime(_GRACE)
 def greedy(run: Run) -> Guarantee | None:
     """By gain and, where costs differ, by gain for the cost as well."""
     run.begin("greedy")
@@ -23,10 +16,23 @@ def greedy(run: Run) -> Guarantee | None:
     for scale in [None] if problem.burden is None else [1 / problem.burden, None]:
         ledger = Ledger(problem, problem.start())
         grow(run, ledger, problem.candidates, scale)
+        run.saturated = run.best == ledger.state.chosen
         bound_from_gains(run, ledger)
         if run.settings.target is not None and run.done:
             return None
     return greedy_guarantee(problem)
+
+
+def saturate(run: Run) -> None:
+    """Add to the run's best set, greedily, until nothing that fits would gain."""
+    problem = run.problem
+    if not (run.saturated or run.reached_target) and len(fitting := problem.fitting(run.best)):
+        ledger = Ledger(problem, problem.state_of(run.best))
+        scale = None if problem.burden is None else 1 / problem.burden
+        grow(run, ledger, fitting, scale, augment=False)
+        if ledger.added:  # Even if they are too small to change a float.
+            run.adopt(ledger.state.chosen, ledger.state.value)
+    run.saturated = True
 
 
 def grow(
@@ -41,10 +47,9 @@ def grow(
     ranking = Ranking(ledger, options, scale)
     by_gain = Ranking(ledger, options) if augment and scale is not None else None
     from_start = len(state.chosen) == len(run.problem.kept) + len(ledger.added)
-    enough = math.inf if run.settings.target is None else run.settings.target
     try:
         while (
-            state.value < enough
+            state.value < run.target
             and (option := ranking.best()) is not None
             and ledger.gains[option] > 0
         ):

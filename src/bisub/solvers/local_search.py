@@ -12,7 +12,7 @@ from bisub.solvers.annealing import Annealing
 from bisub.solvers.bounds import bound_at
 from bisub.solvers.dual import Dual
 from bisub.solvers.exchange import exchange_search
-from bisub.solvers.greedy import greedy, grow
+from bisub.solvers.greedy import grow, saturate
 from bisub.solvers.ranking import Ledger
 from bisub.solvers.run import Run
 from bisub.solvers.shape import shape_of
@@ -30,14 +30,13 @@ _GAP_ASKED_FOR = 10
 
 def local_search(run: Run) -> Guarantee | None:
     problem = run.problem
-    guarantee = greedy(run)
     improve(run, work_limit(run))
     diminishing = problem.has(Property.ORTHANT_SUBMODULAR)
     if diminishing and not problem.has(Property.MONOTONE) and shape_of(problem).matroids:
         return exchange_search(run)
     if not run.done:
         bound_at(run, run.best)
-    return guarantee
+    return run.guarantee
 
 
 def work_limit(run: Run) -> float:
@@ -73,6 +72,7 @@ def improve(run: Run, until: float, dual: Dual | None = None) -> None:
         run.pool = dual.promising(n_picks * (2 + 4 * stalls)) if dual else _pool(run, state)
         moves = int(max(100, 10 * n_picks) * 1.6**turn)
         Annealing(run, state, run.pool).cool(moves, until, heat=2.0**stalls)
+        saturate(run)  # The pool may lack what fills the last room.
         if dual:
             progressed = run.upper_bound - run.value < 0.9 * gap
         else:

@@ -1,36 +1,55 @@
 """The solvers by name. A solver reports to its `Run`, and returns the guarantee that it earned."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from bisub.core.errors import unknown
 from bisub.core.selection import Guarantee
 from bisub.solvers.auto import auto
 from bisub.solvers.budget_split import budget_split
-from bisub.solvers.continuous import continuous
+from bisub.solvers.continuous import check_one_matroid, continuous
 from bisub.solvers.coordinate import coordinate
-from bisub.solvers.exact import exact
+from bisub.solvers.exact import check_provable, exact
 from bisub.solvers.greedy import greedy
 from bisub.solvers.local_search import local_search
+from bisub.solvers.problem import Problem
 from bisub.solvers.randomized import randomized
 from bisub.solvers.run import Run
 from bisub.solvers.stochastic import stochastic
 
 Solver = Callable[[Run], Guarantee | None]
 
-METHODS: dict[str, Solver] = {
-    "auto": auto,
-    "greedy": greedy,
-    "stochastic": stochastic,
-    "budget-split": budget_split,
-    "local-search": local_search,
-    "exact": exact,
-    "coordinate": coordinate,
-    "randomized": randomized,
-    "continuous": continuous,
+
+@dataclass(frozen=True)
+class Method:
+    """What a method's name stands for: a quick first answer, and a search for a better one."""
+
+    first: Solver = greedy
+    then: Solver | None = None
+    stands_alone: bool = False
+    """Whether `then` is a published algorithm that makes no use of the first answer."""
+    check: Callable[[Problem], None] = lambda problem: None
+    """Refuses, before any work, a problem that the method cannot take."""
+
+    def as_published(self) -> "Method":
+        """The same without the first answer, if it can do without."""
+        return Method(self.then, check=self.check) if self.then and self.stands_alone else self
+
+
+METHODS: dict[str, Method] = {
+    "auto": Method(then=auto),
+    "greedy": Method(),
+    "stochastic": Method(first=stochastic),
+    "budget-split": Method(then=budget_split, stands_alone=True),
+    "local-search": Method(then=local_search),
+    "exact": Method(then=exact, check=check_provable),
+    "coordinate": Method(then=coordinate, stands_alone=True),
+    "randomized": Method(then=randomized, stands_alone=True),
+    "continuous": Method(then=continuous, stands_alone=True, check=check_one_matroid),
 }
 
 
-def solver_named(method: object) -> Solver:
+def solver_named(method: object) -> Method:
     if not isinstance(method, str) or method not in METHODS:
         raise unknown("method", method, METHODS)
     return METHODS[method]

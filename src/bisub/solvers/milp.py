@@ -9,11 +9,19 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.arrays import Bools, Floats
 from bisub.core.runtime import OutOfTime, checkpoint, time_left
 
 _POLL = 0.05
 _TIME_TO_STOP = 0.5
+_FEASIBILITY = 1e-7
+_ERROR, _RELATIVE_ERROR = 1e-5, 1e-13
+"""What a bound of HiGHS may be off by: a fixed part, and a share of the model's largest terms."""
+_INVISIBLE = 1e-6
+"""HiGHS may take a coefficient below this for zero."""
+_ROW_SIZE, _MARGIN = 1e3, 1e-6
+"""A row of real numbers is scaled to a limit of the first, and then loosened by that share."""
+_MOST_WHOLE = 1e6
 
 
 class Milp:
@@ -22,14 +30,16 @@ class Milp:
     def __init__(
         self, value: Floats, lower: Floats, upper: Floats, n_binary: int, seed: int
     ) -> None:
-        self._value, self._n_binary = value, n_binary
+        self._upper, self._n_binary = upper, n_binary
+        sizes = np.abs(value) * upper
+        self.error = float(_ERROR + _RELATIVE_ERROR * sizes.sum() + sizes[sizes < _INVISIBLE].sum())
         self.bound = math.inf
-        """No solution exceeds this."""
+        """No solution exceeds this. It includes `error`."""
         self.found: list[Bools] = []
         """The improving solutions of the last call, the best last."""
         highs = self._highs = highspy.Highs()
         self._set(output_flag=False, threads=1, random_seed=seed % 2**31)
-        self._set(mip_rel_gap=0.0, mip_feasibility_tolerance=1e-9)
+        self._set(mip_rel_gap=0.0, mip_feasibility_tolerance=_FEASIBILITY)
         columns = np.arange(len(value), dtype=np.int32)
         highs.addVars(len(value), lower, upper)
         highs.changeColsCost(len(value), columns, value)
@@ -47,19 +57,32 @@ class Milp:
             len(limit), lower, limit, rows.nnz, rows.indptr, rows.indices, rows.data
         )
 
-    def require_value(self, least: float, then_maximize: Floats) -> None:
-        """Make the objective a constraint, and put a function of the binaries in its place."""
-        self.add_rows(-self._value[None], np.array([-least]))
-        size = len(self._value)
-        self._value = np.pad(then_maximize, (0, size - self._n_binary))
-        self._highs.changeColsCost(size, np.arange(size, dtype=np.int32), self._value)
+    @property
+    def n_rows(self) -> int:
+        return int(self._highs.getNumRow())
 
-    def solve(self, start: Ints, absolute_gap: float, on_wait: Callable[[], object]) -> bool:
-        """Search from the solution whose binary ones are `start`. False if there is no optimum."""
+    def add_knapsacks(self, matrix: Any, limit: Floats) -> None:
+        """As `add_rows`, for positive amounts. Unless they are whole, a little more may fit."""
+        uneven = (matrix - matrix.floor()).sum(axis=1) > 0
+        real = (uneven | (limit > _MOST_WHOLE)) & (limit > 0)
+        scale = np.divide(_ROW_SIZE, limit, out=np.ones(len(limit)), where=real)
+        rows = sparse.csr_array(sparse.diags_array(scale) @ matrix)
+        rows.data[rows.data < _INVISIBLE] = 0.0
+        self.add_rows(rows, np.where(real, _ROW_SIZE * (1 + _MARGIN), np.floor(limit)))
+
+    def limit_shortfall(self, terms: Floats, most: float) -> None:
+        """Require `terms @ z` to be within `most`, or a little more, of its greatest value."""
+        row = terms * (_ROW_SIZE / most)
+        row[np.abs(row) < _INVISIBLE] = 0.0
+        greatest = np.maximum(row, 0) @ self._upper
+        self.add_rows(-row[None], np.array([_ROW_SIZE * (1 + _MARGIN) - greatest]))
+
+    def solve(self, start: Bools, absolute_gap: float, on_wait: Callable[[], object]) -> bool:
+        """Search from these values of the binaries. False if there is no optimum."""
         highs, n = self._highs, self._n_binary
         checkpoint()
-        self._set(mip_abs_gap=absolute_gap, time_limit=max(time_left(), 1e-3))
-        highs.setSolution(n, np.arange(n, dtype=np.int32), np.bincount(start, minlength=n) * 1.0)
+        self._set(mip_abs_gap=max(absolute_gap, _ERROR), time_limit=max(time_left(), 1e-3))
+        highs.setSolution(n, np.arange(n, dtype=np.int32), start * 1.0)
         self.found = []
         # On its own thread, so that this one stays free to take Ctrl-C.
         finished = threading.Event()
@@ -79,7 +102,7 @@ class Milp:
             self.bound = -math.inf
         if status != highspy.HighsModelStatus.kOptimal:
             return False
-        self.bound = min(self.bound, highs.getInfo().mip_dual_bound)
+        self.bound = min(self.bound, highs.getInfo().mip_dual_bound + self.error)
         self._keep(highs.getSolution().col_value)
         return True
 
@@ -93,7 +116,7 @@ class Milp:
         self.found.append(np.asarray(solution[: self._n_binary]) > 0.5)
 
     def _check_in(self, event: Any) -> None:
-        self.bound = min(self.bound, event.data_out.mip_dual_bound)
+        self.bound = min(self.bound, event.data_out.mip_dual_bound + self.error)
         if self._stop.is_set():
             event.interrupt()
 

@@ -1,12 +1,15 @@
 """One checked problem: an objective, its constraints, and the options that are fixed or banned."""
 
+import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.constraints import Budget, Constraint
+from bisub.core.memory import require_memory
 from bisub.core.objective import Objective
 from bisub.core.packing import Packing
 from bisub.core.properties import Property
@@ -59,6 +62,14 @@ class Problem:
         """The tracker of `start`, without the cost of copying its oracle."""
         return self._start.tracker.copy()
 
+    def fitting(self, chosen: Sequence[int]) -> Ints:
+        """The candidates that could each be added to a feasible set, found without an oracle."""
+        tracker, kept = self.tracker(), set(self.kept.tolist())
+        for option in chosen:
+            if option not in kept:
+                tracker.add(option)
+        return tracker.allowed(self.candidates[: 0 if tracker.full else None])
+
     def state_of_fitting(self, candidates: Iterable[int]) -> State:
         """A state with as many of these as the constraints allow, the earliest first."""
         state = self.start()
@@ -94,6 +105,25 @@ class Problem:
         shares = self._start.tracker.shares()
         # Free options rank first, and among themselves by gain.
         return np.maximum(shares, 1e-30 * (shares[self.candidates].max() or 1.0))
+
+    @cached_property
+    def most_picks(self) -> int:
+        """No feasible set has more options than this, counting the kept ones."""
+        ones = np.ones(len(self.options))
+        most = self.capacity(ones)
+        if len(self.slack) > 1 and not (self.overlap or self.options.one_an_item):
+            # Among equal weights, the price of one type's row only drives items to another type.
+            apart = replace(self.packing, slot=np.arange(len(ones)), matroids=())
+            apart = apart.restricted(self.candidates, self.slack)
+            most = min(most, capacity(apart, ones[self.candidates], frozenset()))
+        return len(self.kept) + math.floor(most + 1e-6)
+
+    def check_memory(self) -> None:
+        """Refuse a problem whose largest selections the objective could not hold."""
+        objective = self.objective
+        if objective.bytes_needed(len(self.kept) + len(self.candidates)):
+            job = f"choosing up to {self.most_picks:,} of {self.options.n_items:,} items"
+            require_memory(objective.bytes_needed(self.most_picks), job, "allow fewer picks")
 
     def capacity(self, weights: Floats) -> float:
         """At least the greatest total of `weights`, by option, over feasible candidates."""

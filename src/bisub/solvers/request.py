@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from bisub.core.arrays import Ints, real_number, whole_number
-from bisub.core.constraints import Constraint
+from bisub.core.constraints import Budget, Constraint
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.options import Items
@@ -72,9 +72,7 @@ class Request:
         if self._choices:
             typings = list(islice(self._typings(constraints), _MOST_TYPINGS + 1))
         if not typings:
-            raise KeepBreaksConstraint(
-                "keep breaks a constraint, or gives an item two types without overlap=True"
-            )
+            raise KeepBreaksConstraint(self._why_keep_fails(constraints))
         complete = len(typings) <= _MOST_TYPINGS
         if not complete:
             typings = [typings[0], self._promoted(typings[0], constraints)]
@@ -85,6 +83,21 @@ class Request:
 
     def problem(self, constraints: Sequence[Constraint], kept: Ints) -> Problem:
         return Problem(self.objective, constraints, self.overlap, kept, self._allowed)
+
+    def _why_keep_fails(self, constraints: Sequence[Constraint]) -> str:
+        options, count = self.objective.options, len(self._choices)
+        items, times = np.unique([options.item[c[0]] for c in self._choices], return_counts=True)
+        if not self.overlap and times.max() > 1:
+            return f"keep gives item {items[times.argmax()]} two types, which needs overlap=True"
+        broken = next((c for c in constraints if next(self._typings([c]), None) is None), None)
+        kept = "the kept item does" if count == 1 else f"the {count:,} kept items do"
+        if broken is None:
+            return f"keep breaks a constraint: in whatever types, {kept} not fit them all at once"
+        why = f"keep breaks a constraint: {kept} not fit {broken!r:.80}"
+        if isinstance(broken, Budget):
+            costs = broken.costs(options)
+            why += f", at a cost of {sum(costs[choices].min() for choices in self._choices):.12g}"
+        return f"{why}; what is kept counts against the limits"
 
     def _tracker(self, constraints: Sequence[Constraint]) -> Tracker:
         return Tracker(Packing.compile(self.objective.options, constraints, self.overlap))

@@ -12,7 +12,7 @@ from bisub.solvers.run import OPTIMAL_GAP, Run
 
 
 def selection_of(
-    run: Run, method: str, guarantee: Guarantee | None, stopped: Status | None, fill: bool = False
+    run: Run, method: str, guarantee: Guarantee | None, stopped: Status | None
 ) -> Selection:
     problem, options = run.problem, run.problem.options
     picks, gains = run.best, run.best_gains
@@ -20,7 +20,7 @@ def selection_of(
         gains = _gains_in_turn(problem, picks)
     elif gains is None:
         picks, gains = _by_importance(problem, picks)
-    if fill and not stopped:
+    if run.settings.fill and not stopped:
         picks, gains = _filled(problem, picks, gains)
         if not problem.has(Property.MONOTONE) and len(picks) > len(run.best):
             guarantee = None
@@ -76,10 +76,7 @@ def _filled(
     problem: Problem, chosen: list[int], gains: list[float]
 ) -> tuple[list[int], list[float]]:
     """Go on adding the best option that fits, even if it gains nothing."""
-    tracker = problem.tracker()
-    for pick in chosen[len(problem.kept) :]:
-        tracker.add(pick)
-    if not len(tracker.allowed(problem.candidates)):
+    if not len(problem.fitting(chosen)):
         return chosen, gains
     ledger = Ledger(problem, problem.state_of(chosen))
     ranking = Ranking(ledger, problem.candidates)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bisub.core.kernel import clock
-from bisub.core.selection import Progress, relative_gap
+from bisub.core.selection import Guarantee, Progress, relative_gap
 from bisub.solvers.problem import Problem
 
 OPTIMAL_GAP = 1e-9
@@ -28,6 +28,10 @@ class Settings:
     """Options to begin from, as far as they fit."""
     bound_only: bool = False
     """Whether a better set is of no interest, so that local search can be left out."""
+    fill: bool = False
+    """Whether to go on picking while anything fits, even if it gains nothing."""
+    as_published: bool = False
+    """Whether to run the method's algorithm alone, without greedy before and after it."""
 
 
 class Run:
@@ -40,6 +44,11 @@ class Run:
         self.best_gains: list[float] | None = problem.kept_gains
         self.value = problem.kept_value
         self.upper_bound = math.inf if len(problem.candidates) else self.value
+        self.target = math.inf if settings.target is None else settings.target
+        self.guarantee: Guarantee | None = None
+        """What the last algorithm to finish has earned."""
+        self.saturated = False
+        """Whether it is known that no option fits beside the best set and adds to it."""
         self.wanted_gap = settings.gap or 0.0
         self.least_cost = 0.0
         """What a set that fits and reaches the target must cost under the first budget."""
@@ -58,28 +67,33 @@ class Run:
         `gains` are those of the options after the kept ones, if they came in order of importance.
         """
         if value > self.value:
-            in_order = None if gains is None else [*self.problem.kept_gains, *gains]
-            self.best, self.best_gains, self.value = list(chosen), in_order, value
-            self.report()
+            self.adopt(chosen, value)
+            self.best_gains = None if gains is None else [*self.problem.kept_gains, *gains]
+
+    def adopt(self, chosen: Sequence[int], value: float) -> None:
+        """Make a feasible set the best, whatever its value."""
+        self.best, self.best_gains, self.value, self.saturated = list(chosen), None, value, False
+        self.report()
+
+    def rounding_error(self, *magnitudes: float) -> float:
+        """How far off a value may be that was added up from the oracle's numbers of these sizes."""
+        objective = self.problem.objective
+        largest = max(map(abs, (self.problem.kept_value, *magnitudes)))
+        return objective.precision * largest + objective.absolute_error
 
     def prove(self, bound: float, magnitude: float = 0.0) -> None:
         """Record that no feasible set exceeds `bound`, whose terms were up to `magnitude`."""
         if not math.isfinite(bound):
             return
-        objective = self.problem.objective
-        bound += objective.precision * max(abs(bound), abs(self.problem.kept_value), magnitude)
-        bound += objective.absolute_error
-        if unit := objective.value_unit:
+        bound += self.rounding_error(bound, magnitude)
+        if unit := self.problem.objective.value_unit:
             bound = min(bound, math.floor(bound / unit + 1e-6) * unit)
         self.upper_bound = min(self.upper_bound, bound)
         self.report()
 
     def prove_optimal(self) -> None:
         """Record that no set is better, as far as the oracle's precision can tell."""
-        objective = self.problem.objective
-        if objective.precision < OPTIMAL_GAP and objective.absolute_error <= OPTIMAL_GAP * abs(
-            self.value
-        ):
+        if self.rounding_error(self.value) <= OPTIMAL_GAP * abs(self.value):
             self.upper_bound = self.value
         self.prove(self.value)
 
@@ -94,11 +108,14 @@ class Run:
         return relative_gap(self.value, self.upper_bound)
 
     @property
+    def reached_target(self) -> bool:
+        return self.value >= self.target
+
+    @property
     def done(self) -> bool:
         """Whether more search would be of no use to the caller."""
-        target = self.settings.target
-        if target is not None:
-            return self.value >= target or self.upper_bound < target
+        if self.settings.target is not None:
+            return self.reached_target or self.upper_bound < self.target
         return self.gap <= max(self.wanted_gap, OPTIMAL_GAP)
 
     def begin(self, stage: str) -> None:

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from bisub.core.arrays import Floats, Ints
 from bisub.core.selection import Guarantee
 from bisub.solvers.bounds import bound_from_gains
 from bisub.solvers.guarantees import EPSILON, stochastic_guarantee
 from bisub.solvers.leaders import best_gains
+from bisub.solvers.problem import Problem
 from bisub.solvers.ranking import Ledger
 from bisub.solvers.run import Run
 from bisub.solvers.shape import shape_of
@@ -16,32 +18,56 @@ from bisub.solvers.shape import shape_of
 def stochastic(run: Run) -> Guarantee | None:
     run.begin("stochastic")
     problem = run.problem
-    shape, ledger = shape_of(problem), Ledger(problem, problem.start())
+    ledger = Ledger(problem, problem.start())
     bound_from_gains(run, ledger)
-    pool = problem.candidates
-    if shape.only_total:
-        most_picks = min(shape.total, len(pool))
-    else:
-        most_picks = problem.capacity(np.ones(len(problem.options)))
-    size = math.ceil(len(pool) / max(most_picks, 1) * math.log(1 / EPSILON))
     scale = None if problem.burden is None else 1 / problem.burden
     if scale is not None:
         # Cheap options of a good ratio can crowd out one that is worth more than all of them.
-        greatest = int(pool[ledger.gains[pool].argmax()])
+        greatest = int(problem.candidates[ledger.gains[problem.candidates].argmax()])
         run.offer([*ledger.state.chosen, greatest], problem.kept_value + ledger.gains[greatest])
     state, alive = ledger.state, np.ones(len(problem.options), dtype=bool)
+    strata = _strata(problem)
     try:
-        while len(pool) and not state.tracker.full:
-            drawn = pool[np.sort(run.rng.choice(len(pool), min(size, len(pool)), replace=False))]
-            sample = state.tracker.allowed(drawn)
-            best, score = best_gains(ledger, sample, 1, scale)
+        while strata and not state.tracker.full and state.value < run.target:
+            draws = [run.rng.choice(pool, min(size, len(pool)), False) for pool, size in strata]
+            drawn = np.sort(np.concatenate(draws))
+            best, score = best_gains(ledger, state.tracker.allowed(drawn), 1, scale)
             if len(best) and score[0] > 0:
-                ledger.add(int(best[0]))
+                ledger.add(_best_type(ledger, int(best[0]), scale))
                 run.report(state.value)
             else:
                 alive[drawn] = False
-                pool = pool[alive[pool]]
+                strata = [(pool[alive[pool]], size) for pool, size in strata if alive[pool].any()]
     finally:
         run.offer(state.chosen, state.value)
     bound_from_gains(run, ledger)
-    return stochastic_guarantee(problem, shape)
+    return stochastic_guarantee(problem, shape_of(problem))
+
+
+def _best_type(ledger: Ledger, option: int, scale: Floats | None) -> int:
+    """A pick uses up its item, so its other types are weighed even if they were not drawn."""
+    problem = ledger.problem
+    slot = problem.packing.slot
+    first, stop = np.searchsorted(slot, [slot[option], slot[option] + 1])
+    if stop - first == 1:
+        return option
+    rivals = problem.candidates[slice(*np.searchsorted(problem.candidates, [first, stop]))]
+    return int(best_gains(ledger, ledger.state.tracker.allowed(rivals), 1, scale)[0][0])
+
+
+def _strata(problem: Problem) -> list[tuple[Ints, int]]:
+    """The candidates in groups, each with the number to draw from it for a pick.
+
+    Where only k options of some kind fit, a sample must hold ln(1/ε)/k of that kind to be likely to
+    meet one of its best k. So a type with a low count, or a small quota, is drawn more densely.
+    """
+    uses = problem.packing.by_option.take(problem.candidates)
+    room = np.full(len(problem.candidates), float(problem.most_picks - len(problem.kept)))
+    np.minimum.at(room, uses.lines(), problem.slack[uses.column] // uses.amount)
+    room = np.maximum(room, 1)
+    octave = np.log2(room).astype(np.int64)
+    groups = (octave == own for own in np.flatnonzero(np.bincount(octave)))
+    return [
+        (problem.candidates[own], math.ceil(own.sum() / room[own].min() * math.log(1 / EPSILON)))
+        for own in groups
+    ]

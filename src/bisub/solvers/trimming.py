@@ -63,9 +63,8 @@ class _Trimming(Annealing):
     def _accept(self) -> None:
         self._bench.commit()
         if (cost := -self._score()) < self._least_cost:
-            state, run = self._bench.state, self._run
-            self._least_cost, run.value = cost, -math.inf
-            run.offer(state.chosen, state.value)
+            self._least_cost = cost
+            self._run.adopt(self._bench.state.chosen, self._bench.state.value)
 
     def _done(self) -> bool:
         return self._least_cost <= self._lower_bound

@@ -19,7 +19,7 @@ from bisub.theory.violations import noise_of
 
 MOST_TO_EXTEND = 20
 MOST_TO_DECIDE = 10
-_LP_TOLERANCE = 1e-9
+_LP_TOLERANCE, _CLEAR_MARGIN = 1e-9, 1e-7
 
 Independent = Callable[..., bool] | None
 
@@ -63,11 +63,16 @@ def find_extension(
     if not np.isnan(known).any() or np.nanmin(known) < -noise:
         return None
     scale = float(np.nanmax(known) - np.nanmin(known)) or 1.0
-    solved = _solve((known - known[0]) / scale, -known[0] / scale, monotone, noise / scale)
-    if solved is None:
-        return None
-    values = np.where(np.isnan(known), known[0] + scale * solved, known)
-    return Extension(f.options, values, 2 * (noise + _LP_TOLERANCE * scale))
+    # HiGHS may rule out a solution that meets its rows exactly, so "none" is believed only when
+    # the rows have been given room far beyond its tolerance.
+    for room in (noise, noise + _CLEAR_MARGIN * scale):
+        solved = _solve(
+            (known - known[0]) / scale, -(known[0] + room) / scale, monotone, room / scale
+        )
+        if solved is not None:
+            values = np.where(np.isnan(known), known[0] + scale * solved, known)
+            return Extension(f.options, values, 2 * (room + _LP_TOLERANCE * scale))
+    return None
 
 
 def _known_values(
