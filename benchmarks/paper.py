@@ -118,7 +118,10 @@ def true_information(covariance):
 def percents(objectives, method, budgets):
     """By model and budget, the share of the value with every feature on its own target's side."""
     found = [
-        [bisub.maximize(f, bisub.AtMost(k), method=method).value for k in budgets]
+        [
+            bisub.maximize(f, bisub.AtMost(k), method=method, as_published=True).value
+            for k in budgets
+        ]
         for f in objectives
     ]
     return 100 * np.array(found) / [[f(range(10), range(10, 20))] for f in objectives]
