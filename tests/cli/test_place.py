@@ -2,6 +2,7 @@ import csv
 import json
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -140,7 +141,7 @@ def test_the_first_format_of_saved_plan_still_opens(bisub):
     Path("old.json").write_text(json.dumps({"version": 1, "sensors": [sensor]}))
     Path("typed.csv").write_text("Survey\n\nType;X;Y;Existing\ndome;3;3,5;Yes\n")
     old, typed = (bisub(f"{JOB} --keep {name} --json")[1] for name in ("old.json", "typed.csv"))
-    assert old == typed
+    assert old == typed | {"notes": []}
     assert (old["cost"], len(old["sensors"])) == (0, 1)
     assert 0.5 < old["coverage"] < 0.6
 
@@ -255,3 +256,37 @@ def test_the_demo_shows_that_a_mix_is_best(bisub):
     assert plans["mixed"]["coverage"] > plans["small only"]["upper_bound"]
     assert plans["mixed"]["coverage"] > plans["large only"]["upper_bound"]
     assert Image.open("demo.png").width > 1000
+
+
+def test_an_empty_plan_replaces_no_file(bisub):
+    Path("old.csv").write_text("earlier work")
+    status, text = bisub(f"{JOB} --budget 50 --out old.csv")
+    assert (status, Path("old.csv").read_text()) == (1, "earlier work")
+    assert "No sensor fits" in text
+
+
+def test_an_interrupted_plan_goes_beside_the_earlier_file(bisub, monkeypatch):
+    def interrupt(progress):
+        if progress.stage == "dual bound":
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("bisub.cli.place.working", lambda _: nullcontext(interrupt))
+    Path("old.csv").write_text("earlier work")
+    assert bisub(f"{JOB} --budget 500 --out old.csv")[0] == 130
+    assert Path("old.csv").read_text() == "earlier work"
+    assert "dome" in Path("old.interrupted.csv").read_text()
+
+
+def test_a_time_limit_that_reading_uses_up_still_gives_a_plan(bisub):
+    status, result = bisub(f"{JOB} --coverage 0.9 --time-limit 0 --json --out a.html --out a.png")
+    assert (status, result["status"]) == (0, "time limit")
+    assert result["recount"] >= 0.9
+
+
+def test_a_line_left_out_of_a_table_of_sensors_is_named(bisub, project):
+    Path("job/kept.csv").write_text("Survey of May\n\ntype,x,y,floor\npir,3,3,ground\n")
+    project.write_text(f'keep_from = "kept.csv"\n{PROJECT}')
+    (note,) = bisub(f"place {project} --json")[1]["notes"]
+    assert 1 in note["lines"]
+    Path("kept.csv").write_text("Survey of May\n\ntype,x,y\npir,3,3\n")
+    assert note["message"] in bisub(f"{JOB} --keep kept.csv")[1]

@@ -40,7 +40,7 @@ class Case:
         if "glass" in features:
             self._add_glass()
         self.priority = self._zone("priority", "priority", 1.0, self.rng.choice([0, 2.5]))
-        self.needed = self._zone("twice", "seen_by", 1, 2)
+        self.needed = self._zone("twice", "seen_by", 1, 2 + seed % 2)
         self.mountable = self._zone("no_mount", "mount", True, False)
         self.types = {sensor.name: sensor for sensor in self._types()}
         self.fixed = []
@@ -160,7 +160,7 @@ def test_plans_are_feasible_and_bounds_hold(seed, features):
         case.check(plan)
         assert plan.cost <= committed + 7
         assert plan.coverage <= best + 1e-12 <= plan.upper_bound + 2e-12
-        if method == "auto" and "twice" not in features:
+        if method == "auto":
             assert plan.coverage == pytest.approx(best)
 
     target = 0.9 * best
@@ -168,4 +168,4 @@ def test_plans_are_feasible_and_bounds_hold(seed, features):
     plan = case.place(coverage=target)
     case.check(plan)
     assert plan.coverage >= target
-    assert plan.lower_bound <= least <= plan.cost
+    assert plan.lower_bound <= least == plan.cost

@@ -6,10 +6,10 @@ import pytest
 from sight import as_if_read, drawn, in_sight, seen_by
 
 import bisub
+from bisub.core import memory
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
 from bisub.placement.demo_building import demo_building
 from bisub.placement.jobs.job import Job
-from bisub.placement.solving import model
 from bisub.placement.solving.model import Model
 
 ROOMS = FloorPlan(drawn(".....#..... .....#..... ........... .....#..... .....#....."), cell=0.5)
@@ -275,7 +275,7 @@ def test_an_existing_sensor_on_a_wall_looks_from_the_floor_beside_it():
 
 
 def test_a_problem_too_large_for_memory_names_the_remedy(monkeypatch):
-    monkeypatch.setattr(model, "_memory", lambda: 1e9)
+    monkeypatch.setattr(memory, "free_memory", lambda: 5e8)
     with pytest.raises(bisub.InputError, match="raise --site-spacing"):
         place(FloorPlan(np.ones((1000, 1000), dtype=bool)), Sensor("s", range=100), budget=5)
 

@@ -4,18 +4,21 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
+from bisub.cli.saving import saved
 from bisub.cli.specs import sensors_of, share_of, zone_of
-from bisub.cli.table_flags import Decimal, Encoding, Sheet
+from bisub.cli.table_flags import AllRows, Decimal, Encoding, HeaderLine, Sheet
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 from bisub.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
+    from bisub.files.notes import Note
     from bisub.placement import Project
 
 
@@ -88,6 +91,8 @@ def place(
     encoding: Encoding = None,
     decimal: Decimal = None,
     sheet: Sheet = None,
+    header_line: HeaderLine = None,
+    all_rows: AllRows = False,
     out: Out = None,
     as_json: AsJson = False,
     method: Method = "auto",
@@ -102,6 +107,7 @@ def place(
     Writes a report (HTML), a picture (PNG, SVG, PDF), a CAD layer (DXF), CSV, XLSX and JSON.
     """
     from bisub import placement
+    from bisub.core.runtime import limits, overtime
     from bisub.files.outputs import check_outputs
     from bisub.placement.writers.exports import WRITERS, document
 
@@ -116,38 +122,44 @@ def place(
     given |= _given(method=method, gap=gap, time_limit=time_limit, threads=threads)
     reading = _given(scale=scale, width=width, between=between, style=style)
     reading |= _given(units=units, layers=layers or None, page=page)
-    with working("Planning") as progress:
-        project = _project(plan, reading, bool(types))
+    table = _given(encoding=encoding, decimal=decimal, sheet=sheet, header_line=header_line)
+    table["all_rows"] = all_rows
+    with working("Planning") as progress, limits(threads, time_limit):
+        with overtime():  # Reading counts against the limit, but half a plan would be of no use.
+            project = _project(plan, reading, bool(types), table)
         files = project.files + [Path(zone.mask) for zone in zones if zone.mask]
         fixed = []
+        notes: list[Note] = []
         for path, to_buy in [(existing, False), (keep, True)]:
             if path:
                 files.append(path)
-                table = _given(encoding=encoding, decimal=decimal, sheet=sheet)
-                fixed += placement.read_sensors(path, to_buy=to_buy, **table)
+                fixed += placement.read_sensors(path, to_buy=to_buy, on_note=notes.append, **table)
         check_outputs(out, WRITERS, files)
-        best = project.adding(types, zones, fixed).place(progress=progress, **given)
+        best = project.adding(types, zones, fixed, notes).place(progress=progress, **given)
         if any(path.suffix.lower() == ".html" for path in out):
             best.curve(progress=progress)
-        with _finishing():
-            text = json.dumps(document(best), indent=2) if as_json else str(best)
-            best.save(*out)
-    print(text)
-    if out and not as_json:
-        print(f"Wrote {', '.join(map(str, out))}")
+    writers = {suffix: partial(write, best) for suffix, write in WRITERS.items()}
+    # Nothing is the right answer to a target of 0.
+    empty = not best.sensors and best.target != 0
+    with _finishing(), saved(out, writers, status=best.selection.status, empty=empty) as written:
+        print(json.dumps(document(best), indent=2) if as_json else best)
+        if written and not as_json:
+            print(f"Wrote {', '.join(map(str, written))}")
 
 
 def _given(**flags: Any) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
 
-def _project(path: Path, reading: dict[str, Any], has_sensors: bool) -> "Project":
+def _project(
+    path: Path, reading: dict[str, Any], has_sensors: bool, table: dict[str, Any]
+) -> "Project":
     from bisub.placement import FloorPlan, Project
 
     if path.suffix.lower() == ".toml":
         if reading:
             raise InputError(f"with a project file, give {next(iter(reading))} under [[floor]]")
-        return Project.read(path)
+        return Project.read(path, **table)
     if not has_sensors:
         raise InputError("give at least one --sensor, such as --sensor dome:range=8,cost=300")
     plan = FloorPlan.read(path, **reading)

@@ -62,7 +62,7 @@ def _table(flag: str, spec: str) -> dict[str, Any]:
 def _built(kind: type[T], flag: str, spec: str, table: dict[str, Any]) -> T:
     from bisub.placement.validation import validated
 
-    keys = [field.name for field in fields(kind)]
+    keys = [field.name for field in fields(kind) if not field.name.startswith("_")]
     for key in table:
         if key not in keys:
             raise InputError(f"{flag} {spec!r}: unknown key {key!r}; use {', '.join(keys[1:])}")

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from bisub.core.arrays import real_number
 from bisub.core.errors import InputError
-from bisub.core.runtime import limits
+from bisub.core.runtime import OutOfTime, limits, time_left
 from bisub.core.selection import Status
 from bisub.placement.jobs.job import Job, Plans
 from bisub.placement.jobs.regions import Correction, Zone
 from bisub.placement.jobs.sensor import Existing, Sensor
 from bisub.placement.result import Placement
-from bisub.placement.solving.half_marks import STOPPED
+from bisub.placement.solving.least_cost import missed
 from bisub.placement.solving.model import TooLarge
-from bisub.placement.solving.refinement import refined_plans
-from bisub.placement.solving.search import OutOfReach
+from bisub.placement.solving.pacing import recount_seconds
+from bisub.placement.solving.refinement import Refinement
+from bisub.placement.solving.search import STOPPED
 from bisub.solvers.methods import solver_named
 from bisub.solvers.request import Reporter, checked_settings
 
@@ -50,44 +51,56 @@ def place(
         site_spacing: Metres between the places where a sensor may go. By default, every cell of a
             plan made from an array, and for a file a step that suits the ranges and the rooms.
         sample_spacing: The same for the points at which coverage is counted.
+        time_limit: Seconds for the whole call. A job that is too large for them gets fewer sites.
 
     Raises:
-        Unreachable: No plan reaches `coverage`. Its `plan` came closest.
+        Unreachable: No plan was found that reaches `coverage`. Its `plan` came closest, and
+            `proved` says whether none exists on these sites.
     """
     progress = checked_settings(gap, effort, seed, progress).progress
     solver_named(method)  # Refused now, not after the lines of sight.
-    job = Job(
-        plan,
-        sensors,
-        zones=zones,
-        corrections=corrections,
-        existing=existing,
-        min_spacing=min_spacing,
-        site_spacing=site_spacing,
-        sample_spacing=sample_spacing,
-    )
-    scoring = budget is None and coverage is None and bool(job.existing)
-    if scoring:
-        job.for_sale, budget = [], job.committed
-    budget, coverage = _checked_goal(budget, coverage, job.committed)
     settings = {"method": method, "gap": gap, "seed": seed}
     settings |= {"threads": threads, "time_limit": time_limit, "effort": effort}
+    with limits(threads, time_limit):
+        job = Job(
+            plan,
+            sensors,
+            zones=zones,
+            corrections=corrections,
+            existing=existing,
+            min_spacing=min_spacing,
+            site_spacing=site_spacing,
+            sample_spacing=sample_spacing,
+        )
+        scoring = budget is None and coverage is None and bool(job.existing)
+        if scoring:
+            job.for_sale, budget = [], job.committed
+        budget, coverage = _checked_goal(budget, coverage, job.committed)
+        with limits(time_limit=max(time_left() - recount_seconds(job), 0)):
+            best = _last_plan(Refinement(job, budget, coverage, settings, progress))
+        if budget is None and not best.reaches(coverage) and best.selection.status not in STOPPED:
+            raise missed(best, coverage)
+    return replace(best, upper_bound=None, budget=None) if scoring else best
+
+
+def _last_plan(refinement: Refinement) -> Placement:
+    """The plan in the most detail, unless its search was cut short and an earlier one is better."""
     best = None
     try:
-        with limits(threads, time_limit):
-            for found in refined_plans(job, budget, coverage, settings, progress):
-                best = found
-    except KeyboardInterrupt:
+        for found in refinement.plans():
+            if best is not None and (status := found.selection.status) in STOPPED:
+                found = max(found, best, key=lambda p: p.merit(p.target)).with_status(status)
+            best = found
+    except (KeyboardInterrupt, OutOfTime) as stop:
         if best is None:
             raise
-        best = replace(best, selection=replace(best.selection, status=Status.INTERRUPTED))
+        timed_out = isinstance(stop, OutOfTime)
+        best = best.with_status(Status.TIME_LIMIT if timed_out else Status.INTERRUPTED)
     except TooLarge:  # For more sample points. The recount says how far off the plan's are.
         if best is None:
             raise
     assert best is not None
-    if budget is None and best.assured < coverage and best.selection.status not in STOPPED:
-        raise OutOfReach(coverage, best)
-    return replace(best, upper_bound=None, budget=None) if scoring else best
+    return best
 
 
 def _checked_goal(

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,9 +13,11 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.core.runtime import overtime
-from bisub.core.selection import Selection, relative_gap
+from bisub.core.selection import Selection, Status, relative_gap
+from bisub.files.notes import Note
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.visibility import Targets, Viewpoints
+from bisub.placement.jobs.checks import settle
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.sensor import PlacedSensor, Sensor, total_cost
 from bisub.placement.solving.model import Model
@@ -115,6 +118,8 @@ class Placement:
     target: float | None
     selection: Selection = field(repr=False)
     search: "Search" = field(repr=False)
+    notes: tuple[Note, ...] = field(default=(), repr=False)
+    """What was left out or changed in reading a project's tables of sensors."""
     _curves: dict[int, list["Placement"]] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -130,6 +135,13 @@ class Placement:
     @property
     def gap(self) -> float | None:
         return None if self.upper_bound is None else relative_gap(self.coverage, self.upper_bound)
+
+    @property
+    def cost_gap(self) -> float | None:
+        """For a target that is reached: the most of its cost that another plan could save."""
+        if self.target is None or self.lower_bound is None or not self.reaches(self.target):
+            return None
+        return round(1 - self.lower_bound / self.cost, 12) if self.cost else 0.0
 
     @property
     def types(self) -> dict[str, Sensor]:
@@ -162,6 +174,21 @@ class Placement:
     def assured(self) -> float:
         """The lower of `coverage` and `recount`."""
         return min(self.coverage, self.recount)
+
+    def reaches(self, target: float) -> bool:
+        """Whether it covers this share, both at the sample points and on every cell."""
+        return self.coverage >= target and self.recount >= target
+
+    def merit(self, target: float | None) -> tuple[bool, float, float]:
+        """Greater for the better plan: the cheaper to reach `target`, or else the fuller."""
+        if target is not None and self.reaches(target):
+            return True, -self.cost, self.assured
+        return False, self.assured, -self.cost
+
+    def with_status(self, status: Status) -> "Placement":
+        twin = copy(self)  # Unlike `replace`, this keeps the recount.
+        settle(twin, selection=replace(self.selection, status=status), _curves={})
+        return twin
 
     @property
     def zones(self) -> list[ZoneCoverage]:

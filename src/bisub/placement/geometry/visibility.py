@@ -9,6 +9,7 @@ that is seen, however many cells that has.
 import math
 import threading
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ class Sight:
         corners = np.arange(0, columns, 1 << _STRIP)[:, None] + np.arange(rows) * (columns + 1)
         self._index = np.searchsorted(self._stretches[:, 1], corners, side="right")
 
-    @property
+    @cached_property
     def typical_stretch(self) -> float:
         """The mean length of a clear stretch, in cells, which is about the width of a room."""
         return float(np.diff(self._stretches[:-1]).mean())

@@ -8,15 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools, Floats, Ints
-from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.cones import Cone
 from bisub.placement.geometry.visibility import Sight
-from bisub.placement.jobs.checks import Point
 from bisub.placement.jobs.regions import Correction, Zone
 from bisub.placement.jobs.sensor import Sensor
-
-_SNAP = 0.5  # Metres. A point on a wall means the floor beside it.
 
 
 class Floor:
@@ -54,6 +50,14 @@ class Floor:
         return np.asarray(self.plan.floor & (self.priority > 0))
 
     @cached_property
+    def n_cells(self) -> int:
+        return int(np.count_nonzero(self.plan.floor))
+
+    @cached_property
+    def n_wanted(self) -> int:
+        return int(np.count_nonzero(self.wanted))
+
+    @cached_property
     def total(self) -> float:
         """The floor's square metres, times their priority."""
         return self.worth(self.plan.floor)
@@ -80,17 +84,3 @@ class Floor:
         return Cone(
             sensor.range / cell, sensor.min_range / cell, sensor.fov, heading - self.plan.yaw
         )
-
-    def cell_at(self, point: Point, what: object) -> tuple[int, int]:
-        """The floor cell that holds a point, or else the nearest one."""
-        plan = self.plan
-        row, col = (float(np.clip(axis, -1e9, 1e9)) for axis in plan.to_grid(*point))
-        reach = max(_SNAP / plan.cell, 0.75)
-        top, left = max(int(row - reach), 0), max(int(col - reach), 0)
-        bottom, right = max(int(row + reach) + 1, 0), max(int(col + reach) + 1, 0)
-        rows, cols = np.nonzero(plan.floor[top:bottom, left:right])
-        distance = np.hypot(rows + top - row, cols + left - col)
-        if distance.min(initial=np.inf) > reach:
-            raise InputError(f"{what} is not on the floor; `bisub inspect` shows the coordinates")
-        nearest = distance.argmin()
-        return int(rows[nearest] + top), int(cols[nearest] + left)

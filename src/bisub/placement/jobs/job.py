@@ -86,13 +86,18 @@ class Job:
         return tuple(distinct)
 
     def _same(self, a: Existing, b: Existing) -> bool:
-        turn = math.remainder((a.heading or 0) - (b.heading or 0), 360)
+        first, second = self.facing(a), self.facing(b)
+        turn = 0 if first is None or second is None else math.remainder(first - second, 360)
         return (
             a.type == b.type
             and math.dist((a.x, a.y), (b.x, b.y)) < _SAME_PLACE
             and (a.floor == b.floor or None in (a.floor, b.floor))
-            and (abs(turn) < _SAME_HEADING or self.types[a.type].fov == 360)
+            and abs(turn) < _SAME_HEADING
         )
+
+    def facing(self, sensor: Existing) -> float | None:
+        """Its heading. Saved plans give 0 for a sensor that sees all round and has none."""
+        return sensor.heading if self.types[sensor.type].fov < 360 else sensor.heading or None
 
     def existing_on(self, floor: Floor) -> list[Existing]:
         return [sensor for sensor in self.existing if sensor.floor in (None, floor.name)]

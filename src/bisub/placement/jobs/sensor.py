@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal, get_args
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, get_args
 
 from bisub.core.arrays import real_number
 from bisub.core.errors import InputError, unknown
@@ -50,8 +50,15 @@ class Sensor:
     mount: Mount = "anywhere"
     points: Sequence[Point] | Mapping[str, Sequence[Point]] = ()
     most: int | None = None
+    _derived: Any = field(default=(), repr=False, compare=False)
+    """Each field that was worked out from others: its name, what was given, and the result."""
 
     def __post_init__(self) -> None:
+        # A changed copy is handed the results. It starts again from what was given.
+        for name, given, result in self._derived:
+            if getattr(self, name) == result:
+                settle(self, **{name: given})
+        settle(self, _derived=())
         of = f"of sensor {checked_name(self.name, 'a sensor')!r}"
         settle(
             self,
@@ -64,26 +71,33 @@ class Sensor:
         )
         if self.fov > 360:
             raise InputError(f"fov {of} must be at most 360")
-        settle(self, range=self._checked_range(of))
+        if self.range is not None:
+            settle(self, range=positive(self.range, f"range {of}"))
+        self._derive("range", self._effective_range(of))
         if self.min_range >= self.range:
             raise InputError(f"min_range {of} must be below its range, {self.range:g} m")
         if self.mount not in get_args(Mount):
             raise unknown("mount", self.mount, get_args(Mount))
         if self.points and self.mount == "anywhere":
-            settle(self, mount="points")
+            self._derive("mount", "points")
         if bool(self.points) != (self.mount == "points"):
             raise InputError(f"points {of} must be given with mount 'points', and only with it")
 
-    def _checked_range(self, of: str) -> float:
-        limits = [] if self.range is None else [positive(self.range, f"range {of}")]
+    def _derive(self, name: str, result: object) -> None:
+        if result != (given := getattr(self, name)):
+            settle(self, _derived=(*self._derived, (name, given, result)), **{name: result})
+
+    def _effective_range(self, of: str) -> float:
+        limits = [] if self.range is None else [self.range]
         if (self.resolution is None) != (self.density is None):
             raise InputError(f"resolution and density {of} must be given together")
         if self.resolution is not None:
             pixels = counted(self.resolution, f"resolution {of}", least=1)
             settle(self, resolution=pixels, density=positive(self.density, f"density {of}"))
-            angle = math.radians(self.fov)
-            # A fisheye or panoramic lens spreads its pixels along an arc.
-            width_at_1m = 2 * math.tan(angle / 2) if self.fov <= _WIDEST_FLAT_LENS else angle
+            # A fisheye or panoramic lens spreads its pixels along an arc. It is never taken
+            # to reach further than the widest flat lens does.
+            flat = 2 * math.tan(math.radians(min(self.fov, _WIDEST_FLAT_LENS)) / 2)
+            width_at_1m = max(flat, math.radians(self.fov))
             limits.append(pixels / (self.density or 1) / width_at_1m)
         if not limits:
             raise InputError(f"give the range {of} in metres, or its resolution and density")
@@ -134,7 +148,7 @@ class Existing:
 
 @dataclass(frozen=True)
 class PlacedSensor:
-    """One sensor of a plan. `row` and `col` are its cell; `heading` is 0 if it sees all round."""
+    """One sensor of a plan. `row` and `col` are its cell; `heading` is 0 if it has none."""
 
     number: int
     """Its place in the plan, from 1."""

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from bisub.core.errors import InputError
+from bisub.files.notes import Note
 from bisub.files.tables import read_text
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.jobs.regions import Correction, Zone
@@ -57,8 +58,10 @@ class _Document(BaseModel):
     existing: list[Existing] = []
 
 
-def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
-    """The arguments for `place`, and every file that they come from."""
+def read_project(
+    path: Path, **table_options: Any
+) -> tuple[dict[str, Any], list[Path], tuple[Note, ...]]:
+    """The arguments for `place`, every file that they come from, and the notes on its tables."""
     text = read_text(path, None)
     try:
         data = tomllib.loads(text)
@@ -69,6 +72,7 @@ def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
     for key in ("floor", "sensor", "zone", "correction", "existing"):
         if isinstance(data.get(key), dict):  # [floor] was written for [[floor]].
             data[key] = [data[key]]
+    _refuse_private_keys(data, path)
     document = validated(_Document, data, path)
     _refuse_booleans(data, path)
     if document.budget is not None and document.coverage is not None:
@@ -78,14 +82,25 @@ def read_project(path: Path) -> tuple[dict[str, Any], list[Path]]:
     files = [path, *(file for plan in plans.values() for file in plan.files)]
     files += [zone.mask for zone in zones if zone.mask]
     existing = document.existing
+    notes: list[Note] = []
     for listed, to_buy in [(document.existing_from, False), (document.keep_from, True)]:
         if listed:
             files.append(path.parent / listed)
-            existing += read_sensors(files[-1], to_buy=to_buy)
+            existing += read_sensors(
+                files[-1], to_buy=to_buy, on_note=notes.append, **table_options
+            )
     plain = {"budget", "coverage", "min_spacing", "site_spacing", "sample_spacing"}
     parts: dict[str, Any] = {"plan": plans, "sensors": document.sensor, "zones": zones}
     parts |= {"corrections": document.correction, "existing": existing}
-    return document.model_dump(include=plain) | parts, files
+    return document.model_dump(include=plain) | parts, files, tuple(notes)
+
+
+def _refuse_private_keys(data: dict[str, Any], path: Path) -> None:
+    """Pydantic would fill in the field in which a `Sensor` remembers what it worked out."""
+    tables = data.get("sensor")
+    for number, table in enumerate(tables if isinstance(tables, list) else [], 1):
+        if isinstance(table, dict) and "_derived" in table:
+            raise InputError(f"{path}: sensor[{number}]._derived: unknown key")
 
 
 def _refuse_booleans(data: dict[str, Any], path: Path) -> None:

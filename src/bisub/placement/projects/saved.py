@@ -2,6 +2,9 @@
 
 import json
 import math
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from bisub.core.errors import InputError
+from bisub.files.notes import Note
+from bisub.files.table import Table
 from bisub.files.tables import read_table, read_text
 from bisub.placement.jobs.sensor import Existing
 from bisub.placement.validation import check_version, validated
@@ -32,19 +37,31 @@ class _Plan(BaseModel):
 
 
 def read_sensors(
-    path: str | PathLike[str], *, to_buy: bool = False, **table_options: Any
+    path: str | PathLike[str],
+    *,
+    to_buy: bool = False,
+    on_note: Callable[[Note], object] | None = None,
+    **table_options: Any,
 ) -> list[Existing]:
     """The sensors in a JSON plan or a table, for the `existing` argument of `place`.
 
     Args:
         to_buy: Those that the file does not mark as existing cost their price.
-        table_options: `encoding`, `decimal` or `sheet`, where a table leaves them open.
+        on_note: Is told of each line of a table that is left out. By default that is a warning.
+        table_options: `encoding`, `decimal`, `sheet`, `header_line` or `all_rows`.
     """
     path = Path(path)
     if path.suffix.lower() == ".json":
         sensors = _from_json(path, table_options.get("encoding"))
     else:
-        sensors = _from_table(path, table_options)
+        table = read_table(path, **table_options)
+        sensors = _from_table(table, path)
+        for note in table.notes:
+            named = replace(note, message=f"{path.name}: {note.message}")
+            if on_note:
+                on_note(named)
+            else:
+                warnings.warn(named.message, stacklevel=2)
     return [
         Existing(s.type, s.x, s.y, s.heading, floor=s.floor, to_buy=to_buy and not s.existing)
         for s in sensors
@@ -62,8 +79,7 @@ def _from_json(path: Path, encoding: str | None) -> list[_Sensor]:
     return validated(_Plan, document, path).sensors
 
 
-def _from_table(path: Path, options: dict[str, Any]) -> list[_Sensor]:
-    table = read_table(path, **options)
+def _from_table(table: Table, path: Path) -> list[_Sensor]:
     kind = table.find("type", "sensor")
     x, y, heading = table.find("x", "x (m)"), table.find("y", "y (m)"), table.find("heading")
     if not (kind and x and y):

@@ -1,27 +1,30 @@
 """A job as the solvers see it: options, weights and constraints."""
 
 import math
-import os
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from bisub.core.arrays import Ints
+from bisub.core.arrays import Floats, Ints
 from bisub.core.constraints import AtMost, Constraint
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.core.options import Options
-from bisub.core.selection import Progress, Selection
+from bisub.core.runtime import overtime
+from bisub.core.selection import Progress, Selection, Status
 from bisub.objectives.covering.coverage import Coverage
 from bisub.objectives.covering.runs import Runs
 from bisub.placement.jobs.job import Job
 from bisub.placement.jobs.sensor import Existing, PlacedSensor
-from bisub.placement.solving.samples import Detail
+from bisub.placement.solving.samples import Detail, steps_for
 from bisub.placement.solving.spacing import Spacing
 from bisub.placement.solving.survey import Survey
 
 _BYTES_AN_OPTION = 400
-_BYTES_A_RUN = 20
+_BYTES_A_RUN = 24
+_BYTES_A_CELL, _BYTES_A_SAMPLE = 32, 160
 
 
 class TooLarge(InputError):
@@ -38,9 +41,10 @@ class Model:
         detail: Detail | None = None,
     ) -> None:
         self.job, self.detail = job, detail or Detail()
+        _check_grids(job, self.detail)
         self.surveys = surveys = [Survey(floor, job, self.detail) for floor in job.floors]
         _check_sites(job, surveys)
-        _check_memory(surveys)
+        _check_views(surveys)
         self._first_item = np.cumsum([0, *(len(s.offers.views.row) for s in surveys)])
         self._first_option = np.cumsum([0, *(len(s.offers.type) for s in surveys)])
         starts = list(zip(surveys, self._first_item.tolist(), strict=False))
@@ -75,14 +79,82 @@ class Model:
             if progress:
                 progress(Progress(f"lines of sight, {share:.0%}"))
 
-        self.objective = Coverage.from_runs(
-            options,
-            _joined([survey.runs(show) for survey in surveys]),
-            np.concatenate([survey.samples.weight for survey in surveys]),
-            np.concatenate([survey.samples.seen_by for survey in surveys]),
-        )
+        runs = _joined([survey.runs(show) for survey in surveys])
+        weights = np.concatenate([survey.samples.weight for survey in surveys])
+        seen_by = np.concatenate([survey.samples.seen_by for survey in surveys])
+        self.is_multi_coverage = bool((seen_by > 1).any() and job.for_sale)
+        """Whether new sensors must team up. `objective` then overrates a plan that has too few."""
+        if self.is_multi_coverage:  # No share is earned of what can never be finished.
+            weights = weights * (self._most_depth(runs) >= seen_by)
+        self.objective = Coverage.from_runs(options, runs, weights, seen_by)
         self.total = math.fsum(floor.total for floor in job.floors)
         """The value of covering everything."""
+
+    @cached_property
+    def prices(self) -> Floats:
+        """The cost of each option."""
+        return self.objective.options.amounts(self.cost, "cost")
+
+    @cached_property
+    def kept_options(self) -> Ints:
+        return np.searchsorted(self.objective.options.item, self.keep)
+
+    @cached_property
+    def spendable(self) -> float:
+        """No plan costs more."""
+        n_items = self.objective.options.n_items
+        return self.job.committed + math.fsum(
+            kind.cost * min(kind.most or n_items, n_items) for kind in self.job.for_sale
+        )
+
+    @cached_property
+    def coverable(self) -> float:
+        """No plan covers a greater share, because too few sensors could see the rest."""
+        objective = self.objective
+        enough = self._most_depth(objective.runs) >= objective.times
+        return self.share(math.fsum(objective.weights[enough]))
+
+    def _most_depth(self, runs: Runs) -> Floats:
+        """For each sample point, no plan has more sensors that see it."""
+        n_new = sum(math.inf if kind.most is None else kind.most for kind in self.job.for_sale)
+        most = min(n_new + len(self.keep), self._first_item[-1])
+        return np.minimum(runs.depth(np.arange(len(runs.start) - 1)), most)
+
+    def positions(self) -> Floats:
+        """Two coordinates in metres for each site, with the floors laid far apart in a row."""
+        pitch = 3 * max(max(survey.floor.plan.size) for survey in self.surveys)
+        floors = []
+        for number, survey in enumerate(self.surveys):
+            views, cell = survey.offers.views, survey.floor.plan.cell
+            floors.append(np.column_stack([views.row * cell, views.col * cell + number * pitch]))
+        return np.concatenate(floors).astype(float)
+
+    def selection_of(self, chosen: Ints, source: Selection, status: Status) -> Selection:
+        """Other options in the place of those of `source`, whose bounds must hold for them too.
+
+        Kept sensors come first. The rest follow by importance, unless there is no time to sort.
+        """
+        oracle, options = self.objective.oracle(), self.objective.options
+        picks = np.concatenate([self.kept_options, chosen[~np.isin(chosen, self.kept_options)]])
+        values = [0.0]
+        for turn in range(len(picks)):
+            if turn >= len(self.keep) and status not in (Status.TIME_LIMIT, Status.INTERRUPTED):
+                with overtime():
+                    best = turn + int(oracle.gains(picks[turn:]).argmax())
+                picks[[turn, best]] = picks[[best, turn]]
+            oracle.add(int(picks[turn]))
+            values.append(oracle.value)
+        return replace(
+            source,
+            items=options.item[picks],
+            types=np.array(options.types, object)[options.type[picks]],
+            gains=np.diff(values),
+            value=self.objective.evaluate(picks),
+            cost=math.fsum(self.prices[picks]),
+            guarantee=None,
+            status=status,
+            options=picks,
+        )
 
     def covered(self, chosen: Ints) -> tuple[float, float]:
         """The area of the sample points that enough sensors see, and their share of `total`."""
@@ -150,24 +222,30 @@ def _check_sites(job: Job, surveys: list[Survey]) -> None:
         raise InputError("no sensor has anywhere to go; check `mount`, `most` and the zones")
 
 
-def _check_memory(surveys: list[Survey]) -> None:
+def _check_grids(job: Job, detail: Detail) -> None:
+    cells = sum(floor.plan.floor.size for floor in job.floors)
+    samples = sum(
+        floor.n_wanted / steps_for(floor, job, detail).sample ** 2 for floor in job.floors
+    )
+    _require(
+        cells * _BYTES_A_CELL + samples * _BYTES_A_SAMPLE,
+        f"counting coverage at {samples:,.0f} points of {cells:,} cells",
+        "raise --sample-spacing (sample_spacing), or use a plan with larger cells",
+    )
+
+
+def _check_views(surveys: list[Survey]) -> None:
     n_options, n_runs = np.sum([survey.size() for survey in surveys], axis=0)
-    needed, limit = n_options * _BYTES_AN_OPTION + n_runs * _BYTES_A_RUN, _memory() / 2
-    if needed > limit:
-        metres = max(max(survey.site_spacings) for survey in surveys)
-        raise TooLarge(
-            f"{n_options:,.0f} possible sensors would need about {needed / 1e9:.1f} GB, over half "
-            f"of this machine's memory; raise --site-spacing (site_spacing) from {metres:.3g} "
-            f"to {2 * metres * math.sqrt(needed / limit):.2g} m"
-        )
+    metres = max(max(survey.site_spacings) for survey in surveys)
+    _require(
+        n_options * _BYTES_AN_OPTION + n_runs * _BYTES_A_RUN,
+        f"choosing among {n_options:,.0f} possible sensors",
+        f"raise --site-spacing (site_spacing) from {metres:.3g} m: twice that needs a quarter",
+    )
 
 
-def _memory() -> float:
-    """The bytes that the machine has, or that its container may use."""
-    if not hasattr(os, "sysconf"):  # Windows.
-        return 16e9
-    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+def _require(n_bytes: float, job: str, remedy: str) -> None:
     try:
-        return min(installed, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    except (OSError, ValueError):
-        return installed
+        require_memory(n_bytes, job, remedy)
+    except InputError as error:
+        raise TooLarge(str(error)) from None

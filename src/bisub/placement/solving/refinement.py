@@ -1,64 +1,104 @@
 """A search fits its plan to the sample points. A recount shows where more of them are needed."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from bisub.core.arrays import Bools
-from bisub.core.runtime import overtime
-from bisub.core.selection import Progress
+from bisub.core.kernel import clock
+from bisub.core.runtime import OutOfTime, limits, overtime, time_left
+from bisub.core.selection import Progress, Status
 from bisub.placement.jobs.job import Job
 from bisub.placement.result import Placement
-from bisub.placement.solving.half_marks import STOPPED
-from bisub.placement.solving.model import Model
+from bisub.placement.solving.least_cost import LeastCostSearch
+from bisub.placement.solving.model import Model, TooLarge
+from bisub.placement.solving.pacing import finest_within, seconds_for
 from bisub.placement.solving.samples import Detail
-from bisub.placement.solving.search import Search
+from bisub.placement.solving.search import STOPPED, Search
 
 _RECOUNT_TOLERANCE = 0.01
 _USUAL_SAMPLES = 25_000
 _FRESH_TRIES = 2
+_FIRST_SHARE, _SECOND_SHARE = 0.2, 0.5
+"""Of the time left, for lines of sight: before this machine's speed is known, and after."""
+_LEAST_SECONDS = 0.05
 
 
-def refined_plans(
-    job: Job,
-    budget: float | None,
-    target: float,
-    settings: dict[str, Any],
-    progress: Callable[[Progress], object] | None,
-) -> Iterator[Placement]:
-    """Plans on more and more sample points, until one stands up to a recount on every cell."""
+@dataclass(frozen=True, eq=False)
+class Refinement:
+    """The searches for one job and its goal, which is a `budget` or else a `target`."""
 
-    def search_at(detail: Detail) -> Search:
+    job: Job
+    budget: float | None
+    target: float
+    settings: dict[str, Any]
+    progress: Callable[[Progress], object] | None
+
+    def plans(self) -> Iterator[Placement]:
+        """Plans in more and more detail, until one stands up to a recount on every cell.
+
+        After the first plan, it may raise `OutOfTime` or `TooLarge`.
+        """
+        began = clock()
+        detail = finest_within(self.job, max(_FIRST_SHARE * time_left(), _LEAST_SECONDS))
         with overtime():  # Without the lines of sight there would be no plan at all.
-            model = Model(job, progress, detail)
+            search = self._search_at(detail)
+        if detail.coarseness > 1:
+            with limits(time_limit=0):
+                plan = self._solved(search)
+            yield plan
+            slowness = (clock() - began) / seconds_for(self.job, detail)
+            search = self._finer(search, _SECOND_SHARE * time_left() / slowness)
+        plan = self._solved(search)
+        if search.model.detail.coarseness > 1 and plan.selection.status not in STOPPED:
+            plan = plan.with_status(Status.TIME_LIMIT)
+        yield plan
+        if self.budget is not None:
+            plan = search.economised(plan, self.budget, self.progress)
+            yield plan
+        yield from self._recounted(plan)
+
+    def _finer(self, search: Search, seconds: float) -> Search:
+        detail = finest_within(self.job, seconds)
+        if detail.coarseness >= search.model.detail.coarseness:
+            return search
+        try:
+            with limits(time_limit=max(0.75 * time_left(), 0)):
+                return self._search_at(detail)
+        except (OutOfTime, TooLarge):
+            return search
+
+    def _recounted(self, plan: Placement) -> Iterator[Placement]:
+        fresh_tries = _FRESH_TRIES
+        while plan.selection.status not in STOPPED:
+            detail, start = plan.model.detail, plan.selection.options
+            if _needs_finer_samples(plan):
+                search = self._search_at(detail._replace(fineness=1.6 * detail.fineness))
+            elif _hides_slivers(plan) and (slivers := _slivers(plan)):
+                search = self._search_at(detail._replace(slivers=slivers))
+                start, fresh_tries = search.topped_up(start, self.budget), fresh_tries - 1
+            else:
+                return
+            if self.budget is not None:
+                plan = search.within(self.budget, self.progress, start=start)
+            elif fresh_tries >= 0:
+                plan = self._solved(search)
+            else:  # Every new plan has new slivers, so in the end the last one is mended instead.
+                plan = search.mended(plan, start, self.target)
+            yield plan
+
+    def _search_at(self, detail: Detail) -> Search:
+        model = Model(self.job, self.progress, detail)
         # The solver's allowance of work grows more slowly than a building, so large ones get more.
         boost = max(1, len(model.objective.weights) / _USUAL_SAMPLES) ** 0.25
-        return Search(model, settings | {"effort": settings["effort"] * boost})
+        return Search(model, self.settings | {"effort": self.settings["effort"] * boost})
 
-    search = search_at(Detail())
-    plan = search.reaching(target, progress) if budget is None else search.within(budget, progress)
-    yield plan
-    if budget is not None:
-        plan = search.economised(plan, budget, progress)
-        yield plan
-    fresh_tries = _FRESH_TRIES
-    while plan.selection.status not in STOPPED:
-        detail, start = plan.model.detail, plan.selection.options
-        if _needs_finer_samples(plan):
-            search = search_at(detail._replace(fineness=1.6 * detail.fineness))
-        elif _hides_slivers(plan) and (slivers := _slivers(plan)):
-            search, fresh_tries = search_at(detail._replace(slivers=slivers)), fresh_tries - 1
-            start = search.topped_up(start, budget)
-        else:
-            return
-        if budget is not None:
-            plan = search.within(budget, progress, start=start)
-        elif fresh_tries >= 0:
-            plan = search.reaching(target, progress)
-        else:  # Every new plan has new slivers, so in the end the last one is mended instead.
-            plan = search.mended(plan, start)
-        yield plan
+    def _solved(self, search: Search) -> Placement:
+        if self.budget is None:
+            return LeastCostSearch(search, self.target, self.progress).plan()
+        return search.within(self.budget, self.progress)
 
 
 def _needs_finer_samples(plan: Placement) -> bool:

@@ -17,10 +17,12 @@ from bisub.core.kernel import kernel
 from bisub.placement.geometry.visibility import Targets
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.job import Job
+from bisub.placement.jobs.sensor import Sensor
 
 _SITES_A_VIEW = 8
 _MOST_SITES_A_VIEW = 32  # For a type that sees much further than the others.
 _SAMPLES_A_VIEW = 16
+_FEWEST_SITES_A_VIEW = 2  # However short the time.
 _FEWEST_SITES = 3_000
 _FEWEST_SAMPLES = 20_000
 
@@ -34,40 +36,54 @@ class Steps(NamedTuple):
 
 
 class Detail(NamedTuple):
-    """What is added to the usual sample points, once a plan has fitted itself to them."""
+    """How the sites and sample points depart from the usual ones."""
 
+    coarseness: float = 1.0
+    """How many times further apart the sites are, to meet a time limit."""
     fineness: float = 1.0
-    """How many times closer they are, if their spacing is not given."""
+    """How many times closer the sample points are, if their spacing is not given."""
     slivers: Mapping[str, Bools] = {}
     """By floor, cells that are sample points of their own."""
 
 
-def steps_for(floor: Floor, job: Job, fineness: float) -> Steps:
+def view_of(floor: Floor, kind: Sensor) -> float:
+    """The cells from a sensor to the edge of what it sees, be that set by its range or by rooms."""
+    # A narrow view needs as many samples as a round one of the same area.
+    reach = kind.range * min(math.sqrt(kind.fov / 90), 1) / floor.plan.cell
+    return min(reach, 2 * floor.sight.typical_stretch)
+
+
+def steps_for(floor: Floor, job: Job, detail: Detail) -> Steps:
     """By default, a few steps across what one sensor sees, be that limited by range or by rooms."""
     plan = floor.plan
     sites, sample = dict.fromkeys(job.types, 1.0), 1.0
+    views = {name: view_of(floor, kind) for name, kind in job.types.items()}
+    # Not `job.for_sale`, so that a plan that is only scored is counted at the same points.
+    least = min([views[k.name] for k in job.types.values() if k.most != 0] or views.values())
+    sparsest = math.sqrt(floor.n_wanted / _FEWEST_SAMPLES)
     if plan.source is not None:
-        # A narrow view needs as many samples as a round one of the same area.
-        rooms = 2 * floor.sight.typical_stretch
-        views = {
-            name: min(kind.range * min(math.sqrt(kind.fov / 90), 1) / plan.cell, rooms)
-            for name, kind in job.types.items()
-        }
-        least = min(views[kind.name] for kind in job.for_sale or job.types.values())
         for name, view in views.items():
             step = max(least / _SITES_A_VIEW, view / _MOST_SITES_A_VIEW)
-            step = min(step, math.sqrt(np.count_nonzero(plan.floor) / _FEWEST_SITES))
+            step = min(step, math.sqrt(floor.n_cells / _FEWEST_SITES))
             # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
             sites[name] = min(max(job.min_spacing / plan.cell / 6, step), 3 * step)
-        sparsest = math.sqrt(np.count_nonzero(floor.wanted) / _FEWEST_SAMPLES)
-        sample = min(least / _SAMPLES_A_VIEW, sparsest) / fineness
+        sample = min(least / _SAMPLES_A_VIEW, sparsest) / detail.fineness
 
     def cells(usual: float, metres: float | None) -> int:
         return max(round(min(metres / plan.cell if metres else usual, max(plan.shape))), 1)
 
+    def widened(step: int, widest: float) -> int:
+        return max(step, min(round(step * detail.coarseness), int(widest)))
+
+    sample_step = cells(sample, job.sample_spacing)
+    if job.sample_spacing is None:
+        sample_step = widened(sample_step, min(least / _SITES_A_VIEW, sparsest))
     return Steps(
-        {name: cells(step, job.site_spacing) for name, step in sites.items()},
-        cells(sample, job.sample_spacing),
+        {
+            name: widened(cells(step, job.site_spacing), views[name] / _FEWEST_SITES_A_VIEW)
+            for name, step in sites.items()
+        },
+        sample_step,
     )
 
 

@@ -2,87 +2,119 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bisub.core.arrays import Ints, whole_number
 from bisub.core.constraints import Budget
 from bisub.core.errors import Unreachable
-from bisub.core.runtime import limits, overtime
-from bisub.core.selection import Selection, Status
-from bisub.objectives.covering.coverage import Coverage
+from bisub.core.runtime import limits, overtime, time_left
+from bisub.core.selection import Progress, Selection, Status, relative_gap
 from bisub.placement.jobs.sensor import total_cost
 from bisub.placement.result import Placement
-from bisub.placement.solving.half_marks import STOPPED, completed
 from bisub.placement.solving.model import Model
+from bisub.placement.solving.spare import needed_sensors
 from bisub.solvers.cheapest import cheapest
 from bisub.solvers.maximize import maximize
 from bisub.solvers.ranking import Ledger, Ranking
-from bisub.solvers.request import Reporter, Request
+from bisub.solvers.request import Reporter, Request, checked_settings
 
-_MOST_AIMS = 8
-_QUICK = 0.06
+if TYPE_CHECKING:
+    from bisub.placement.solving.multi_coverage import MultiCoverageSearch
+
+STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
+QUICK = 0.06
 """The share of the effort for a search that is not the main one."""
-_ROUGH_GAP = 0.1
 
-
-class OutOfReach(Unreachable):
-    """`target` is a share of the floor, and `plan` came closest to it."""
-
-    def __init__(self, target: float, plan: Placement) -> None:
-        super().__init__(target, plan.selection)
-        self.args, self.plan = (target, plan), plan
-
-    def __str__(self) -> str:
-        most = math.floor(self.plan.assured * 1000 + 1e-9) / 10
-        return (
-            f"a coverage of {self.target * 100:g}% is out of reach: the most found with these "
-            f"sensors, sites and limits, at any cost, is {most:.1f}%"
-        )
+_ROUGH_GAP, _NO_GAP = 0.1, 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """`settings` are passed to the solvers."""
+    """The solvers at work on one model. `settings` are passed to them."""
 
     model: Model
     settings: dict[str, Any]
 
     def within(self, budget: float, progress: Reporter = None, **changes: Any) -> Placement:
+        """The plan that covers the most for `budget`. `changes` replace some of the settings."""
         model = self.model
-        rules = Budget(budget, model.cost), *model.constraints
-        settings: Any = dict(self.settings, keep=model.keep, progress=progress, **changes)
-        selection = maximize(model.objective, *rules, **settings)
+        selection = self.relaxed(budget, progress=progress, **changes)
+        if selection.status is Status.TIME_LIMIT:
+            options = self.topped_up(selection.options, budget)
+            selection = model.selection_of(options, selection, Status.TIME_LIMIT)
+        if not model.is_multi_coverage or selection.status is Status.INTERRUPTED:
+            return self.plan_of(selection, budget)
+        start = changes.get("start", selection.options)
+        start = start[np.cumsum(model.prices[start]) <= budget * (1 + 1e-12)]
+        if model.covered(start)[1] > model.covered(selection.options)[1]:
+            selection = model.selection_of(start, selection, selection.status)
+        settings = self.settings | changes
+        selection = self.annealed(selection, budget, progress, settings["effort"], settings["seed"])
+        plan = self.plan_of(selection, budget)
+        return self.without_spares(plan, plan.coverage, plan.recount) if plan.coverage else plan
 
-        def solve(objective: Coverage, start: Ints) -> Selection:
-            return maximize(objective, *rules, **(settings | {"start": start}))
+    def relaxed(self, budget: float, **changes: Any) -> Selection:
+        """The solvers' answer for `budget`, in which one sensor of two earns half."""
+        model = self.model
+        settings: Any = dict(self.settings, keep=model.keep, **changes)
+        return maximize(model.objective, Budget(budget, model.cost), *model.constraints, **settings)
 
-        return self._plan(completed(model.objective, selection, solve), budget)
+    def bounded(self, selection: Selection) -> Selection:
+        """With an upper bound for the plans that cost no more."""
+        effort = self.settings["effort"] * QUICK
+        found = self.relaxed(selection.cost, start=selection.options, effort=effort, method="auto")
+        bounds = [b for b in (selection.upper_bound, found.upper_bound) if b is not None]
+        return replace(selection, upper_bound=min(bounds, default=None))
 
-    def reaching(self, target: float, progress: Reporter = None) -> Placement:
-        """The objective flatters a plan: it is counted on the points that the plan was fitted to,
-        and gives half marks for one sensor of two. So aim higher until the plan truly gets there.
-        """
-        plan = first = self._cheapest(target, target, progress)
-        passable, aim = None, target
-        for attempt in range(_MOST_AIMS):
-            reached, missing = self.model.share(plan.selection.value), target - plan.assured
-            if plan.coverage >= target:
-                passable = plan
-            exhausted = aim >= 1 or reached < aim - 1e-9
-            if missing <= 0 or exhausted or plan.selection.status in STOPPED:
-                break
-            aim = min(reached + missing * 1.5**attempt, 1.0)
-            plan = self._cheapest(aim, target, progress)
-        status = plan.selection.status
-        if status in STOPPED:
-            plan = passable or plan
-        elif plan is not first:
-            status = Status.FINISHED
-        # Only the first bound speaks for the target that was asked for.
-        selection = replace(plan.selection, lower_bound=first.lower_bound, status=status)
-        return replace(plan, selection=selection)
+    def annealed(
+        self,
+        start: Selection,
+        budget: float,
+        progress: Reporter,
+        effort: float,
+        seed: int,
+        target: float | None = None,
+    ) -> Selection:
+        """Improve the floor that enough sensors see, until it meets `start`'s bound or `target`."""
+        model, show = self.model, checked_settings(None, 1, 0, progress).progress
+        bound = model.coverable if start.upper_bound is None else model.share(start.upper_bound)
+        wanted_gap = max(self.settings["gap"] or 0, _NO_GAP) if target is None else _NO_GAP
+        options, status, recounted = start.options, Status.FINISHED, -1.0
+        try:
+            for options in self._multi_coverage.improvements(start.options, budget, effort, seed):
+                _, coverage = model.covered(options)
+                if show:
+                    show(Progress("pairing up", coverage * model.total, start.upper_bound))
+                if (gap := relative_gap(coverage, bound)) <= wanted_gap:
+                    status = Status.OPTIMAL if gap <= _NO_GAP else Status.WITHIN_GAP
+                    break
+                if target is not None and coverage >= target and coverage > recounted:
+                    recounted = coverage
+                    if self.plan_of(model.selection_of(options, start, status)).reaches(target):
+                        break
+                if time_left() <= 0:
+                    status = Status.TIME_LIMIT
+                    break
+        except KeyboardInterrupt:
+            status = Status.INTERRUPTED
+        return model.selection_of(options, start, status if len(options) else start.status)
+
+    @cached_property
+    def _multi_coverage(self) -> "MultiCoverageSearch":
+        from bisub.placement.solving.multi_coverage import MultiCoverageSearch
+
+        return MultiCoverageSearch(self.model)
+
+    def without_spares(self, plan: Placement, coverage: float, recount: float) -> Placement:
+        """Less the sensors that it does not need to reach this `coverage` and this `recount`."""
+        needed, selection = needed_sensors(plan, coverage, recount), plan.selection
+        if needed.all():
+            return plan
+        selection = self.model.selection_of(selection.options[needed], selection, selection.status)
+        return self.plan_of(selection, plan.budget, plan.target)
 
     def economised(self, plan: Placement, budget: float, progress: Reporter) -> Placement:
         """`maximize` stops at the first plan that sees all there is to see, whatever it costs."""
@@ -95,9 +127,9 @@ class Search:
             or not (spare or model.sees_all(plan.selection))
         ):
             return plan
-        quick = self.settings | {"effort": self.settings["effort"] * _QUICK, "gap": _ROUGH_GAP}
+        quick = self.settings | {"effort": self.settings["effort"] * QUICK, "gap": _ROUGH_GAP}
         aim = model.share(plan.selection.value)
-        cheap = Search(model, quick)._cheapest(aim, aim, progress)
+        cheap = Search(model, quick).cheapest(aim, aim, progress)
         if cheap.selection.status is Status.INTERRUPTED:
             raise KeyboardInterrupt
         if cheap.cost >= plan.cost or cheap.coverage < plan.coverage:
@@ -108,38 +140,42 @@ class Search:
             lower_bound=None,
             status=plan.selection.status,
         )
-        return self._plan(selection, budget)
+        return self.plan_of(selection, budget)
 
-    def topped_up(self, start: Ints, budget: float | None) -> Ints:
-        """`start`, and then the best buys for what it leaves blind."""
+    def topped_up(self, start: Ints, budget: float | None, aim: float = math.inf) -> Ints:
+        """`start`, and then the best buys for what it leaves blind, up to a value of `aim`."""
         model = self.model
-        limit = sum(costs.sum() for costs in model.cost.values()) if budget is None else budget
+        limit = model.spendable if budget is None else budget
         with overtime():
             request = Request(model.objective, model.keep, None, False)
             (problem,), _ = request.problems([Budget(limit, model.cost), *model.constraints])
             ledger = Ledger(problem, problem.state_of(start.tolist()))
             scale = None if problem.burden is None else 1 / problem.burden
             ranking = Ranking(ledger, problem.candidates, scale)
-            while (option := ranking.best()) is not None and ledger.gains[option] > 0:
+            while ledger.state.value < aim:
+                if (option := ranking.best()) is None or ledger.gains[option] <= 0:
+                    break
                 ledger.add(option)
         return np.array(ledger.state.chosen, np.int64)
 
-    def mended(self, plan: Placement, options: Ints) -> Placement:
-        """The plan of these `options`, in place of one for a target, whose bound it keeps."""
-        cost = math.fsum(self.model.objective.options.amounts(self.model.cost, "cost")[options])
-        selection = self.within(cost, start=options, method="greedy").selection
-        status = selection.status if selection.status in STOPPED else Status.FINISHED
-        selection = replace(selection, lower_bound=plan.lower_bound, status=status)
-        return self._plan(selection, target=plan.target)
+    def mended(self, plan: Placement, options: Ints, target: float) -> Placement:
+        """The plan of these `options`, in place of one for `target`, whose lower bound it keeps."""
+        found = self.within(math.fsum(self.model.prices[options]), start=options, method="greedy")
+        if found.reaches(target):
+            found = self.without_spares(found, target, target)
+        status = found.selection.status if found.selection.status in STOPPED else Status.FINISHED
+        selection = replace(found.selection, lower_bound=plan.lower_bound, status=status)
+        return self.plan_of(selection, target=target)
 
-    def _cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
+    def cheapest(self, aim: float, target: float, progress: Reporter) -> Placement:
+        """The solvers' cheapest plan for the share `aim`, or their closest, as one for `target`."""
         model = self.model
         settings: Any = dict(self.settings, keep=model.keep, cost=model.cost, progress=progress)
         try:
             selection = cheapest(model.objective, aim * model.total, *model.constraints, **settings)
         except Unreachable as error:
             selection = error.best
-        return self._plan(selection, target=target)
+        return self.plan_of(selection, target=target)
 
     def curve(self, plan: Placement, points: int, progress: Reporter) -> list[Placement]:
         """Each plan starts from its neighbour, going down from `plan` and then up from it."""
@@ -156,7 +192,7 @@ class Search:
         budgets = np.linspace(least, top, points + 1)[1:].round(9)
         middle = int(np.abs(budgets - own).argmin())
         plans = {middle: plan}
-        quick = {"effort": self.settings["effort"] * _QUICK, "gap": None}
+        quick = {"effort": self.settings["effort"] * QUICK, "gap": None}
         with limits(time_limit=self.settings["time_limit"]):
             for place in [*reversed(range(middle)), *range(middle + 1, points)]:
                 start = plans[place + 1 if place < middle else place - 1].selection.options
@@ -169,11 +205,11 @@ class Search:
             if curve and found.coverage < curve[-1].coverage:
                 bound = found.selection.upper_bound
                 better = replace(curve[-1].selection, upper_bound=bound, status=Status.FINISHED)
-                found = self._plan(better, own if found is plan else found.budget)
+                found = self.plan_of(better, own if found is plan else found.budget)
             curve.append(found)
         return curve
 
-    def _plan(
+    def plan_of(
         self, selection: Selection, budget: float | None = None, target: float | None = None
     ) -> Placement:
         model = self.model

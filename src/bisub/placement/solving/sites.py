@@ -14,6 +14,7 @@ from bisub.placement.geometry.masks import larger_than, shrunk
 from bisub.placement.geometry.visibility import Targets, Viewpoints
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.sensor import Sensor
+from bisub.placement.jobs.snapping import cell_at
 
 _STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
 _LEAST_WALL = 0.03  # Square metres. In a file, less is noise or the leg of a table.
@@ -38,7 +39,7 @@ class Sites:
     def _listed(self, sensor: Sensor) -> Ints:
         floor = self._floor
         cells = [
-            floor.cell_at((x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
+            cell_at(floor.plan, (x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
             for x, y in sensor.points_on(floor.name)
         ]
         allowed = [

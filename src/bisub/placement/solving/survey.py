@@ -11,6 +11,7 @@ from bisub.objectives.covering.runs import Runs
 from bisub.placement.geometry.visibility import Viewpoints
 from bisub.placement.jobs.floor import Floor
 from bisub.placement.jobs.job import Job
+from bisub.placement.jobs.snapping import cell_at
 from bisub.placement.solving.samples import Detail, sample, steps_for
 from bisub.placement.solving.sites import Sites
 from bisub.placement.solving.spacing import too_close
@@ -31,10 +32,13 @@ class Survey:
 
     def __init__(self, floor: Floor, job: Job, detail: Detail) -> None:
         self.floor, self._job = floor, job
-        self.steps = steps_for(floor, job, detail.fineness)
+        self.steps = steps_for(floor, job, detail)
         self.samples = sample(floor, self.steps.sample, detail.slivers.get(floor.name))
         self.existing = job.existing_on(floor)
-        held = [floor.cell_at((sensor.x, sensor.y), sensor) for sensor in self.existing]
+        held = [
+            cell_at(floor.plan, (sensor.x, sensor.y), sensor, job.facing(sensor))
+            for sensor in self.existing
+        ]
         self._held = np.array([row * floor.plan.shape[1] + col for row, col in held], np.int64)
         sites = {step: Sites(floor, step) for step in self.steps.sites.values()}
         self.cells = {
@@ -99,8 +103,7 @@ class Survey:
             for heading in types[name].directions
         ]
         for place, sensor in enumerate(self.existing, len(sites)):
-            aimed = sensor.heading if types[sensor.type].fov < 360 else None
-            poses.append((sensor.type, aimed or 0.0, np.array([place])))
+            poses.append((sensor.type, sensor.heading or 0.0, np.array([place])))
         site = np.concatenate([np.empty(0, np.int64), *(places for *_, places in poses)])
         order = np.argsort(site, kind="stable")
         pose = np.repeat(np.arange(len(poses)), [len(places) for *_, places in poses])[order]

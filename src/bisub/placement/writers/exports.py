@@ -31,9 +31,12 @@ def document(plan: Placement) -> dict[str, Any]:
         "recount": plan.recount,
         "cost": plan.cost,
         "lower_bound": plan.lower_bound,
+        "cost_gap": plan.cost_gap,
         "budget": plan.budget,
         "target": plan.target,
         "status": plan.selection.status,
+        "coarsened": plan.model.detail.coarseness > 1,
+        "notes": [note.to_dict() for note in plan.notes],
         "sensors": list(map(asdict, plan.sensors)),
         "types": [
             {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}

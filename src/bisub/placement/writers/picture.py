@@ -19,7 +19,16 @@ from PIL import Image
 from bisub.core.arrays import Bools
 from bisub.placement.geometry.masks import bounds, filled, grown
 from bisub.placement.result import CoveredFloor, Placement
-from bisub.placement.writers.wording import count, headline, money, proof, recount, sampling
+from bisub.placement.writers.wording import (
+    caveats,
+    count,
+    gap,
+    headline,
+    money,
+    proof,
+    recount,
+    sampling,
+)
 
 _INK, _QUIET, _ZONE = "#1f2937", "#5b6472", "#7c3aed"
 _FILLS = {
@@ -72,7 +81,9 @@ def _figure(plan: Placement) -> Figure:
 
     write(height - 0.55, headline(plan), 19, weight="bold")
     facts = f"{count(plan.sensors)} on {plan.floor_area:,.0f} m², costing {money(plan.cost)}"
-    write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + ".", 11.5)
+    cost_gap = "" if plan.cost_gap is None else f" (cost gap: {gap(plan)})"
+    write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + f"{cost_gap}.", 11.5)
+    write(0.08, " ".join(caveats(plan)), 8.5, _QUIET)
     write(0.25, f"{sampling(plan)} {recount(plan)}", 8.5, _QUIET)
     top = height - _HEAD
     for floor, fill, window, (tall, wide) in zip(plan.floors, fills, windows, sizes, strict=True):

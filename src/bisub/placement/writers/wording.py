@@ -7,7 +7,7 @@ from collections.abc import Sized
 from bisub.core.selection import Status
 from bisub.placement.result import Placement
 
-NOTES = {
+_ENDINGS = {
     Status.INTERRUPTED: "Interrupted: this is the best plan found so far.",
     Status.TIME_LIMIT: "The time limit was reached: this is the best plan found so far.",
     Status.NOTHING_FITS: "No sensor fits the budget and the limits.",
@@ -42,10 +42,25 @@ def covered_share(plan: Placement) -> str:
 
 
 def gap(plan: Placement) -> str:
-    """Empty unless the plan is for a budget."""
-    if plan.budget is None or plan.gap is None:
+    """The gap in coverage for a budget, or in cost for a target. It is empty if none is proved."""
+    share = plan.cost_gap if plan.budget is None else plan.gap
+    if share is None:
         return ""
-    return f"at most {percent_up(plan.gap, decimals=2)}" if plan.gap else "none"
+    return f"at most {percent_up(share, decimals=2)}" if share else "none"
+
+
+def gap_name(plan: Placement) -> str:
+    return "Proved gap" if plan.target is None else "Proved cost gap"
+
+
+def caveats(plan: Placement) -> list[str]:
+    """Sentences on how the search fell short of what was asked."""
+    sentences = [_ENDINGS[status]] if (status := plan.selection.status) in _ENDINGS else []
+    if plan.model.detail.coarseness > 1:
+        sentences.append("Fewer sites were tried, to save time; closer ones may do better.")
+    if plan.target is not None and not plan.reaches(plan.target):
+        sentences.append(f"This plan does not reach the target of {plan.target * 100:g}%.")
+    return sentences
 
 
 def headline(plan: Placement) -> str:
@@ -112,7 +127,7 @@ def summary(plan: Placement) -> str:
     spare = "" if math.isclose(plan.wanted_area, plan.floor_area) else " that need covering"
     facts = [("Covered", f"{plan.covered_area:,.1f} of {plan.wanted_area:,.1f} m²{spare}")]
     if proved := gap(plan):
-        facts.append(("Proved gap", proved))
+        facts.append((gap_name(plan), proved))
     limit = "" if plan.budget is None else f" of {money(plan.budget)}"
     facts.append(("Cost", money(plan.cost) + limit))
     for kind, new, existing, cost in plan.bill:
@@ -134,6 +149,4 @@ def summary(plan: Placement) -> str:
         lines.append(recounted)
     if doubt := _doubtful_scale(plan):
         lines.append(f"Check the scale: {doubt}.")
-    if note := NOTES.get(plan.selection.status):
-        lines.append(note)
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(str, plan.notes), *caveats(plan)])

@@ -93,7 +93,8 @@ def _figures(plan: Placement) -> Json:
         ("Sensors", str(len(plan.sensors)), f"{new} new, {old} existing" if old else "all new"),
     ]
     if gap := wording.gap(plan):
-        tiles.append(("Proved gap", gap.replace("at most", "≤").title(), "to the best possible"))
+        ideal = "to the best possible" if plan.target is None else "to the cheapest possible"
+        tiles.append((wording.gap_name(plan), gap.replace("at most", "≤").title(), ideal))
     return {
         "budget": _outlay(plan),
         "budgetText": money(round(_outlay(plan), 2)),
@@ -112,6 +113,11 @@ def _verdict(plan: Placement) -> list[str]:
         sentences = ["Nothing is proved here about how this plan compares with the best possible."]
     elif plan.budget is None:
         sentences = [f"This plan costs {money(plan.cost)}, and {proof}."]
+        if plan.cost_gap:
+            sentences.append(
+                f"So another plan could save {wording.gap(plan)} of the cost, and this one may be "
+                "the cheapest. The limit is a mathematical proof, not an estimate."
+            )
     else:
         sentences = [f"This plan covers {wording.covered_share(plan)}, and {proof}."]
         if plan.gap:
@@ -119,7 +125,7 @@ def _verdict(plan: Placement) -> list[str]:
                 f"So it falls short of the best possible plan by {wording.gap(plan)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
-    return sentences + [note for note in [wording.NOTES.get(plan.selection.status)] if note]
+    return [*sentences, *wording.caveats(plan), *map(str, plan.notes)]
 
 
 def _coverage(floors: Sequence[CoveredFloor]) -> Json:

@@ -1,0 +1,40 @@
+"""What a type of sensor works out from its other fields."""
+
+import copy
+import json
+import pickle
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+
+from bisub.placement import Sensor
+
+CAMERA = {"name": "c", "fov": 90, "resolution": 1920, "density": 250}
+COPIES = {
+    "itself": lambda sensor: sensor,
+    "replaced": lambda sensor: replace(sensor, cost=1),
+    "deep": copy.deepcopy,
+    "pickled": lambda sensor: pickle.loads(pickle.dumps(sensor)),
+    "json": lambda sensor: Sensor(**json.loads(json.dumps(asdict(sensor)))),
+}
+
+
+@pytest.mark.parametrize("route", COPIES)
+@pytest.mark.parametrize("stated", [None, 2, 10])
+def test_a_changed_copy_is_the_sensor_that_would_be_made_afresh(route, stated):
+    given = CAMERA | {"range": stated}
+    camera = COPIES[route](Sensor(**given))
+    for change in [{"density": 25}, {"fov": 30}, {"resolution": 640}, {"range": 3}, {"range": 50}]:
+        changed = replace(camera, **change)
+        assert changed == Sensor(**given | change)
+        assert replace(changed, density=50) == Sensor(**given | change | {"density": 50})
+
+
+def test_a_mount_that_was_implied_by_points_goes_with_them():
+    assert replace(Sensor("s", 1, points=[(0, 0)]), points=()) == Sensor("s", 1)
+
+
+def test_a_wider_lens_never_reaches_further():
+    ranges = [Sensor(**CAMERA | {"fov": fov}).range for fov in range(1, 361)]
+    assert np.diff(ranges).max() <= 0
