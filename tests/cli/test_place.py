@@ -12,6 +12,7 @@ from PIL import Image
 
 from bisub.cli.main import main
 from bisub.placement import Correction, Existing, FloorPlan, Project, Sensor, Zone, place
+from bisub.placement.floor_plan import Doubt
 from bisub.placement.writers import exports
 
 SENSORS = "--sensor dome:range=5,cost=300 --sensor pir:range=2,cost=100"
@@ -256,6 +257,14 @@ def test_the_demo_shows_that_a_mix_is_best(bisub):
     assert plans["mixed"]["coverage"] > plans["small only"]["upper_bound"]
     assert plans["mixed"]["coverage"] > plans["large only"]["upper_bound"]
     assert Image.open("demo.png").width > 1000
+
+
+def test_what_the_reader_doubts_is_passed_on():
+    floor = FloorPlan(np.ones((3, 3), dtype=bool), doubts=(Doubt("a layer is off", 1, 2),))
+    plan = place(floor, Sensor("s", 1), budget=1)
+    assert "a layer is off" in str(plan)
+    expected = {"message": "a layer is off", "x": 1, "y": 2, "floor": "1"}
+    assert exports.document(plan)["doubts"] == [expected]
 
 
 def test_an_empty_plan_replaces_no_file(bisub):

@@ -37,6 +37,7 @@ def document(plan: Placement) -> dict[str, Any]:
         "status": plan.selection.status,
         "coarsened": plan.model.detail.coarseness > 1,
         "notes": [note.to_dict() for note in plan.notes],
+        "doubts": [asdict(d) | {"floor": f.name} for f in plan.floors for d in f.plan.doubts],
         "sensors": list(map(asdict, plan.sensors)),
         "types": [
             {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}

@@ -63,6 +63,16 @@ def caveats(plan: Placement) -> list[str]:
     return sentences
 
 
+def reading_notes(plan: Placement) -> list[str]:
+    """What was left out of the user's files, or read on an assumption."""
+    doubts = [
+        f"Check {floor.plan.source.name if floor.plan.source else 'the plan'}: {doubt.message}"
+        for floor in plan.floors
+        for doubt in floor.plan.doubts
+    ]
+    return [*dict.fromkeys(doubts), *map(str, plan.notes)]
+
+
 def headline(plan: Placement) -> str:
     rules = [floor.rules for floor in plan.floors]
     weighted = any(rule.has_rule("priority") for rule in rules)
@@ -149,4 +159,4 @@ def summary(plan: Placement) -> str:
         lines.append(recounted)
     if doubt := _doubtful_scale(plan):
         lines.append(f"Check the scale: {doubt}.")
-    return "\n".join([*lines, *map(str, plan.notes), *caveats(plan)])
+    return "\n".join([*lines, *reading_notes(plan), *caveats(plan)])

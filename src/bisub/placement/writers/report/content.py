@@ -125,7 +125,7 @@ def _verdict(plan: Placement) -> list[str]:
                 f"So it falls short of the best possible plan by {wording.gap(plan)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
-    return [*sentences, *wording.caveats(plan), *map(str, plan.notes)]
+    return [*sentences, *wording.caveats(plan), *wording.reading_notes(plan)]
 
 
 def _coverage(floors: Sequence[CoveredFloor]) -> Json:
