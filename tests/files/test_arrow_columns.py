@@ -92,6 +92,12 @@ def test_untidy_pandas_columns():
     assert {note.column for note in table.notes} == {"key", "1_2"}
 
 
+def test_bins_and_periods_are_text():
+    bins, months = pd.cut([1, 7, 99], [0, 5, 10]), pd.period_range("2020-01", periods=3, freq="M")
+    table = frame_table(pd.DataFrame({"bin": bins, "month": months}))
+    assert (table.text("bin"), table.text("month")[0]) == (["(0, 5]", "(5, 10]", ""], "2020-01")
+
+
 def test_a_stored_index_and_numbers_stored_as_text_are_named(tmp_path):
     pd.DataFrame({"x": ["1", "2.5", "4"]}, index=[5, 3, 9]).to_parquet(tmp_path / "t.parquet")
     table = read_table(tmp_path / "t.parquet")

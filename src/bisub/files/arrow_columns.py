@@ -57,8 +57,9 @@ def whole(column: Any) -> Any:
     if pa.types.is_run_end_encoded(column.type):
         column = pc.run_end_decode(column)
     if pa.types.is_dictionary(column.type):
-        column = column.cast(pa.dictionary(column.type.index_type, kind))
-    if pa.types.is_string(kind) and column.nbytes >= 2**31:
+        chunks = getattr(column, "chunks", [column])
+        column = pa.chunked_array([whole(own.dictionary).take(own.indices) for own in chunks], kind)
+    if pa.types.is_string(kind) and column.nbytes >= 2**31:  # Too long for one array.
         kind = pa.large_string()
     if column.type != kind:
         column = column.cast(kind)

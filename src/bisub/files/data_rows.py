@@ -17,10 +17,11 @@ from bisub.files.table import Table
 _BLANK = r"^[\s\pZ]*$"
 _MARKS = rf"^[\s\pZ]*({'|'.join(map(re.escape, sorted(MISSING)))})[\s\pZ]*$"
 _LEAD_IN = re.compile(
-    r"[*#†‡©]+\s*[^\W\d_]|[*#†‡©]+ |[-=_*]{3}|[^\W\d_][^:]{1,30}:( |$)|\(?\d+ (rows?|records?)\b"
+    r"[*#†‡©]+\s*[^\W\d_]|[*#†‡©]+ |[^\W\d_][^:]{1,30}:( |$)|\(?\d+ (rows?|records?)\b"
 )
 _CAPTION = re.compile(
     r"(?i)((data )?sources?|(foot)?notes?|n\.?b\.?|remarks?|quelle|fuente|fonte|exported) ?:|©"
+    r"|[-=_*`~]{3,}$"
 )
 _MAY_BE_EMPTY = np.array([n <= 32 or n > 127 or chr(n) in "Nn#?-" for n in range(256)])
 """By the first byte of a cell, whether it could be blank or a mark."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from bisub.core.errors import InputError
-from bisub.files.arrow_columns import whole
+from bisub.files.arrow_columns import is_list, is_real, whole
 from bisub.files.notes import Note, columns_note
 from bisub.files.table import Table, distinct_names
 
@@ -46,6 +46,13 @@ def is_stored_index(name: str) -> bool:
     return name.startswith("__index_level_") or name == "__null_dask_index__"
 
 
+def is_foreign_to_pandas(kind: Any) -> bool:
+    """Whether a column of this Arrow type would change, or fail, on its way through pandas."""
+    if pa.types.is_time(kind) or pa.types.is_map(kind) or pa.types.is_struct(kind):
+        return True
+    return is_list(kind) and not is_real(kind.value_type)
+
+
 def index_note(names: Iterable[str]) -> list[Note]:
     return columns_note(list(filter(is_stored_index, names)), "left out as a stored pandas index")
 
@@ -56,6 +63,9 @@ def _from_pandas(frame: Any) -> Any:
 
 
 def _pandas_column(cells: Any) -> Any:
+    kind = cells.cat.categories.dtype if cells.dtype.name == "category" else cells.dtype
+    if kind.name.startswith(("interval", "period")):  # Arrow keeps their numbers, not their names.
+        cells = cells.astype(str).where(cells.notna())
     try:
         return pa.array(cells, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):  # Sparse, mixed, or arrays of arrays.

@@ -6,6 +6,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
@@ -47,7 +48,10 @@ def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
 
 def listed(column: Any) -> list[Any]:
     if hasattr(column, "to_pylist"):
-        return list(column.to_pylist())
+        try:
+            return list(column.to_pylist())
+        except OverflowError:  # Python's dates end in the year 9999.
+            return list(column.cast("string").to_pylist())
     return list(column.tolist() if hasattr(column, "tolist") else column)
 
 
@@ -117,9 +121,11 @@ def _write_workbook(columns: Columns, path: Path) -> None:
         cell.data_type = "s"
         return cell
 
-    for row in rows:
-        sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
-    book.save(packed := io.BytesIO())  # If the disk fills, openpyxl leaves its file open.
+    # If the disk fills, openpyxl leaves its files open, and prints a traceback as Python ends.
+    with closing(sheet):
+        for row in rows:
+            sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
+    book.save(packed := io.BytesIO())
     path.write_bytes(packed.getvalue())
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bisub.core.errors import InputError
-from bisub.files.frames import is_stored_index
+from bisub.files.frames import is_foreign_to_pandas, is_stored_index
 from bisub.files.notes import Note
 from bisub.files.parquet_folders import Part, list_parquet
 from bisub.scale.blocks import Block, sample_of
@@ -94,12 +94,18 @@ def _height(rows: Any) -> int:
 
 
 def _row_group(part: Part, group: int, index_as_columns: bool) -> Any:
+    import pandas as pd
+
+    def kept_as_arrow(kind: Any) -> Any:
+        """pandas has no type that would give these back as they were."""
+        return pd.ArrowDtype(kind) if index_as_columns and is_foreign_to_pandas(kind) else None
+
     rows = part.read(group)
     if index_as_columns:
         rows = rows.drop_columns(list(filter(is_stored_index, rows.column_names)))
     # As floats, whole numbers beside an empty cell would lose their last digits.
     return rows.to_pandas(
-        use_threads=False, integer_object_nulls=True, ignore_metadata=index_as_columns
+        use_threads=False, integer_object_nulls=True, ignore_metadata=index_as_columns, types_mapper=kept_as_arrow
     )
 
 
