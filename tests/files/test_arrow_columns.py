@@ -93,9 +93,15 @@ def test_untidy_pandas_columns():
 
 
 def test_bins_and_periods_are_text():
-    bins, months = pd.cut([1, 7, 99], [0, 5, 10]), pd.period_range("2020-01", periods=3, freq="M")
+    bins, months = (
+        pd.cut([1, 7, 99], [0.5, 5.5, 9.5]),
+        pd.period_range("2020-01", periods=3, freq="M"),
+    )
     table = frame_table(pd.DataFrame({"bin": bins, "month": months}))
-    assert (table.text("bin"), table.text("month")[0]) == (["(0, 5]", "(5, 10]", ""], "2020-01")
+    assert (table.text("bin"), table.text("month")[0]) == (
+        ["(0.5, 5.5]", "(5.5, 9.5]", ""],
+        "2020-01",
+    )
 
 
 def test_a_stored_index_and_numbers_stored_as_text_are_named(tmp_path):

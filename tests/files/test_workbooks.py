@@ -57,6 +57,12 @@ def test_the_two_indexes_that_pandas_merges(path, lower):
     np.testing.assert_array_equal(table.matrix(), values)
 
 
+def test_a_merged_heading_does_not_take_a_row_of_data(sheet):
+    assert (
+        len(sheet([["name", None, "town"], ["Al", "B", "Ely"], ["Cy", "D", "Rye"]], ["A1:B1"])) == 2
+    )
+
+
 def test_times_are_minutes_and_dates_are_text(sheet):
     rows = [
         ["drive", "day"],

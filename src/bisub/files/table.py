@@ -15,7 +15,7 @@ from bisub.core.errors import InputError, unknown
 from bisub.files import arrow_columns as arrow
 from bisub.files.column_numbers import Numbers, stored_numbers, typed_numbers
 from bisub.files.notes import Note, columns_note
-from bisub.files.numerals import MISSING, Numeral
+from bisub.files.numerals import Numeral
 
 _ESCAPED = re.compile(r"^'(?=[-=+@])")
 _NARROWED = {0xFF01 + n: 0x21 + n for n in range(94)} | dict.fromkeys([0x200B, 0x2060, 0xFEFF])
@@ -153,20 +153,6 @@ class Table:
         if not names:
             raise InputError(f"{self.source} has no column of numbers")
         return np.vstack([self.numbers(name, allow_empty=allow_empty).T for name in names]).T
-
-    def frame(self) -> Any:
-        """A DataFrame of float and text columns, with NaN or `None` in empty cells."""
-        import pandas as pd
-
-        def values(name: str) -> object:
-            if self.is_numeric(name):
-                numbers = self.numbers(name, allow_empty=True)
-                return numbers if numbers.ndim == 1 else list(numbers)
-            if self.holds_lists(name):
-                return self.columns[name].to_pylist()
-            return [None if text in MISSING else text for text in self.text(name)]
-
-        return pd.DataFrame({name: values(name) for name in self.columns})
 
     def without(self, rows: Sequence[int] | Ints, notes: Iterable[Note] = ()) -> "Table":
         """The table less these rows, with the notes that say why."""

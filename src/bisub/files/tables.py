@@ -64,7 +64,7 @@ def read_table(
         elif suffix in (".xlsx", ".xlsm"):
             from bisub.files.workbooks import read_sheet
 
-            rows, mark, notes = read_sheet(path, sheet)
+            rows, mark, notes = read_sheet(path, sheet, header_line is None and header is not False)
             table = sheet_table(rows, str(path), header, header_line, decimal or mark)
             table = data_rows(replace(table, file_notes=(*notes, *table.file_notes)), all_rows)
         else:

@@ -38,8 +38,11 @@ class _Merged(NamedTuple):
     columns: range
 
 
-def read_sheet(path: Path, name: str | None) -> Sheet:
-    """The named sheet, or else the only one that holds a table."""
+def read_sheet(path: Path, name: str | None, finds_header: bool) -> Sheet:
+    """The named sheet, or else the only one that holds a table.
+
+    With `finds_header`, a header of several rows becomes one row.
+    """
     with path.open("rb") as file, ZipFile(file) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
         unpacked = sum(part.file_size for part in archive.infolist() if ".xml" in part.filename)
@@ -60,7 +63,7 @@ def read_sheet(path: Path, name: str | None) -> Sheet:
         for left, top, right, bottom in bounds
         if top <= len(rows) and left <= width
     ]
-    notes += _unmerge(rows, merged)
+    notes += _unmerge(rows, merged, finds_header)
     # A number has no decimal mark to doubt, unless it is stored as text.
     texts = {cell for row in cells for cell in row if isinstance(cell, str)}
     is_clear = not any(is_number(text) and is_ambiguous(text) for text in texts)
@@ -125,7 +128,7 @@ def _typed(cell: object, epoch: datetime) -> str:
     return "" if cell is None else str(cell)
 
 
-def _unmerge(rows: list[Row], merged: list[_Merged]) -> list[Note]:
+def _unmerge(rows: list[Row], merged: list[_Merged], finds_header: bool) -> list[Note]:
     """Give each cell of a merged range its value. A title across the table stays one cell."""
 
     def is_title(area: _Merged) -> bool:
@@ -140,10 +143,12 @@ def _unmerge(rows: list[Row], merged: list[_Merged]) -> list[Note]:
         for row in area.rows:
             rows[row][area.columns.start : area.columns.stop] = [value] * len(area.columns)
         changed.update(area.rows if len(area.columns) > 1 else area.rows[1:])
-    stacked = _join_headings(rows, {area.rows[0] for area in merged if len(area.columns) > 1})
+    spanning = {area.rows[0] for area in merged if len(area.columns) > 1}
+    stacked = _join_headings(rows, spanning) if finds_header else []
+    override = f"--header-line {stacked[0] + 1}" if stacked else None
     lines = [row + 1 for row in changed.difference(stacked)]
     return [
-        *lines_note("row", [row + 1 for row in stacked], "read as one header", None),
+        *lines_note("row", [row + 1 for row in stacked], "read as one header", override),
         *lines_note("row", lines, "each merged cell was filled with the value it shows", None),
     ]
 
@@ -152,8 +157,10 @@ def _join_headings(rows: list[Row], spanning: set[int]) -> list[int]:
     """Make one row of a header whose upper headings span several columns, and list its rows."""
     top = bottom = next((n for n, row in enumerate(rows) if len(filled(row)) > 1), 0)
     while bottom in spanning and bottom + 2 < len(rows):
-        # Numbers are headings, such as years, only beside a heading that reaches down to them.
-        if any(map(is_number, rows[bottom + 1])) and rows[bottom + 1][0] not in ("", rows[top][0]):
+        lower, data = rows[bottom + 1], rows[bottom + 2 : bottom + HEAD_LINES]
+        has_numbers = any(is_number(cell) for row in data for cell in row)
+        is_unlike_data = has_numbers and not any(map(is_number, lower))
+        if not (is_unlike_data or lower[0] in ("", rows[top][0])):
             break
         bottom += 1
     if bottom == top:

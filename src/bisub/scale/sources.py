@@ -105,10 +105,8 @@ def _row_group(part: Part, group: int, index_as_columns: bool) -> Any:
         rows = rows.drop_columns(list(filter(is_stored_index, rows.column_names)))
     # As floats, whole numbers beside an empty cell would lose their last digits.
     return rows.to_pandas(
-        use_threads=False, integer_object_nulls=True, ignore_metadata=index_as_columns, types_mapper=kept_as_arrow
+        use_threads=False,
+        integer_object_nulls=True,
+        ignore_metadata=index_as_columns,
+        types_mapper=kept_as_arrow,
     )
-
-
-def parquet_files(folder: Path) -> list[Path]:
-    """The files that hold a folder's rows, in order."""
-    return [part.path for part in list_parquet(folder).parts]
