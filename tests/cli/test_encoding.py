@@ -55,7 +55,9 @@ GAPPY = np.sort(RNG.choice(200, N, replace=False))
     ("name", "values", "is_used"),
     [
         ("PenguinID", GAPPY + 1000, False),
-        ("userid", RNG.choice(10**8, N, replace=False), False),
+        ("userid", RNG.choice(10**8, N, replace=False) // 10**6, False),
+        ("order_no", RNG.choice(10**8, N, replace=False), False),
+        ("index", RNG.integers(20, 60, N), True),
         ("ID number", RNG.choice(10**8, N, replace=False), False),
         ("patient_id", np.arange(N) // 2, False),
         ("Unnamed: 0", RNG.permutation(GAPPY) * 1000, False),

@@ -114,7 +114,11 @@ class ColumnEncoding(NamedTuple):
             if n_numbers > len(self.categories) / 2:
                 fact = f"is read as categories, though {n_numbers:,} of its values are numbers"
                 notes.append(self.note(fact, flag("--number", self.name)))
-        if profile.n_empty:
+        if absent := profile.absent_lines:
+            where = at_lines(place, absent, len(absent))
+            fact = f"has no vector in {counted(len(absent), 'row')}, counted as {filling}, on {where}"
+            notes.append(self.note(fact, ignore, absent))
+        if profile.n_empty > len(absent) * profile.width:
             is_vector = profile.kind is Kind.VECTORS
             count = len(profile.empty_lines) if is_vector else profile.n_empty
             cells = counted(profile.n_empty, "empty number" if is_vector else "empty cell")

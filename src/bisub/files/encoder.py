@@ -15,7 +15,7 @@ from bisub.files.column_encoding import ColumnEncoding, Overrides
 from bisub.files.column_kinds import Kind, kind_of, numbers_in
 from bisub.files.identifiers import Hint, name_hint
 from bisub.files.notes import Note
-from bisub.files.phrases import at_lines, counted, flag
+from bisub.files.phrases import at_lines, flag
 from bisub.files.profiles import Profile, profile_of
 from bisub.files.table import Table
 
@@ -61,7 +61,8 @@ class TableEncoder:
         self.overrides = given = self.overrides.in_table(table)
         if both := set(given.numbers) & set(given.categories):
             raise InputError(f"column {min(both)!r} cannot be both numbers and categories")
-        self._place, self._left_out = table.place, []
+        self._place = table.place
+        self._left_out: list[Note] = []
         asked = {*given.only, *given.included, *given.numbers, *given.categories}
         names = dict.fromkeys([*(given.only or table.names), *given.included])
         for name in given.ignored:
@@ -93,14 +94,13 @@ class TableEncoder:
 
     def notes(self, filling: str = "its mean") -> list[Note]:
         """All that was left out, retyped or filled. An empty number counts as `filling`."""
-        notes = list(self._left_out)
-        for own in self.encodings:
-            notes += own.notes(self._place, filling)
-            if self._compares_rows and (lines := own.profile.absent_lines):
-                where = at_lines(self._place, lines, len(lines))
-                fact = f"has no vector in {counted(len(lines), 'row')}, never picked: {where}"
-                notes.append(own.note(fact, flag("--ignore", own.name), lines))
-        return notes
+        notes = [note for own in self.encodings for note in own.notes(self._place, filling)]
+        if self._compares_rows and (lines := self.absent_lines):
+            where = at_lines(self._place, lines, len(lines))
+            name = next(own.name for own in self.encodings if own.profile.absent_lines)
+            message = f"A row that has no vector is not picked: {where}"
+            notes.append(Note(message, tuple(lines), name, flag("--ignore", name)))
+        return self._left_out + notes
 
     def transform(self, table: Table) -> Floats:
         """A vector for each row. An empty number takes its column's mean.

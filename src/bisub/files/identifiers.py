@@ -11,15 +11,18 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.files.table import Table
 
-_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|#")
-_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "pk"}
-_SERIAL_WORDS = {"no", "nr", "num", "number", "code", "key", "serial", "ref", "idx", "row", "#"}
+_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|#")
+_ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "zip", "zipcode", "postcode"}
+_SERIAL_WORDS = {"no", "nr", "num", "number", "code", "key", "pk", "serial", "ref", "idx", "row", "#"}
 _TIME_WORDS = {"year", "age", "day", "week", "month", "hour", "date", "time", "timestamp"}
-_ROW_LABEL = re.compile(r"unnamed\W*[\d.]*|_*index(_level_\d+_*)?|level_\d+|\.\.\.\d+|_c0", re.I)
-_ENGLISH_ID = re.compile(r"(a|ac|hum|al|gr|lip|rap|u|ol|b|m|o|hybr|k|v)id$")
+_ROW_LABEL = re.compile(r"unnamed\W*0[\d.]*|index|level_0|\.\.\.1|_c0", re.IGNORECASE)
+_ENGLISH_ID = re.compile(
+    r"^(a|ar|b|k|l|la|m|ra|r)id$"
+    r"|(ac|cov|flu|gr|hum|hybr|lip|medica|opio|pa|pyram|qu|rap|ro|sol|val)id$"
+)
 _MOST_VALUES = 10_000
 _MOST_SHARED_IDS = 30
-_FEWEST_SERIALS = 10
+_FEWEST_SERIALS = 20
 _BEYOND_CHANCE = 10
 """Measurements that should repeat this often are all different once in e¹⁰ tables."""
 
@@ -31,9 +34,9 @@ class Hint(Enum):
     TIME = auto()
     """Such as `year`, which may run on one by one and still be a measurement."""
     SERIAL = auto()
-    """Such as `order_no` or `userid`, but also `mach_number`."""
+    """Such as `order_no`, but also `mach_number`."""
     ID = auto()
-    """Such as `PenguinID` or `store_id`."""
+    """Such as `PenguinID`, `userid` or `store_id`."""
     ROW_LABEL = auto()
     """A saved DataFrame index: `Unnamed: 0`, `index`, or a first column with no heading."""
 
@@ -43,7 +46,7 @@ class Hint(Enum):
 
 
 def name_hint(table: Table, name: str) -> Hint:
-    if name == "column1" and table.has_header:
+    if name == "column1" and table.has_header and "column2" not in table.columns:
         return Hint.ROW_LABEL
     return hint_of(name)
 
@@ -54,9 +57,10 @@ def hint_of(name: str) -> Hint:
         return Hint.ROW_LABEL
     words = [word.lower() for word in _WORD.findall(name)] or [""]
     first, last = words[0], words[-1]
-    if last in _ID_WORDS or first in _ID_WORDS:
+    is_joined = last.endswith("id") and not _ENGLISH_ID.search(last)
+    if last in _ID_WORDS or first in _ID_WORDS or is_joined:
         return Hint.ID
-    if last in _SERIAL_WORDS or (last.endswith("id") and not _ENGLISH_ID.search(last)):
+    if last in _SERIAL_WORDS:
         return Hint.SERIAL
     return Hint.TIME if last.removesuffix("s") in _TIME_WORDS else Hint.NONE
 
@@ -95,8 +99,11 @@ class Repeats:
     def identify(self, hint: Hint, comes_first: bool) -> bool:
         """Whether these whole numbers tell rows apart, rather than measure them."""
         count, span = len(self.values), float(self.values[-1] - self.values[0]) + 1
-        if hint in (Hint.ID, Hint.ROW_LABEL):
-            return not self.are_few or (hint is Hint.ROW_LABEL and count == span > 2)
+        if hint is Hint.ID:
+            return not self.are_few
+        if hint is Hint.ROW_LABEL:  # Frames that are joined end to end each count from 0.
+            restarts = count == span and self.values[0] == 0 and not self.are_few
+            return bool(restarts or 2 * count > self.counts.sum())
         if self.counts.max() > 1:
             return False
         if comes_first and count == span > 2 and self.values[0] in (0, 1):
