@@ -49,10 +49,10 @@ def test_a_long_limit_changes_nothing():
 def test_ctrl_c_keeps_both_the_earlier_file_and_the_answer_so_far(tmp_path, monkeypatch):
     build = Criterion.objective
 
-    def interrupted(self, rows, among):
+    def interrupted(self, rows, among, size):
         if among is None:
             raise KeyboardInterrupt
-        return build(self, rows, among)
+        return build(self, rows, among, size)
 
     monkeypatch.setattr(Criterion, "objective", interrupted)
     (tmp_path / "o.csv").write_text("earlier")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 from bisub.core.constraints import AtMost, Budget, Quota
 from bisub.core.objective import Objective
 from bisub.core.selection import Progress
+from bisub.files.notes import Note
 from bisub.files.parquet_folders import list_parquet
 from bisub.files.table import Table
 from bisub.files.tables import frame_table
@@ -46,7 +46,8 @@ def pick_from_folder(
 
         sample = read(source.sample(_SAMPLE, seed).data())
         limits, notes = request.fit(sample, each_block)
-        retyped = dict.fromkeys(note for own in each_block(attrgetter("notes")) for note in own)
+        by_block = each_block(partial(_reading_notes, request.encoder.textual))
+        retyped = dict.fromkeys(note for own in by_block for note in own)
         request = _with_width(request, sample)
         best = distributed(
             partial(_objective, read, request),
@@ -76,6 +77,12 @@ def _block_table(source: str, frame: Any) -> Table:
 
 def _on_table(read: Read, job: Callable[[Table], Any], frame: Any) -> Any:
     return job(read(frame))
+
+
+def _reading_notes(textual: set[str], block: Table) -> tuple[Note, ...]:
+    """One block of a column of text may hold only numerals, but it is not read as numbers."""
+    others = {name: column for name, column in block.columns.items() if name not in textual}
+    return replace(block, columns=others).notes
 
 
 def _with_width(request: SubsetRequest, sample: Table) -> SubsetRequest:

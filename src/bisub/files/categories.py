@@ -7,7 +7,7 @@ import numpy as np
 from bisub.core.arrays import Ints
 from bisub.core.errors import unknown
 from bisub.files.notes import Note, some_of
-from bisub.files.numerals import MISSING
+from bisub.files.numerals import MISSING, is_number
 from bisub.files.phrases import flag
 from bisub.files.table import Table, folded
 
@@ -65,6 +65,14 @@ class Categories:
             messages.append(f"has marks that count as empty: {some_of([*map(repr, self._marks)])}")
         override = flag("--as-typed", self.column)
         return [Note(f"Column {self.column!r} {m}", (), self.column, override) for m in messages]
+
+    def numeral_notes(self) -> list[Note]:
+        """A note if most of the categories look like numbers, which the user may have meant."""
+        if 2 * (count := sum(map(is_number, self.labels))) <= len(self):
+            return []
+        fact = f"is read as categories, though {count:,} of its {len(self):,} values are numbers"
+        override = flag("--number", self.column)
+        return [Note(f"Column {self.column!r} {fact}", (), self.column, override)]
 
     def _key(self, text: str) -> str:
         return text if self._as_typed else folded(text)

@@ -8,7 +8,6 @@ from bisub.files.categories import Categories
 from bisub.files.column_kinds import Kind
 from bisub.files.identifiers import Hint
 from bisub.files.notes import Note
-from bisub.files.numerals import is_number
 from bisub.files.phrases import at_lines, counted, flag
 from bisub.files.profiles import MOST_SPELLINGS, Profile
 from bisub.files.table import Table
@@ -110,13 +109,12 @@ class ColumnEncoding(NamedTuple):
         if profile.kind is Kind.DATES:
             notes.append(self.note("is read as a number of days", ignore))
         if self.categories is not None and not self.is_retyped:
-            n_numbers = sum(map(is_number, self.categories.labels))
-            if n_numbers > len(self.categories) / 2:
-                fact = f"is read as categories, though {n_numbers:,} of its values are numbers"
-                notes.append(self.note(fact, flag("--number", self.name)))
+            notes += self.categories.numeral_notes()
         if absent := profile.absent_lines:
             where = at_lines(place, absent, len(absent))
-            fact = f"has no vector in {counted(len(absent), 'row')}, counted as {filling}, on {where}"
+            fact = (
+                f"has no vector in {counted(len(absent), 'row')}, counted as {filling}, on {where}"
+            )
             notes.append(self.note(fact, ignore, absent))
         if profile.n_empty > len(absent) * profile.width:
             is_vector = profile.kind is Kind.VECTORS

@@ -43,6 +43,7 @@ class TableEncoder:
     Attributes:
         encodings: After `fit`, the columns that are used, in order.
         skipped: The names of those that the encoder chose to leave out.
+        textual: The names of those that hold text, whether they are used or not.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class TableEncoder:
                 message = f"Column {name!r} is left out: it is {job}"
                 self._left_out.append(Note(message, (), name, flag("--include", name)))
         found = fitted_columns(table, names, given, each_block)
+        self.textual = {own.name for own in found if own.profile.kind is Kind.TEXT}
         self.encodings = self._chosen(found, asked, table)
         used = set(self.used)
         self.skipped = [name for name in names if name not in used]

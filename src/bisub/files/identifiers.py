@@ -13,7 +13,20 @@ from bisub.files.table import Table
 
 _WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|#")
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "zip", "zipcode", "postcode"}
-_SERIAL_WORDS = {"no", "nr", "num", "number", "code", "key", "pk", "serial", "ref", "idx", "row", "#"}
+_SERIAL_WORDS = {
+    "no",
+    "nr",
+    "num",
+    "number",
+    "code",
+    "key",
+    "pk",
+    "serial",
+    "ref",
+    "idx",
+    "row",
+    "#",
+}
 _TIME_WORDS = {"year", "age", "day", "week", "month", "hour", "date", "time", "timestamp"}
 _ROW_LABEL = re.compile(r"unnamed\W*0[\d.]*|index|level_0|\.\.\.1|_c0", re.IGNORECASE)
 _ENGLISH_ID = re.compile(

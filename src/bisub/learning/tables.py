@@ -78,6 +78,8 @@ def target_column(
         spellings = [*table.codes(name)[1], *([fill] if fill else [])]
         classes = Categories(name, spellings, name in overrides.as_typed)
         codes, notes = classes.codes(table), classes.notes()
+        if name not in (*overrides.categories, *overrides.as_typed):
+            notes += classes.numeral_notes()
         filler = np.nan if fill is None else classes.code.get(fill, len(classes))
         block, is_class = np.where(codes < 0, np.nan, codes)[None], True
     else:

@@ -59,8 +59,10 @@ class Criterion:
     def measures_distance(self) -> bool:
         return self.metric in ("euclidean", "rbf") and self.name != "feature-based"
 
-    def objective(self, rows: Floats, among: Ints | None = None) -> Objective:
-        """Its items are the rows `among`, or all. It represents no more rows than it has items."""
+    def objective(
+        self, rows: Floats, among: Ints | None = None, most_clients: int | None = None
+    ) -> Objective:
+        """Its items are the rows `among`, or all, and it represents up to `most_clients` rows."""
         items = rows if among is None else rows[among]
         if self.name == "feature-based":
             return FeatureBased(items)
@@ -68,7 +70,7 @@ class Criterion:
             make = GraphCut if self.name == "graph-cut" else LogDeterminant
             return make(items, self.metric, width=self.width)
         clients = weights = None
-        if (size := self._n_clients(len(rows), len(items))) < len(rows):
+        if (size := self._n_clients(len(rows), most_clients or len(rows))) < len(rows):
             drawn = np.random.default_rng(self.seed).choice(len(rows), size, False)
             clients, weights = rows[np.sort(drawn)], np.full(size, len(rows) / size)
         objective: Objective
@@ -85,12 +87,12 @@ class Criterion:
             objective.caveat = "; ".join(filter(None, [note, objective.caveat]))
         return objective
 
-    def work(self, n_rows: int, n_items: int) -> float:
+    def work(self, n_rows: int, n_items: int, most_clients: int) -> float:
         """What picking from `n_items` of the rows takes, in units that serve only for ratios."""
         if self.name in _WITH_CLIENTS:
-            return n_items * self._n_clients(n_rows, n_items)
+            return n_items * self._n_clients(n_rows, most_clients)
         return n_items**2 if self.name == "graph-cut" else n_items
 
-    def _n_clients(self, n_rows: int, n_items: int) -> int:
+    def _n_clients(self, n_rows: int, most: int) -> int:
         usual = max(_MOST_PAIRS // n_rows, _FEWEST_CLIENTS, 10 * self.n_picks)
-        return min(self.sample or usual, n_items)
+        return min(self.sample or usual, most)

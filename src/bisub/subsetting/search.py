@@ -17,6 +17,7 @@ from bisub.core.objective import Objective
 from bisub.core.runtime import OutOfTime, overtime, time_left
 from bisub.core.selection import Progress, Selection, Status
 from bisub.solvers.maximize import maximize
+from bisub.solvers.methods import solver_named
 from bisub.subsetting.limits import RowLimits
 from bisub.subsetting.objectives import Criterion
 
@@ -48,16 +49,15 @@ class SubsetSearch:
     def run(self) -> Selection:
         """The best subset within the time limit that is in force."""
         n_rows = len(self.rows)
+        solver_named(self.method)  # A sample is solved by greedy, which would hide a wrong name.
         self.keep = indices(self.keep, "keep", n_rows)
         self.exclude = np.setdiff1d(self.exclude, self.keep).astype(np.int64)
         if time_left() == math.inf:
-            return self._solve(self._objective(None), None, self.method)
-        size = max(_FIRST_SAMPLE, len(self.keep) + 3 * self.criterion.n_picks // 2)
-        order = self._sampling_order(size)
-        among = None if size >= n_rows else np.sort(order[:size])
-        started = clock()
+            return self._solve(self._objective(None, n_rows), None, self.method)
+        size, order, started = min(_FIRST_SAMPLE, n_rows), self._sampling_order(), clock()
+        among = self._sample(order, size)
         with overtime():  # Without this first answer there would be none.
-            objective = self._objective(among)
+            objective = self._objective(among, size)
             best = self._solve(objective, among, "greedy")
         if among is None:
             return self._better(best, objective, None, self.method)
@@ -65,10 +65,9 @@ class SubsetSearch:
             while best.status is not Status.INTERRUPTED and size < n_rows:
                 if (larger := self._next_size(size, clock() - started)) is None:
                     break
-                size, started = larger, clock()
-                among = None if size == n_rows else np.sort(order[:size])
+                size, started, among = larger, clock(), self._sample(order, larger)
                 del objective  # Two would take twice the memory.
-                objective = self._objective(among)
+                objective = self._objective(among, size)
                 method = self.method if among is None else "greedy"
                 best = self._better(best, objective, among, method)
         except OutOfTime:
@@ -92,31 +91,43 @@ class SubsetSearch:
             return best
         return replace(earlier, status=best.status)
 
-    def _sampling_order(self, first_size: int) -> Ints:
+    def _sampling_order(self) -> Ints:
         """Every row, so ordered that each sample is a start of it."""
         shuffled = np.random.default_rng(self.criterion.seed).permutation(len(self.rows))
         free = shuffled[~np.isin(shuffled, self.exclude)]
-        essential = self.limits.essential(free, max(self.criterion.n_picks, first_size // 4))
+        essential = self.limits.essential(free, max(self.criterion.n_picks, _FIRST_SAMPLE // 4))
         first = np.union1d(self.keep, essential).astype(np.int64)
         return np.concatenate([first, free[~np.isin(free, first)], self.exclude])
 
+    def _sample(self, order: Ints, size: int) -> Ints | None:
+        """The rows to pick from while `size` are represented. `None` is the whole problem."""
+        return None if size == len(order) else np.sort(order[: self._n_items(size)])
+
+    def _n_items(self, size: int) -> int:
+        least = len(self.keep) + max(3 * self.criterion.n_picks, _FIRST_SAMPLE) // 2
+        return min(max(size, least), len(self.rows))
+
     def _next_size(self, size: int, seconds: float) -> int | None:
         """The next sample's size, given what the last took. `None` if no larger one has time."""
-        n_rows, work = len(self.rows), self.criterion.work
-        affordable = work(n_rows, size) * _SHARE_OF_TIME * time_left() / max(seconds, 1e-3)
-        if work(n_rows, n_rows) <= affordable:
+        n_rows = len(self.rows)
+
+        def work(size: int) -> float:
+            return self.criterion.work(n_rows, self._n_items(size), size)
+
+        affordable = work(size) * _SHARE_OF_TIME * time_left() / max(seconds, 1e-3)
+        if work(n_rows) <= affordable:
             return n_rows
         larger = min(size * _MOST_GROWTH, n_rows)
         while larger >= size * _LEAST_GROWTH:
-            if work(n_rows, int(larger)) <= affordable:
+            if work(int(larger)) <= affordable:
                 return int(larger)
             larger *= 0.9
         return None
 
-    def _objective(self, among: Ints | None) -> Objective:
+    def _objective(self, among: Ints | None, size: int) -> Objective:
         count = "all" if among is None else f"a sample of {len(among):,} of the"
         self.progress(Progress(f"comparing {count} {len(self.rows):,} rows"))
-        return self.criterion.objective(self.rows, among)
+        return self.criterion.objective(self.rows, among, size)
 
     def _solve(self, objective: Objective, among: Ints | None, method: str) -> Selection:
         """Its items are rows of the whole table."""
