@@ -70,6 +70,7 @@ def test_a_row_that_could_be_data_is_data(read, foot):
         "site,client,km\nA,x,1\nB,x,2\nTotal,x,3\n",
         "site,client,km\nA,x,1\nA,y,2\nB,x,4\nB,y,5\nTotal,x,5\nTotal,y,1\n",
         "a,b\n1,2\n2,3\n3,5\n",
+        "number,site,cost\n1,A,5\n2,B,7\n3,Total,9\n",
         "text,label\ngood,a\nbad,b\nWow: great,\nthe very worst film that I ever saw,\n",
         "site,client,\nA,x,a remark\nB,y,\n",
     ],

@@ -56,6 +56,14 @@ class _Fit(NamedTuple):
 
     n_columns: int
     n_terms: int
+    is_whole: bool
+    """Whether none of its numbers is wrong."""
+
+    @property
+    def evidence(self) -> int:
+        """One small sum beside a wrong one is none: the third row's number is 1 + 2."""
+        counts = self.is_whole or self.n_columns > 1 or self.n_terms >= _CONVINCING
+        return self.n_columns if counts and self.n_terms > 1 else 0
 
 
 def summary_rows(table: Table) -> Ints:
@@ -169,7 +177,7 @@ class _Search:
         return [row for suspects, own in both for row in self._certain(suspects, own)]
 
     def _certain(self, suspects: _Suspects, fits: dict[int, _Fit]) -> Iterator[int]:
-        evidence = sum(fit.n_columns for fit in fits.values() if fit.n_terms > 1)
+        evidence = sum(fit.evidence for fit in fits.values())
         mostly_fit = 2 * len(fits) > len(suspects.rows)
         for row, fit in fits.items():
             has_words = bool(self._other_words(row, suspects.column))
@@ -195,9 +203,8 @@ class _Search:
             right: list[Tally] = means if is_mean else sums
             n_right = len(right) + len(means) * (suspects.kind == "sum")
             if right and 2 * n_right >= len(claims):
-                return _Fit(
-                    len(right), max(int(t.n_numbers if is_mean else t.n_terms) for t in right)
-                )
+                n_terms = max(int(t.n_numbers if is_mean else t.n_terms) for t in right)
+                return _Fit(len(right), n_terms, n_right >= len(claims))
         return None
 
 
