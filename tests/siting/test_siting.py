@@ -84,7 +84,6 @@ def test_every_client_is_served_even_a_light_one():
         ("site,client,distance\na,b,1\na,c,-1\n", "line 3, column 'distance'"),
         ("site,client,distance\na,b,1\na,,1\n", "line 3, column 'client'"),
         ("site,client,distance,weight\na,b,1,2\nc,b,1,3\n", "3, but an earlier row"),
-        ("site,client\nab,1\nab,2\nAB,3\n", "'AB' is spelt 'ab'"),
         ("3 2 1\n1 2 5\n", "2 edges need 6 numbers"),
         ("3 1 1\n1 2 5\n", "not connected"),
         ("99999 1 1\n1 2 5\n", "5,000 nodes"),

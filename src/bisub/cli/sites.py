@@ -1,19 +1,29 @@
 """`bisub sites`: a long table of sites and clients in, a choice of sites out."""
 
 import json
-import math
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.printing import ending, gap_text, number, table_lines
+from bisub.cli.saving import saved
+from bisub.cli.sites_report import document, site_columns, summary
 from bisub.cli.specs import share_of
-from bisub.cli.table_flags import Decimal, Encoding, Header, Sheet, TablePath, counts_of
+from bisub.cli.table_flags import (
+    AllRows,
+    Decimal,
+    Encoding,
+    Header,
+    HeaderLine,
+    Sheet,
+    TablePath,
+    counts_of,
+)
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 
 if TYPE_CHECKING:
-    from bisub.siting import Siting
+    from bisub.files.outputs import Writer
 
 
 def _job(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -23,6 +33,10 @@ def _job(text: str, *names: str, metavar: str | None = None) -> Any:
 def _column(text: str, *names: str) -> Any:
     panel = "Columns, where their headings are not the usual ones ('none' leaves one out)"
     return typer.Option(*names, help=text, metavar="COLUMN", rich_help_panel=panel)
+
+
+def _rows(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Sites and clients")
 
 
 def sites(
@@ -46,8 +60,25 @@ def sites(
     weight: Annotated[str | None, _column("The client's demand or probability.")] = None,
     kind: Annotated[str | None, _column("Each site takes one of its types.", "--type")] = None,
     cost: Annotated[str | None, _column("That of the site, in its type.")] = None,
+    covered: Annotated[str | None, _column("True where the row's site covers its client.")] = None,
+    blank_site: Annotated[
+        str | None,
+        _rows("What a blank site cell means: above, unserved or named.", metavar="MEANING"),
+    ] = None,
+    same_places: Annotated[
+        bool | None,
+        _rows(
+            "Whether a site and a client of one name are one place, which serves itself.",
+            "--same-places/--different-places",
+        ),
+    ] = None,
+    exact_names: Annotated[
+        bool, _rows("Keep apart names that differ only in case or spacing.", "--exact-names")
+    ] = False,
     encoding: Encoding = None,
     header: Header = None,
+    header_line: HeaderLine = None,
+    all_rows: AllRows = False,
     decimal: Decimal = None,
     sheet: Sheet = None,
     out: Out = None,
@@ -66,89 +97,43 @@ def sites(
     With -k or --budget: the least total distance or mean impact, or with --radius the most covered.
     With --radius alone: the cheapest sites that cover all. Also reads OR-Library files.
     """
-    from bisub.files.outputs import check_outputs, write_outputs
+    from bisub.core.runtime import limits, overtime
+    from bisub.files.outputs import check_outputs
     from bisub.files.table_writers import TABLE_FORMATS, table_writers
     from bisub.siting import choose_sites, read_network
 
     out, extra = out or [], [assignments] if assignments else []
     check_outputs([*out, *extra], TABLE_FORMATS, [table])
     columns = {"site": site, "client": client, "distance": distance}
-    columns |= {"weight": weight, "type": kind, "cost": cost}
+    columns |= {"weight": weight, "type": kind, "cost": cost, "covered": covered}
     job: dict[str, Any] = {"budget": budget, "radius": radius, "unserved": unserved}
     job |= {
         "coverage": coverage and share_of(coverage),
         "keep": keep or (),
         "exclude": exclude or (),
     }
-    job |= {
-        "method": method,
-        "gap": gap,
-        "time_limit": time_limit,
-        "seed": seed,
-        "threads": threads,
-    }
-    with working("Choosing sites") as progress:
-        network = read_network(
-            table, columns, encoding=encoding, header=header, decimal=decimal, sheet=sheet
-        )
+    job |= {"method": method, "gap": gap, "seed": seed}
+    reading: dict[str, Any] = {"encoding": encoding, "decimal": decimal, "sheet": sheet}
+    reading |= {"header": header, "header_line": header_line, "all_rows": all_rows}
+    reading |= {"blank_site": blank_site, "same_places": same_places, "exact_names": exact_names}
+    with limits(threads, time_limit), working("Choosing sites") as progress:
+        with overtime():  # Reading uses up the time, but half a table would be another problem.
+            network = read_network(table, columns, **reading)
         best = choose_sites(network, counts_of(k, "-k"), progress=progress, **job)
-    text = json.dumps(_document(best), indent=2)
-    write_outputs(
-        out, table_writers(_columns(best)) | {".json": lambda path: path.write_text(text)}
-    )
-    if assignments:
-        write_outputs(extra, table_writers(best.assignments))
-    print(text if as_json else "\n".join(_summary(best, [*out, *extra])))
+    text = json.dumps(document(best), indent=2)
+    site_writers = table_writers(site_columns(best)) | {".json": lambda path: path.write_text(text)}
+    tables = [site_writers] * len(out) + [table_writers(best.assignments) for _ in extra]
+    # Sites that leave clients unserved are the work of a search that was cut short.
+    status = best.selection.status if best.complete or not best.sites else "interrupted"
+    with saved([*out, *extra], _in_turn(tables), status=status, empty=not best.sites) as written:
+        print(text if as_json else "\n".join(summary(best, written)))
 
 
-def _columns(best: "Siting") -> dict[str, list[Any]]:
-    absent = {"type": "type" not in best.network.columns, "cost": best.cost is None}
-    fields = [
-        name for name in ("site", "type", "cost", "clients", "weight") if not absent.get(name)
-    ]
-    ranks = {"rank": list(range(1, len(best.sites) + 1))}
-    return ranks | {name: [getattr(site, name) for site in best.sites] for name in fields}
+def _in_turn(tables: list[dict[str, "Writer"]]) -> dict[str, "Writer"]:
+    """Writers that give each path the next table, so that different tables are saved as one set."""
+    waiting = iter(tables)
 
+    def write(suffix: str, path: Path) -> None:
+        next(waiting)[suffix](path)
 
-def _document(best: "Siting") -> dict[str, Any]:
-    from bisub.files.table_writers import records
-
-    return {
-        "goal": best.goal,
-        "value": best.value if best.complete else None,
-        "upper_bound" if best.goal == "covered weight" else "lower_bound": best.bound,
-        "gap": best.gap,
-        "cost": best.cost,
-        "covered_weight": best.covered,
-        "total_weight": float(best.network.weights.sum()),
-        "status": best.selection.status,
-        "method": best.selection.method,
-        "sites": records(_columns(best)),
-    }
-
-
-def _summary(best: "Siting", written: list[Path]) -> list[str]:
-    network, bound, gap = best.network, best.bound, best.gap
-    total, count = float(network.weights.sum()), len(best.sites)
-    chosen = f"{count:,} site{'s' * (count != 1)}"
-    chosen += "" if best.cost is None else f" costing {number(best.cost)}"
-    if not best.complete:
-        lines = [f"With {chosen}, some clients are not served."]
-    elif best.goal in ("total distance", "mean impact"):
-        lines = [f"With {chosen}, the {best.goal} is {number(best.value)}."]
-    else:
-        share = math.floor(best.covered / (total or 1) * 1000) / 10
-        lines = [f"With {chosen}, {number(best.covered)} of {number(total)} is covered ({share}%)."]
-    if gap == 0:
-        lines.append("That is proved to be the best possible.")
-    elif gap is not None and bound is not None:
-        more = best.goal == "covered weight"
-        limit = (
-            f"above {number(bound, math.ceil)}" if more else f"below {number(bound, math.floor)}"
-        )
-        lines.append(f"No choice has a {best.goal} {limit}: {gap_text(gap)}.")
-    lines += ["", *table_lines(_columns(best)), ""]
-    read = ", ".join(f"{part} from {name!r}" for part, name in network.columns.items())
-    sizes = f"Read {len(network.sites):,} sites and {len(network.clients):,} clients"
-    lines += [f"{sizes}: {read}." if read else f"{sizes}.", *ending(best.selection.status)]
-    return lines + [f"Wrote {', '.join(map(str, written))}"] * bool(written)
+    return {suffix: partial(write, suffix) for writers in tables for suffix in writers}

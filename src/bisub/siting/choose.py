@@ -1,27 +1,29 @@
-"""The four siting problems, each as an objective and constraints for the shared solvers."""
+"""The four siting problems, and which of them a caller's arguments ask for."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, common_unit, real_number
-from bisub.core.constraints import AtMost, Budget, Constraint
-from bisub.core.errors import InputError, Unreachable
-from bisub.core.selection import Progress, Selection, Status
-from bisub.objectives.covering.coverage import Coverage
-from bisub.objectives.covering.runs import Runs
-from bisub.objectives.similarity.facility_location import FacilityLocation
+from bisub.core.arrays import real_number
+from bisub.core.constraints import Constraint
+from bisub.core.errors import InputError
+from bisub.core.runtime import limits
+from bisub.core.selection import Progress, Status
+from bisub.siting.cheapest_cover import cheapest_cover
+from bisub.siting.job import Job, limits_of
+from bisub.siting.least_shortfall import LeastShortfall
 from bisub.siting.network import Network
 from bisub.siting.result import Goal, Siting
-from bisub.solvers.cheapest import cheapest
-from bisub.solvers.maximize import maximize
+from bisub.siting.shortfall import Shortfall
+from bisub.siting.sizes import require_memory_for
+from bisub.solvers.run import OPTIMAL_GAP
 
 _EFFORT = 3.0
 """Sites are dear and their tables small, so the search may work longer than usual."""
-_PENALTIES = (2.0, 1e2, 1e5)
-"""What a client that must be served counts for when it is not, in greatest distances."""
+_ROUNDING = 1e-15
 
 
 def choose_sites(
@@ -34,6 +36,8 @@ def choose_sites(
     unserved: float | None = None,
     keep: Iterable[Any] = (),
     exclude: Iterable[Any] = (),
+    time_limit: float | None = None,
+    threads: int | None = None,
     **search: Any,
 ) -> Siting:
     """Choose at most `k` sites, in all or by type, that cost at most `budget`.
@@ -45,112 +49,88 @@ def choose_sites(
     Args:
         unserved: The distance or impact of a client that no site serves, if none is given.
         keep: Sites, by name, that are open already. They count against the limits.
+        time_limit: Seconds for the whole call. A first greedy choice is finished in any case.
         search: Arguments of `maximize`. A `gap` is in the terms of the result.
     """
     if radius is not None and network.distance is None:
         raise InputError("a radius needs a column of distances")
     radius = None if radius is None else real_number(radius, "radius")
     k = network.usual_k if k is None and budget is None and radius is None else k
-    limited = [*constraints, *([] if k is None else [AtMost(k)])]
-    if budget is not None:
-        if network.costs is None:
-            raise InputError("a budget needs a column of costs")
-        limited.append(Budget(budget, _costs_by_type(network)))
-    search.setdefault("effort", _EFFORT)
-    search |= {"keep": network.site_numbers(keep), "exclude": network.site_numbers(exclude)}
+    kept, excluded = network.site_numbers(keep), network.site_numbers(exclude)
+    if both := set(kept) & set(excluded):
+        raise InputError(f"site {network.sites[min(both)]!r} is both kept and excluded")
+    job = Job(
+        network.options,
+        [*constraints, *limits_of(network, k, budget, kept)],
+        {"effort": _EFFORT, **search, "keep": kept, "exclude": excluded},
+    )
     covering = radius is not None or network.distance is None
-    if not covering and (coverage is not None or not limited):
+    if not covering and (coverage is not None or not job.limits):
         raise InputError(
             "give a number of sites (-k) or a budget, or a radius within which to cover"
         )
-    if not covering:
-        return _least_distance(_with_unserved(network, unserved), limited, search)
-    if limited and coverage is None:
-        best = maximize(_coverage(network, radius, network.weights), *limited, **search)
-        return Siting(network, Goal.COVERED, best, radius)
-    return _cheapest_cover(network, radius, 1.0 if coverage is None else coverage, limited, search)
+    require_memory_for(len(network.option), len(network.sites), len(network.clients), built=True)
+    with limits(threads, time_limit):
+        if not covering:
+            return _least_distance(_with_unserved(network, unserved), job)
+        if job.limits and coverage is None:
+            return _most_covered(network, radius, job)
+        return cheapest_cover(network, radius, 1.0 if coverage is None else coverage, job)
 
 
-def _coverage(network: Network, radius: float | None, weights: Floats) -> Coverage:
-    links = network.links_within(radius)
-    links = links[np.lexsort((network.client[links], network.option[links]))]
-    start = np.searchsorted(network.option[links], np.arange(len(network.options) + 1))
-    runs = Runs.from_members(start, network.client[links], len(weights))
-    return Coverage.from_runs(network.options, runs, weights)
+def _most_covered(network: Network, radius: float | None, job: Job) -> Siting:
+    search = LeastShortfall(Shortfall.of_coverage(network, radius, job.usable()), job)
+    search.run()
+    siting = Siting(network, Goal.COVERED, search.best, None, radius)
+    bound = None
+    if search.lower is not None:
+        bound = (siting.value + max(search.total - search.lower, 0.0)) * (1 + _ROUNDING)
+        bound = min(bound, max(float(network.weights.sum()), siting.value))
+    return _concluded(siting, bound, search, job)
 
 
-def _cheapest_cover(
-    network: Network, radius: float | None, share: float, limited: list[Constraint], search: Any
-) -> Siting:
-    if real_number(share, "coverage") > 1:
-        raise InputError(f"coverage is a share of at most 1, such as 0.95, not {share!r}")
-    weights = network.weights if share < 1 else np.ones(len(network.clients))
-    cover, target = _coverage(network, radius, weights), share * float(weights.sum())
-    cost = 1 if network.costs is None else _costs_by_type(network)
-    try:
-        best = cheapest(cover, target, *limited, cost=cost, **search)
-    except Unreachable as error:
-        left = np.flatnonzero(network.nearest(error.best.options, radius)[0] < 0)
-        raise InputError(
-            f"found no sites that cover {share * 100:g}%: the best leave out {len(left)} of"
-            f" {len(weights)} clients, such as {network.clients[left[0]]!r}"
-        ) from error
-    reached = best.value >= target * (1 - 1e-12)
-    return Siting(network, Goal.COST, best, radius, complete=reached)
-
-
-def _least_distance(network: Network, limited: list[Constraint], search: Any) -> Siting:
-    """A client that must be served has a penalty instead, so a bound holds for the true problem."""
-    assert network.distance is not None and network.unserved is not None
+def _least_distance(network: Network, job: Job) -> Siting:
     goal = Goal.IMPACT if network.is_impact else Goal.DISTANCE
-    if callable(report := search.get("progress")):
-        unit = -(float(network.weights.sum()) or 1.0) if network.is_impact else -1.0
-        search["progress"] = lambda p: report(Progress(p.stage, p.value and p.value / unit))
-    must_serve = np.isnan(network.unserved)
-    greatest = float(network.distance.max(initial=0)) or 1.0
-    for penalty in _PENALTIES:
-        ceilings = np.where(must_serve, penalty * greatest, network.unserved)
-        best: Selection = maximize(_nearness(network, ceilings), *limited, **search)
-        left = np.flatnonzero(np.isnan(network.nearest(best.options)[1]) & (network.weights > 0))
-        if not len(left) or not len(best) or best.status in (Status.TIME_LIMIT, Status.INTERRUPTED):
-            return Siting(network, goal, best, complete=not len(left))
-    raise InputError(
-        f"found no sites that reach every client: the best leave out {len(left)}, such as"
-        f" {network.clients[left[0]]!r}; allow more sites, or give --unserved"
+    divisor = (float(network.weights.sum()) or 1.0) if network.is_impact else 1.0
+    if callable(report := job.search.get("progress")):
+        job = job.but(progress=lambda p: report(Progress(p.stage, p.value and p.value / divisor)))
+    shortfall = Shortfall.of_distance(network, job.usable())
+    search = LeastShortfall(shortfall, job)
+    search.run()
+    if search.unservable:
+        left = np.flatnonzero(np.isinf(search.terms))
+        raise InputError(
+            f"no choice of sites reaches every client: the best found leave out {len(left)}, such"
+            f" as {network.clients[left[0]]!r}; allow more sites, or give --unserved"
+        )
+    siting = Siting(network, goal, search.best, None, complete=math.isfinite(search.total))
+    bound = None
+    if search.lower is not None:
+        bound = (shortfall.least_total + search.lower) / divisor * (1 - _ROUNDING)
+        bound = min(bound, siting.value)
+    return _concluded(siting, bound, search, job)
+
+
+def _concluded(siting: Siting, bound: float | None, search: LeastShortfall, job: Job) -> Siting:
+    """With the bound, and with a selection that speaks of the true problem."""
+    siting = replace(siting, bound=siting.value if search.proved else bound)
+    gap, status = siting.gap, siting.selection.status
+    if search.stopped:
+        status = search.stopped
+    elif gap is not None and len(siting.selection):
+        within = Status.WITHIN_GAP if gap <= (job.search.get("gap") or 0.0) else Status.FINISHED
+        status = Status.OPTIMAL if gap <= OPTIMAL_GAP else within
+    sign = 1.0 if siting.goal is Goal.COVERED else -siting.divisor
+    upper_bound = None if siting.bound is None else sign * siting.bound
+    selection = replace(
+        siting.selection, value=sign * siting.value, upper_bound=upper_bound, status=status
     )
-
-
-def _nearness(network: Network, ceilings: Floats) -> FacilityLocation:
-    """Its value is minus the total distance, so that its gap is the one that the user means."""
-    assert network.distance is not None
-    shape = len(network.options), len(network.clients)
-    savings = ceilings[network.client] - network.distance
-    places: Ints = network.option * shape[1] + network.client
-    if 4 * len(places) > shape[0] * shape[1]:
-        rows: Any = np.zeros(shape)
-        np.maximum.at(rows.ravel(), places, savings)
-    else:
-        from scipy import sparse
-
-        order = np.argsort(-savings)[: np.count_nonzero(savings > 0)]
-        best = order[np.unique(places[order], return_index=True)[1]]
-        rows = sparse.csr_array((savings[best], np.divmod(places[best], shape[1])), shape)
-    at_empty = -float((network.weights * ceilings).sum())
-    objective = FacilityLocation.from_rows(network.options, rows, network.weights, at_empty)
-    unit = common_unit(np.append(network.distance, ceilings)) * common_unit(network.weights)
-    objective.value_unit = unit
-    return objective
+    return replace(siting, selection=selection)
 
 
 def _with_unserved(network: Network, default: float | None) -> Network:
     given = np.full(len(network.clients), np.nan) if network.unserved is None else network.unserved
     if default is not None:
-        given = np.where(np.isnan(given), real_number(default, "unserved"), given)
-    return replace(network, unserved=given)
-
-
-def _costs_by_type(network: Network) -> dict[str, Floats]:
-    options = network.options
-    table = np.zeros((len(options.types), options.n_items))
-    table[options.type, options.item] = network.costs
-    return dict(zip(options.types, table, strict=True))
+        default = real_number(default, "unserved", allow_infinite=True)
+        given = np.where(np.isnan(given), default, given)
+    return replace(network, unserved=np.where(np.isinf(given), np.nan, given))

@@ -9,6 +9,7 @@ from bisub.core.arrays import Ints
 from bisub.core.errors import InputError
 from bisub.core.options import Options
 from bisub.siting.network import Network
+from bisub.siting.sizes import require_memory_for
 
 MOST_NODES = 5000
 _FIRST_LINE = re.compile(r"\s*\d+( +\d+){1,2} *\n")
@@ -26,6 +27,8 @@ def parse_or_library(text: str, source: str) -> Network:
             raise ValueError("a number is negative")
         is_graph = len(text.lstrip().partition("\n")[0].split()) == 3
         return _p_median(numbers) if is_graph else _set_cover(numbers)
+    except InputError:
+        raise
     except (ValueError, OverflowError) as error:
         raise InputError(f"{source} starts like an OR-Library file, but {error}") from error
 
@@ -38,6 +41,7 @@ def _p_median(numbers: Ints) -> Network:
         raise ValueError(f"it must have from 1 to {MOST_NODES:,} nodes")
     if len(rest) != 3 * n_edges:
         raise ValueError(f"its {n_edges} edges need {3 * n_edges} numbers, not {len(rest)}")
+    require_memory_for(n_nodes**2, n_nodes, n_nodes)
     edges = rest.reshape(-1, 3)[::-1]  # Of a repeated edge, the last counts.
     ends = np.sort(_from_one(edges[:, :2], n_nodes, "node"), axis=1)
     ends, last = np.unique(ends, axis=0, return_index=True)

@@ -1,156 +1,213 @@
 """Reads a long table, one row a link between a site and a client."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.core.errors import InputError, unknown
+from bisub.core.errors import InputError
 from bisub.core.options import ONLY_TYPE, Options
-from bisub.files.table import folded
+from bisub.files.notes import Note
 from bisub.files.tables import Table, frame_table, read_table, read_text
+from bisub.siting.headings import parts_of, truths, unused_columns
+from bisub.siting.name_columns import (
+    NameColumn,
+    blanks_mean_above,
+    one_spelling,
+    rows_note,
+    without_marks,
+)
 from bisub.siting.network import Network
 from bisub.siting.or_library import is_or_library, parse_or_library
-
-_HEADINGS = {
-    "site": ["site", "sensor", "facility", "store", "candidate", "depot", "name"],
-    "client": ["client", "scenario", "customer", "demand point", "target", "destination"],
-    "distance": ["distance", "impact", "travel time", "time", "duration", "minutes", "dist"],
-    "weight": ["weight", "demand", "population", "probability"],
-    "type": ["type", "site type", "sensor type"],
-    "cost": ["cost", "site cost", "sensor cost", "price"],
-}
+from bisub.siting.sizes import require_memory_for
 
 
 def read_network(
-    source: Any, columns: Mapping[str, str | None] | None = None, **reading: Any
+    source: Any,
+    columns: Mapping[str, str | None] | None = None,
+    *,
+    blank_site: str | None = None,
+    same_places: bool | None = None,
+    exact_names: bool = False,
+    **reading: Any,
 ) -> Network:
-    """From a table's path, a DataFrame, or the path of an OR-Library file.
+    """From a table's path, a pandas or polars frame, or the path of an OR-Library file.
+
+    A row without a site gives the client's distance or impact when no site serves it. The network's
+    `notes` say what was left out, filled or joined.
 
     Args:
-        columns: The names of the columns for "site", "client", "distance", "weight", "type" and
-            "cost", where they are not the usual ones. "none" leaves that part out.
+        columns: The names of the columns for "site", "client", "distance", "weight", "type", "cost"
+            and "covered", where they are not the usual ones. "none" leaves that part out.
+        blank_site: What a blank site cell means, if the rows leave that open: the site "above" it,
+            or that the client is "unserved". With "named", marks such as NA are names.
+        same_places: Whether a site and a client of one name are one place, which serves itself.
+        exact_names: Keep apart names that differ only in case or spacing.
         reading: The arguments of `read_table`.
-
-    A row without a site gives the client's distance or impact when no site serves it.
     """
     if hasattr(source, "columns"):
-        return _from_table(frame_table(source), columns or {})
-    path = Path(source)
-    if path.suffix.lower() == ".txt" and is_or_library(
-        text := read_text(path, reading.get("encoding"))
-    ):
-        return parse_or_library(text, str(path))
-    return _from_table(read_table(path, **reading), columns or {})
+        table = frame_table(source)
+    else:
+        path = Path(source)
+        if path.suffix.lower() == ".txt" and is_or_library(
+            text := read_text(path, reading.get("encoding"))
+        ):
+            return parse_or_library(text, str(path))
+        table = read_table(path, **reading)
+    if not len(table):
+        raise InputError(f"{table.source} has no rows of data")
+    network = _LinkReader(table, columns or {}, blank_site, exact_names).network()
+    network = network.with_self_links(same_places, ("--same-places", "--different-places"))
+    network = network.without_infinite_links()
+    return network if "distance" in network.columns else replace(network, distance=None)
 
 
-def _from_table(table: Table, given: Mapping[str, str | None]) -> Network:
-    columns = _parts(table, given)
-    site, sites = _codes(table, columns["site"])
-    client, clients = _filled_codes(table, columns["client"], np.arange(len(table)))
-    links, alone = np.flatnonzero(site >= 0), np.flatnonzero(site < 0)
-    kind, types = np.zeros(len(links), np.int64), [ONLY_TYPE]
-    if "type" in columns:
-        kind, types = _filled_codes(table, columns["type"], links)
-    if not len(links):
-        raise InputError(f"{table.source} names no site in column {columns['site']!r}")
-    offered, option = np.unique(site[links] * len(types) + kind, return_inverse=True)
-    options = Options(len(sites), tuple(types), *np.divmod(offered, len(types)))
-    distance = unserved = costs = None
-    weights = np.ones(len(clients))
-    if "distance" in columns:
-        distance = table.numbers(columns["distance"], non_negative=True)[links]
-        if len(alone):
-            unserved = _one_each(
-                table, columns["distance"], alone, client[alone], len(clients), "client"
-            )
-    if "weight" in columns:
-        rows = np.arange(len(table))
-        weights = _one_each(table, columns["weight"], rows, client, len(clients), "client")
-    if "cost" in columns:
-        costs = _one_each(table, columns["cost"], links, option, len(options), "site")
-    is_impact = (
-        "impact" in columns.get("distance", "").lower() or "scenario" in columns["client"].lower()
-    )
-    return Network(
-        sites,
-        clients,
-        options,
-        option,
-        client[links],
-        distance,
-        weights,
-        costs,
-        unserved,
-        is_impact,
-        columns=columns,
-    )
+class _LinkReader:
+    """Turns a table into a network, and keeps a note of each departure from its rows."""
 
-
-def _parts(table: Table, given: Mapping[str, str | None]) -> dict[str, str]:
-    """The column of each part: the one given, or else the first with a usual heading."""
-    for part in given:
-        if part not in _HEADINGS:
-            raise unknown("part of a table", part, _HEADINGS)
-    found = {part: table.name(name) for part, name in given.items() if name and name != "none"}
-    for part, headings in _HEADINGS.items():
-        if not given.get(part):
-            endings = ["", " id", " name"] if part in ("site", "client") else [""]
-            names = [table.find(heading + end) for heading in headings for end in endings]
-            # A unit may follow, as in "Distance (km)" and "distance_m".
-            names += [
-                n
-                for n in table.names
-                if part == "distance" and n.lower().startswith(tuple(headings[:3]))
-            ]
-            if name := next((n for n in names if n and n not in found.values()), None):
-                found[part] = name
-    spare = [name for name in table.names if name not in found.values()]
-    needed = ["site", "client"]
-    if not given.get("distance") and any(map(table.is_numeric, spare)):
-        needed.append("distance")
-    for part in needed:
-        if part not in found:
-            raise InputError(
-                f"{table.source}: which column is the {part}? Give --{part} with one of"
-                f" {', '.join(map(repr, spare[:20]))}"
-            )
-    return {part: found[part] for part in _HEADINGS if part in found}
-
-
-def _codes(table: Table, name: str) -> tuple[Ints, list[str]]:
-    """A common name mistyped once would make a false site or client."""
-    codes, labels = table.codes(name)
-    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-    common = {folded(labels[code]): labels[code] for code in np.flatnonzero(counts > 1)}
-    for code in np.flatnonzero(counts == 1):
-        if usual := common.get(folded(labels[code])):
-            problem = f"{labels[code]!r} is spelt {usual!r} in other rows"
-            raise table.error(int(np.argmax(codes == code)), name, problem)
-    return codes, labels
-
-
-def _filled_codes(table: Table, name: str, rows: Ints) -> tuple[Ints, list[str]]:
-    codes, labels = _codes(table, name)
-    if (empty := rows[codes[rows] < 0]).size:
-        raise table.error(empty[0], name, "the cell is empty")
-    return codes[rows], labels
-
-
-def _one_each(table: Table, name: str, rows: Ints, owner: Ints, count: int, what: str) -> Floats:
-    """The number that each owner's rows agree on, which one of them is enough to give."""
-    values = table.numbers(name, allow_empty=True, non_negative=True)[rows]
-    filled = ~np.isnan(values)
-    agreed = np.full(count, np.nan)
-    agreed[owner[filled][::-1]] = values[filled][::-1]
-    if (missing := np.isnan(agreed[owner])).any():
-        raise table.error(rows[missing.argmax()], name, f"no row of this {what} gives a number")
-    if (differing := filled & (values != agreed[owner])).any():
-        place = differing.argmax()
-        problem = (
-            f"{values[place]:g}, but an earlier row of this {what} has {agreed[owner[place]]:g}"
+    def __init__(
+        self,
+        table: Table,
+        given: Mapping[str, str | None],
+        blank_site: str | None,
+        exact_names: bool,
+    ) -> None:
+        self._table, self._given, self._exact_names = table, given, exact_names
+        self._blank_site = blank_site
+        self._columns = columns = parts_of(table, given)
+        self._is_impact = (
+            "impact" in columns.get("distance", "").lower()
+            or "scenario" in columns["client"].lower()
         )
-        raise table.error(rows[place], name, problem)
-    return agreed
+        self._notes: list[Note] = []
+
+    def network(self) -> Network:
+        """Where a row says that its pair has no link, the distance is infinite."""
+        table, columns, rows = self._table, self._columns, np.arange(len(self._table))
+        sites, clients, types = self._names()
+        site, client, n_clients = sites.codes, clients.codes, len(clients.labels)
+        require_memory_for(len(table), len(sites.labels), n_clients)
+        self._notes += unused_columns(table, columns, self._given, site, client)
+        links, alone = np.flatnonzero(site >= 0), np.flatnonzero(site < 0)
+        n_types = len(types.labels)
+        offered, option = np.unique(site[links] * n_types + types.codes[links], return_inverse=True)
+        options = Options(len(sites.labels), tuple(types.labels), *np.divmod(offered, n_types))
+        distance, unserved, costs, weights = self._distances(links), None, None, np.ones(n_clients)
+        if "distance" in columns and len(alone):
+            unserved = self._one_each("distance", alone, client[alone], n_clients, "client")
+        if "weight" in columns:
+            weights = self._one_each("weight", rows, client, n_clients, "client")
+        if "cost" in columns:
+            costs = self._one_each("cost", links, option, len(options), "site")
+        self._note_repeats(links, option * n_clients + client[links])
+        return Network(
+            sites.labels,
+            clients.labels,
+            options,
+            option,
+            client[links],
+            distance,
+            weights,
+            costs,
+            unserved,
+            self._is_impact,
+            columns=columns,
+            notes=(*table.notes, *self._notes),
+        )
+
+    def _names(self) -> tuple[NameColumn, NameColumn, NameColumn]:
+        table, columns, notes = self._table, self._columns, self._notes
+        sites, clients = (NameColumn.read(table, columns[part]) for part in ("site", "client"))
+        types = NameColumn("", np.zeros(len(table), np.int64), [ONLY_TYPE])
+        if "type" in columns:
+            types = NameColumn.read(table, columns["type"])
+        self._refuse_blanks(clients, np.arange(len(table)))
+        sites = without_marks(table, sites, self._blank_site, self._is_impact, notes)
+        if not sites.labels:
+            raise InputError(f"{table.source} names no site in column {sites.heading!r}")
+        blank, has_distance = np.flatnonzero(sites.codes < 0), "distance" in columns
+        if blanks_mean_above(
+            table, sites, clients.codes, self._blank_site, has_distance, self._is_impact
+        ):
+            sites, types = sites.filled_down(blank), types.filled_down(blank)
+            self._refuse_blanks(sites, blank)
+            message = "a blank site cell takes the site above it"
+            notes.append(rows_note(table, blank, message, sites.heading, "--blank-site unserved"))
+        elif len(blank):
+            message = "a row without a site is for its client when no site serves it"
+            notes.append(rows_note(table, blank, message, sites.heading, "--blank-site above"))
+        self._refuse_blanks(types, np.flatnonzero(sites.codes >= 0))
+        if not self._exact_names:
+            types = one_spelling(table, types, None, notes)
+            n_kinds = len(types.labels) + 1
+            sites = one_spelling(table, sites, clients.codes * n_kinds + types.codes, notes)
+            clients = one_spelling(table, clients, sites.codes * n_kinds + types.codes, notes)
+        return sites, clients, types
+
+    def _refuse_blanks(self, names: NameColumn, rows: Ints) -> None:
+        if (empty := rows[names.codes[rows] < 0]).size:
+            raise self._table.error(empty[0], names.heading, "the cell is empty")
+
+    def _distances(self, links: Ints) -> Floats:
+        table, columns = self._table, self._columns
+        distance, covers = np.zeros(len(links)), np.ones(len(links), dtype=bool)
+        if "covered" in columns:
+            covers = truths(table, columns["covered"], links)
+        if name := columns.get("distance"):
+            distance = self._numbers("distance")[links]
+            if (empty := links[np.isnan(distance) & covers]).size:
+                problem = "the cell is empty, but needs a number; give inf if there is no link"
+                raise table.error(empty[0], name, problem)
+            if (infinite := links[np.isinf(distance)]).size:
+                message = "an infinite distance is no link"
+                self._notes.append(rows_note(table, infinite, message, name, None))
+        if not covers.all():
+            message = f"no link, since {columns['covered']!r} is false"
+            self._notes.append(
+                rows_note(table, links[~covers], message, columns["covered"], "--covered none")
+            )
+        return np.where(covers, distance, np.inf)
+
+    def _numbers(self, part: str) -> Floats:
+        """With NaN for an empty cell. Only a distance may be infinite."""
+        table, name = self._table, self._columns[part]
+        if table.holds_lists(name):
+            raise InputError(f"{table.source}: column {name!r} holds lists, not single values")
+        if part != "distance":
+            return np.asarray(table.numbers(name, allow_empty=True, non_negative=True))
+        values = table.extended_numbers(name)
+        if (negative := values < 0).any():
+            raise table.error(int(negative.argmax()), name, "the number must not be negative")
+        return values
+
+    def _one_each(self, part: str, rows: Ints, owner: Ints, count: int, what: str) -> Floats:
+        """The number that each owner's rows agree on, which one of them is enough to give."""
+        table, name, values = self._table, self._columns[part], self._numbers(part)[rows]
+        filled = ~np.isnan(values)
+        agreed = np.full(count, np.nan)
+        agreed[owner[filled][::-1]] = values[filled][::-1]
+        if part != "distance" and (missing := np.isnan(agreed[owner])).any():
+            raise table.error(rows[missing.argmax()], name, f"no row of this {what} gives a number")
+        if (differing := filled & (values != agreed[owner])).any():
+            place = differing.argmax()
+            remedy = (
+                "a client has one row without a site, unless --blank-site above is meant"
+                if part == "distance"
+                else f"give --{part} none if this column is not the {what}'s {part}"
+            )
+            problem = (
+                f"{values[place]:.15g}, but an earlier row of this {what} has"
+                f" {agreed[owner[place]]:.15g}; {remedy}"
+            )
+            raise table.error(rows[place], name, problem)
+        return agreed
+
+    def _note_repeats(self, links: Ints, pairs: Ints) -> None:
+        order = np.argsort(pairs, kind="stable")
+        if (repeats := np.sort(links[order[1:][np.diff(pairs[order]) == 0]])).size:
+            counts = "the least distance" if "distance" in self._columns else "one cover"
+            message = f"an earlier row has the same pair, of which {counts} counts"
+            self._notes.append(rows_note(self._table, repeats, message, None, None))

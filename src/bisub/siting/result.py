@@ -10,7 +10,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.options import ONLY_TYPE
-from bisub.core.selection import Selection, Status
+from bisub.core.selection import Selection
 from bisub.siting.network import Network
 
 
@@ -35,9 +35,13 @@ class Site(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Siting:
+    """The sites chosen for a network, and how good that choice is."""
+
     network: Network
     goal: Goal
     selection: Selection
+    bound: float | None
+    """No choice within the limits has a better value. `None` where nothing is proved."""
     radius: float | None = None
     complete: bool = True
     """False if the search ended before every client that had to be served was."""
@@ -62,22 +66,7 @@ class Siting:
             return math.inf
         if self.goal in (Goal.COVERED, Goal.COST):
             return self.covered if self.goal is Goal.COVERED else self.selection.cost
-        return float(np.nansum(self.network.weights * self._service[1])) / self._divisor
-
-    @property
-    def bound(self) -> float | None:
-        """No choice within the limits has a better value."""
-        best = self.selection
-        bound = best.lower_bound if self.goal is Goal.COST else best.upper_bound
-        if bound is None:
-            return None
-        if best.status is Status.OPTIMAL and self.complete:
-            return self.value
-        if self.goal is Goal.COVERED:
-            return max(bound, self.value)
-        return min(
-            bound if self.goal is Goal.COST else max(0.0, -bound / self._divisor), self.value
-        )
+        return float(np.nansum(self.network.weights * self._service[1])) / self.divisor
 
     @property
     def gap(self) -> float | None:
@@ -111,5 +100,6 @@ class Siting:
         return self.network.nearest(self.selection.options, self.radius)
 
     @property
-    def _divisor(self) -> float:
+    def divisor(self) -> float:
+        """What the weighted total is divided by to give `value`."""
         return (float(self.network.weights.sum()) or 1.0) if self.goal is Goal.IMPACT else 1.0
