@@ -100,3 +100,13 @@ def test_labels_fold_by_case_and_spacing_alone():
         assert len(set(map(folded, same))) == 1
     different = ["1 23", "12 3", "123", "now here", "nowhere", "A+", "A-", "A", "m²", "m2", ".", ""]
     assert len(set(map(folded, different))) == len(different)
+
+
+def test_the_columns_of_a_wide_table_are_each_judged(read):
+    rows = [[f"c{n}" for n in range(1200)], ["7"] * 1200, ["340"] * 1200]
+    rows[1][300], rows[1][500], rows[1][700], rows[2][700] = "007", "1.200", "", ""
+    table = read("".join(",".join(row) + "\n" for row in rows))
+    assert [name for name in table.names if not table.is_numeric(name)] == ["c300", "c700"]
+    assert table.numbers("c1199").tolist() == [7, 340]
+    with pytest.raises(InputError, match="--decimal"):
+        table.numbers("c500")

@@ -30,6 +30,7 @@ IN_MINUTES = "times were read as minutes"
 _MOST = 0.7
 """Above this share of numbers, the other cells of a column are mistakes."""
 _PROBE = 32
+_TOGETHER = 200
 _MARK = rf"(?i)^({'|'.join(map(re.escape, sorted(NO_NUMBER)))})$"
 _NUMBER_LIKE = (
     r"(?i)^[-+−($€£¥%\pZ]*([\d.,][\d.,'’\pZ]*(e[-+]?\d+)?|inf(inity)?)[$€£¥%)\pZ]*"
@@ -127,7 +128,21 @@ def typed_numbers(
     return found._replace(values=values[codes])
 
 
-def _plain_numbers(column: Any, decimal: str | None, usual: str) -> Numbers | None:
+def wide_numbers(columns: dict[str, Any], decimal: str | None) -> dict[str, Numbers]:
+    """Those of many short columns of plain numbers, which cost less when read as one long one."""
+    names = [name for name, column in columns.items() if pa.types.is_string(column.type)]
+    found = {}
+    for start in range(0, len(names), _TOGETHER):
+        own = names[start : start + _TOGETHER]
+        joined = _plain_numbers(pa.concat_arrays([columns[name] for name in own]), decimal, None)
+        if joined and joined.is_numeric and joined.values is not None:
+            values = joined.values.reshape(len(own), -1)
+            are_numeric = (~np.isnan(values).all(axis=1)).tolist()
+            found.update(zip(own, map(Numbers, values, are_numeric), strict=True))
+    return found
+
+
+def _plain_numbers(column: Any, decimal: str | None, usual: str | None) -> Numbers | None:
     """The usual case: bare digits with one decimal mark, which cannot be a thousands mark."""
     if column.null_count == len(column):
         return None
@@ -137,9 +152,11 @@ def _plain_numbers(column: Any, decimal: str | None, usual: str) -> Numbers | No
         marks = {mark: np.count_nonzero(data[starts[0] :] == ord(mark)) for mark in ".,"}
         if marks["."] and (marks[","] or decimal):
             return None
-        all_usual = marks[usual] == len(column) - column.null_count
-        if any(marks.values()) and not (decimal or all_usual) and _could_be_grouped(column):
-            return None
+        if any(marks.values()) and not decimal:
+            if usual is None:  # These are several columns, and one may be ambiguous.
+                return None
+            if marks[usual] < len(column) - column.null_count and _could_be_grouped(column):
+                return None
         plain = pc.replace_substring(column, ",", ".") if marks[","] else column
     try:
         if len(plain) > _PROBE:  # Arrow is slow to fail on a long column.

@@ -13,10 +13,11 @@ import pyarrow as pa
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
 from bisub.files import arrow_columns as arrow
-from bisub.files.column_numbers import Numbers, stored_numbers, typed_numbers
+from bisub.files.column_numbers import Numbers, stored_numbers, typed_numbers, wide_numbers
 from bisub.files.notes import Note, columns_note
 from bisub.files.numerals import Numeral
 
+_WIDE = 1000
 _ESCAPED = re.compile(r"^'(?=[-=+@])")
 _NARROWED = {0xFF01 + n: 0x21 + n for n in range(94)} | dict.fromkeys([0x200B, 0x2060, 0xFEFF])
 _SPACE = re.compile(r"(?<=[^\W\d] )(?=[^\W\d])|(?<=\d )(?=\d)")
@@ -114,6 +115,8 @@ class Table:
 
     def judged(self, name: str) -> Numbers:
         """The column as numbers, as far as it can be read. What cannot be is not yet an error."""
+        if not self._numbers and len(self) < _WIDE < len(self.columns):
+            self._numbers.update(wide_numbers(self.columns, self.decimal))
         if (name := self.name(name)) not in self._numbers:
             column = arrow.stored(self.columns[name])
             found = None if arrow.holds_text(column) else stored_numbers(column)
