@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
+from bisub.core.vector_columns import unpacked_vectors
 
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -45,6 +47,11 @@ def real_array(
     dtype: type[np.floating[Any]] = np.float64,
 ) -> NDArray[Any]:
     """A finite, C-ordered, writable copy, which is the one layout that kernels compile for."""
+    if ndim == 2:
+        values = unpacked_vectors(values, name)
+    if isinstance(values, np.ndarray):
+        job = f"a copy of {name}, of shape {values.shape},"
+        require_memory(values.size * (np.dtype(dtype).itemsize + 1), job, "use fewer rows")
     try:
         if np.iscomplexobj(values):  # type: ignore[arg-type]
             raise TypeError("they are complex")

@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from bisub.core.abilities import Linearizes, LinearModel, Relaxation, Relaxes, Removes
 from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.dependence import BlockDependence, dependence_of_sum
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
+
+CANCELLING_ERROR = 1e-12
+"""Where terms cancel, what is left of them may be off by this share of their size."""
 
 _NEGLIGIBLE_WORK = 5.0
 
@@ -36,7 +41,6 @@ class Mixture(Objective):
             part.keeps_gains or part.gain_work < _NEGLIGIBLE_WORK for part in parts
         )
         self.precision = max(part.precision for part in parts)
-        self.absolute_error = sum(weight * part.absolute_error for weight, part in self.terms)
         self.default_gap = min(part.default_gap for part in parts)
         self.submodular_information = all(part.submodular_information for part in parts)
         self.caveat = "; ".join(dict.fromkeys(p.caveat for p in parts if p.caveat)) or None
@@ -47,11 +51,27 @@ class Mixture(Objective):
         if all(isinstance(part, Linearizes) for part in parts):
             self.linear_model = self._linear_model
 
+    @cached_property
+    def absolute_error(self) -> float:  # type: ignore[override]
+        own = sum(weight * part.absolute_error for weight, part in self.terms)
+        return float(own + CANCELLING_ERROR * self._cancelled())
+
+    def _cancelled(self) -> float:
+        """How much of the options' first gains in some parts is taken back by the others."""
+        falling = (part for _, part in self.terms if Property.MONOTONE not in part.properties)
+        if len(self.terms) == 1 or not any((first_gains(part) < 0).any() for part in falling):
+            return 0.0
+        gains = np.array([weight * first_gains(part) for weight, part in self.terms])
+        return float((np.abs(gains).sum(axis=0) - np.abs(gains.sum(axis=0))).sum())
+
     def evaluate(self, chosen: Ints) -> float:
         return float(sum(weight * part.evaluate(chosen) for weight, part in self.terms))
 
     def oracle(self) -> Oracle:
         return SumOracle.of([(weight, part.oracle()) for weight, part in self.terms])
+
+    def block_dependence(self) -> BlockDependence | None:
+        return dependence_of_sum(part.block_dependence() for _, part in self.terms)
 
     def bytes_needed(self, n_picks: int) -> float:
         return sum(part.bytes_needed(n_picks) for _, part in self.terms)
@@ -85,6 +105,12 @@ class Mixture(Objective):
             matrix=sparse.hstack([shared, own]),
             limit=np.concatenate([model.limit for _, model in models]),
         )
+
+
+def first_gains(objective: Objective) -> Floats:
+    """Each option's gain alone. Zeros for a caller's objective, which is not asked needlessly."""
+    options = np.arange(len(objective.options))
+    return np.zeros(len(options)) if objective.assumed else objective.oracle().gains(options)
 
 
 def _shared(all_options: Sequence[Options]) -> Options:
@@ -134,7 +160,7 @@ class SumOracle(Oracle):
         """Zero where the parts cancel to within rounding."""
         total: Floats = sum(parts[1:], parts[0])
         if len(parts) > 1:
-            total[np.abs(total) <= 1e-12 * np.abs(parts[0])] = 0.0
+            total[np.abs(total) <= CANCELLING_ERROR * np.abs(parts[0])] = 0.0
         return total
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.options import Options
 from bisub.core.properties import Property
@@ -69,12 +70,20 @@ class Objective(ABC):
     @abstractmethod
     def oracle(self) -> Oracle: ...
 
+    def block_dependence(self) -> BlockDependence | None:
+        """How a value depends on the rows that are not chosen, or `None` if that is not known."""
+        return None
+
     def bytes_needed(self, n_picks: int) -> float:
         """The memory that a search for this many picks will take, where it grows with them."""
         return 0.0
 
     def for_run(self) -> "Objective":
-        """The objective that one call of a solver uses. Unlike `self`, it may hold a cache."""
+        """The objective that one call of a solver uses. Unlike `self`, it may hold a cache.
+
+        It is made under the call's time limit. If that is too short for some work that the values
+        need, it is an approximation, and its `caveat` says so.
+        """
         return self
 
     def extended(self, rows: object) -> "Objective":

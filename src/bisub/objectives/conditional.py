@@ -1,17 +1,21 @@
 """What a set adds to items already held, and what it shares with a query, for any objective."""
 
 from copy import copy
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from bisub.core.abilities import Linearizes, LinearModel, Relaxation, Relaxes, Removes
 from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
-from bisub.core.mixture import SumOracle
+from bisub.core.mixture import CANCELLING_ERROR, SumOracle, first_gains
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
+from bisub.core.runtime import overtime
+from bisub.core.vector_columns import unpacked_vectors
 
 
 class ConditionalGain(Objective):
@@ -26,7 +30,6 @@ class ConditionalGain(Objective):
 
     def _set_up(self, options: Options, whole: Any, held: Ints) -> None:
         self.options, self._whole, self._held = options, whole, held
-        self._base = whole.evaluate(held)
         self._spent: Bools = np.isin(np.arange(len(whole.options)), held)
         """The options that add nothing because they, or a rival type of their item, are held."""
         if Property.SUBMODULAR not in whole.properties:
@@ -37,9 +40,6 @@ class ConditionalGain(Objective):
         self.assumed = whole.assumed
         self.gain_work, self.keeps_gains = whole.gain_work, whole.keeps_gains
         self.precision, self.value_unit = whole.precision, whole.value_unit
-        self.absolute_error = 2 * whole.absolute_error + min(whole.precision, 1e-11) * abs(
-            self._base
-        )
         self.default_gap, self.caveat = whole.default_gap, whole.caveat
         self.submodular_information = whole.submodular_information
         if isinstance(whole, Relaxes):
@@ -47,8 +47,34 @@ class ConditionalGain(Objective):
         if isinstance(whole, Linearizes):
             self.linear_model = self._linear_model
 
+    @staticmethod
+    def _of(options: Options, whole: Objective, held: Ints) -> "ConditionalGain":
+        gain = ConditionalGain.__new__(ConditionalGain)
+        gain._set_up(options, whole, held)
+        return gain
+
+    @cached_property
+    def _base(self) -> float:
+        with overtime():
+            return float(self._whole.evaluate(self._held))
+
+    @cached_property
+    def absolute_error(self) -> float:  # type: ignore[override]
+        whole = self._whole
+        return float(2 * whole.absolute_error + min(whole.precision, 1e-11) * abs(self._base))
+
     def evaluate(self, chosen: Ints) -> float:
-        return float(self._whole.evaluate(self._with_held(chosen)) - self._base)
+        value = float(self._whole.evaluate(self._with_held(chosen)) - self._base)
+        if abs(value) >= 1e-8 * abs(self._base) or self._spent[chosen].all():
+            return value
+        # The difference is mostly rounding, but each gain may still be known well.
+        value = 0.0
+        with overtime():
+            oracle = self.oracle()
+            for option in chosen.tolist():
+                value += float(oracle.gains(np.array([option]))[0])
+                oracle.add(option)
+        return value
 
     def oracle(self) -> Oracle:
         inner = self._whole.oracle()
@@ -56,13 +82,20 @@ class ConditionalGain(Objective):
             inner.add(option)
         return (_RemovingOracle if isinstance(inner, Removes) else _Oracle)(inner, self._spent)
 
+    def block_dependence(self) -> BlockDependence | None:
+        if (self._held < len(self.options)).any():
+            return BlockDependence(
+                obstacle="it names items by number, which are other rows in each block; give the"
+                " rows themselves"
+            )
+        return self._whole.block_dependence()  # type: ignore[no-any-return]
+
     def bytes_needed(self, n_picks: int) -> float:
         return float(self._whole.bytes_needed(n_picks + len(self._held)))
 
-    def for_run(self) -> Self:
-        twin = copy(self)
-        twin._whole = self._whole.for_run()
-        return twin
+    def for_run(self) -> "ConditionalGain":
+        whole = self._whole.for_run()
+        return self if whole is self._whole else self._of(self.options, whole, self._held)
 
     def _with_held(self, chosen: Ints) -> Ints:
         return np.concatenate((self._held, chosen[~self._spent[chosen]]))
@@ -93,13 +126,14 @@ class MutualInformation(Objective):
     """
 
     def __init__(self, objective: Objective, query: Any) -> None:
-        self.options = objective.options
-        whole, asked = _with_options(objective, query, "query")
-        self._alone, self._given = (ConditionalGain.__new__(ConditionalGain) for _ in range(2))
-        self._alone._set_up(self.options, whole, asked[:0])
-        self._given._set_up(self.options, whole, asked)
+        self._set_up(objective.options, *_with_options(objective, query, "query"))
+
+    def _set_up(self, options: Options, whole: Objective, asked: Ints) -> None:
+        self.options, self._whole, self._asked = options, whole, asked
+        self._alone = ConditionalGain._of(options, whole, asked[:0])
+        self._given = ConditionalGain._of(options, whole, asked)
         # An item of the query gains what it would under f, so it falls as f does.
-        outside = whole is not objective
+        outside = len(whole.options) > len(options)
         if Property.SUBMODULAR in whole.properties:
             if outside or Property.MONOTONE in whole.properties:
                 self.properties |= Property.MONOTONE | Property.NON_NEGATIVE
@@ -108,8 +142,13 @@ class MutualInformation(Objective):
         self.assumed = whole.assumed
         self.gain_work, self.keeps_gains = 2 * whole.gain_work, whole.keeps_gains
         self.precision, self.value_unit = max(whole.precision, 1e-10), whole.value_unit
-        self.absolute_error = self._alone.absolute_error + self._given.absolute_error
         self.default_gap, self.caveat = whole.default_gap, whole.caveat
+
+    @cached_property
+    def absolute_error(self) -> float:  # type: ignore[override]
+        cancelled = 2 * float(np.abs(first_gains(self._alone)).sum())
+        own = self._alone.absolute_error + self._given.absolute_error
+        return own + CANCELLING_ERROR * cancelled
 
     def evaluate(self, chosen: Ints) -> float:
         return self._alone.evaluate(chosen) - self._given.evaluate(chosen)
@@ -117,19 +156,25 @@ class MutualInformation(Objective):
     def oracle(self) -> Oracle:
         return SumOracle.of([(1.0, self._alone.oracle()), (-1.0, self._given.oracle())])
 
+    def block_dependence(self) -> BlockDependence | None:
+        return self._given.block_dependence()
+
     def bytes_needed(self, n_picks: int) -> float:
         return self._alone.bytes_needed(n_picks) + self._given.bytes_needed(n_picks)
 
     def for_run(self) -> Self:
-        twin = copy(self)
-        twin._alone, twin._given = self._alone.for_run(), self._given.for_run()
+        if (whole := self._whole.for_run()) is self._whole:
+            return self
+        twin = type(self).__new__(type(self))
+        twin._set_up(self.options, whole, self._asked)
         return twin
 
 
 def _with_options(objective: Objective, given: Any, name: str) -> tuple[Objective, Ints]:
     """An objective that has an option for each row or item given, and those options."""
+    given = unpacked_vectors(given, name)
     nested = isinstance(given, list | tuple) and given and hasattr(given[0], "__len__")
-    if nested or getattr(given, "ndim", 1) == 2:
+    if nested or len(getattr(given, "shape", ())) == 2:
         whole = objective.extended(given)
         return whole, np.arange(len(objective.options), len(whole.options))
     matches = objective.options.matching(given, name)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Bools, Floats, real_array, refuse
 from bisub.core.errors import InputError
 from bisub.core.options import ONLY_TYPE, Options, by_type
+from bisub.core.vector_columns import unpacked_vectors
 
 Rows = Any
 """A C-ordered float array, or a SciPy CSR array of float64 with sorted, distinct entries."""
@@ -40,6 +41,7 @@ def checked_rows(data: Any, name: str, most: float | None = None, width: int = -
     if is_sparse(data):
         rows = _csr(data, name)
     else:
+        data = unpacked_vectors(data, name)
         dtype = np.float32 if getattr(data, "dtype", None) == np.float32 else np.float64
         rows = real_array(data, name, ndim=2, dtype=dtype)
     values = stored_values(rows)

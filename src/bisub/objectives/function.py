@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, whole_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
@@ -29,6 +30,7 @@ class Function(Objective):
 
     `assume` names what holds: "non-negative", "monotone", "submodular", "orthant-submodular" or
     "k-submodular". Only "submodular", or `overlap=True`, lets `fn` see an item in two sets.
+    `dependence` is for `bisub.scale`: how a value depends on the items that are not chosen.
     """
 
     gain_work = 10_000.0
@@ -40,13 +42,20 @@ class Function(Objective):
         items: int,
         types: Iterable[str] = (ONLY_TYPE,),
         assume: Iterable[str] = (),
+        *,
+        dependence: BlockDependence | None = None,
     ) -> None:
         if not callable(fn):
             raise InputError(f"fn must be a function of one set a type, not {fn!r:.60}")
-        self.fn = fn
+        if not isinstance(dependence, BlockDependence | None):
+            raise InputError(f"dependence must be a BlockDependence, not {dependence!r:.60}")
+        self.fn, self._dependence = fn, dependence
         self.options = Options.grid(whole_number(items, "items"), types)
         self.properties = Property.named(assume)
         self._memory: _Memory | None = None
+
+    def block_dependence(self) -> BlockDependence | None:
+        return self._dependence
 
     def for_run(self) -> Self:
         remembering = copy(self)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.core.runtime import spread
+from bisub.core.memory import require_memory
+from bisub.core.runtime import overtime, spread
 from bisub.objectives.data_rows import Rows
 
 Block = NDArray[Any]
@@ -65,6 +66,10 @@ class Matrix(ABC):
         """The same matrix, stored if that is worth the memory."""
         return self
 
+    def at_hand(self) -> "Matrix":
+        """The fastest form of the matrix that takes no long pass to make."""
+        return self
+
     def entries_above(self, lows: Floats, columns: Ints) -> Entries:
         """Those above their row's low, with their columns as places in `columns`."""
         found: dict[int, tuple[Any, Any, Any]] = {}
@@ -83,6 +88,12 @@ def chunks(begin: int, end: int, width: int) -> list[Ints]:
     """A range of rows, in pieces that stay in the cache."""
     step = max(1, _BLOCK_ENTRIES // max(width, 1))
     return [np.arange(first, min(first + step, end)) for first in range(begin, end, step)]
+
+
+def require_model_memory(n_entries: int) -> None:
+    """Refuse a linear model of a dense matrix that would not fit while it is built and solved."""
+    job = f"an exact model of {n_entries:,} entries"
+    require_memory(100.0 * n_entries, job, "use another method, or fewer items")
 
 
 class Stored(Matrix):
@@ -138,13 +149,16 @@ class Sparse(Matrix):
 
 def transposed(values: Block) -> Block:
     """A copy made tile by tile, which is several times faster than NumPy's on a large matrix."""
+    job = f"a copy of a kernel of shape {values.shape}"
+    require_memory(values.nbytes, job, "give it in float32, or as a sparse matrix")
     out = np.empty(values.shape[::-1], values.dtype)
 
     def turn(begin: int, end: int) -> None:
         for first in range(0, len(values), 128):
             out[begin:end, first : first + 128] = values[first : first + 128, begin:end].T
 
-    spread(turn, len(out), len(values))
+    with overtime():
+        spread(turn, len(out), len(values))
     return out
 
 

@@ -1,5 +1,6 @@
 """A value for each option, whatever else is chosen."""
 
+import math
 from copy import copy
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit, real_array
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options, by_type
 from bisub.core.properties import Property
@@ -32,7 +34,10 @@ class Modular(Objective):
         self.value_unit = common_unit(np.abs(self.values))
 
     def evaluate(self, chosen: Ints) -> float:
-        return float(self.values[chosen].sum())
+        return math.fsum(self.values[chosen].tolist())
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence()
 
     def oracle(self) -> "_ModularOracle":
         return _ModularOracle(self.values)
@@ -59,7 +64,7 @@ class _ModularOracle(Oracle):
 
     def __init__(self, values: Floats) -> None:
         self._values = values
-        self.value = 0.0
+        self.value = self._dropped = 0.0
 
     def gains(self, options: Ints) -> Floats:
         return self._values[options]
@@ -67,10 +72,16 @@ class _ModularOracle(Oracle):
     losses = slopes = gains
 
     def add(self, option: int) -> None:
-        self.value += float(self._values[option])
+        self._shift(float(self._values[option]))
 
     def remove(self, option: int) -> None:
-        self.value -= float(self._values[option])
+        self._shift(-float(self._values[option]))
+
+    def _shift(self, change: float) -> None:
+        """Keeps what rounding drops, so that a huge value can come and go and leave no trace."""
+        terms = self.value, self._dropped, change
+        self.value = math.fsum(terms)
+        self._dropped = math.fsum((*terms, -self.value))
 
     def copy(self) -> Self:
         return copy(self)

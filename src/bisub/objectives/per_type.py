@@ -1,18 +1,19 @@
 """A sum of objectives, each of which sees the items of one type."""
 
 from collections.abc import Mapping
-from copy import copy
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_
 from typing import Self
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence, dependence_of_sum
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
+from bisub.objectives.preparation import joined_caveats
 
 
 class PerType(Objective):
@@ -38,17 +39,22 @@ class PerType(Objective):
         self.gain_work = sum(part.gain_work for part in self.parts) / len(parts)
         self.keeps_gains = all(part.keeps_gains for part in self.parts)
         self.precision = max(part.precision for part in self.parts)
-        self.absolute_error = sum(part.absolute_error for part in self.parts)
-        self.caveat = next((part.caveat for part in self.parts if part.caveat), None)
+        self.caveat = joined_caveats(*(part.caveat for part in self.parts))
+
+    @cached_property
+    def absolute_error(self) -> float:  # type: ignore[override]
+        return sum(part.absolute_error for part in self.parts)
+
+    def block_dependence(self) -> BlockDependence | None:
+        return dependence_of_sum(part.block_dependence() for part in self.parts)
 
     def bytes_needed(self, n_picks: int) -> float:
         """The parts share the picks between them."""
         return sum(part.bytes_needed(-(-n_picks // len(self.parts))) for part in self.parts)
 
-    def for_run(self) -> Self:
-        twin = copy(self)
-        twin.parts = [part.for_run() for part in self.parts]
-        return twin
+    def for_run(self) -> Objective:
+        parts = zip(self.options.types, self.parts, strict=True)
+        return PerType({name: part.for_run() for name, part in parts})
 
     def evaluate(self, chosen: Ints) -> float:
         sets = self.options.sets(chosen).values()

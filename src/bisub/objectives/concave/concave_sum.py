@@ -7,6 +7,7 @@ import numpy as np
 
 from bisub.core.abilities import LinearModel, Relaxation
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
@@ -14,7 +15,7 @@ from bisub.core.runtime import spread
 from bisub.objectives.concave.curves import Cap, Curve, Terms, dense_gains, sparse_gains
 from bisub.objectives.concave.tangents import Tangents
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked
-from bisub.objectives.matrices import Entries, chunks
+from bisub.objectives.matrices import Entries, chunks, require_model_memory
 
 
 class ConcaveSum(Objective):
@@ -45,6 +46,9 @@ class ConcaveSum(Objective):
 
     def relaxation(self, chosen: Ints) -> Relaxation:
         return Tangents(self.amounts, self.curve, self.weights, self.totals(chosen))
+
+    def block_dependence(self) -> BlockDependence | None:
+        return BlockDependence()
 
     def extended(self, rows: object) -> Objective:
         if self.most_entry is None:
@@ -94,6 +98,8 @@ class ConcaveSum(Objective):
         """A variable for the share of each column's room that is filled."""
         from scipy import sparse
 
+        if not is_sparse(self.rows):
+            require_model_memory(len(options) * len(self.weights))
         room = self.curve.terms(self.totals(kept), self.weights)[2]
         live = np.flatnonzero(room * self.weights)
         fills = sparse.csr_array(self.amounts(options)[:, live].T / room[live, None])

@@ -1,15 +1,25 @@
 """Similarity to each client counts only until that client has had its share."""
 
+from copy import copy
+from functools import cached_property
+
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.blas import one_blas_thread
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
-from bisub.core.runtime import overtime, spread
+from bisub.core.objective import Objective
+from bisub.core.runtime import checkpoint, overtime, spread
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Cap
 from bisub.objectives.data_rows import Rows, check_size, column_weights, stored_values
 from bisub.objectives.matrices import chunks
+from bisub.objectives.preparation import BRIEF_WORK, if_time_allows, joined_caveats
 from bisub.objectives.similarity.similarities import Computed, items_and_clients
+
+_HEIGHT, _WIDTH = 256, 512
+_FEWEST_SAMPLED = 32
 
 
 class SaturatedCoverage(ConcaveSum):
@@ -32,17 +42,73 @@ class SaturatedCoverage(ConcaveSum):
             raise InputError(f"saturation is a share of at most 1, not {saturation!r}")
         options, given = items_and_clients(X, metric, clients, width)
         rows: Rows = given
+        self._dependence: BlockDependence | None = None
         if isinstance(given, tuple):
-            rows = _OnDemand(Computed(*given))
-            rows = rows.stored() if rows.matrix.fits_in_memory else rows
-            self.default_gap = 0.01
+            rows, fitted = _OnDemand(Computed(*given)), given[0]
+            self.default_gap, self.caveat = 0.01, fitted.caveat
+            self._dependence = fitted.dependence(rows_are_clients=clients is None)
+            largest = max(given[1].longest * given[2].longest, fitted.width, 1.0)
         else:
             np.maximum(stored_values(rows), 0, out=stored_values(rows))
+            largest = float(stored_values(rows).max(initial=0))
         weights = column_weights(weights, rows.shape[1], "clients")
+        check_size(largest * len(options) * float(weights.sum()), "X")
+        self._saturation = saturation
         self._set_up(options, rows, Cap(np.zeros(len(weights))), weights)
-        totals = self.totals(np.arange(len(options)))
-        check_size(float(totals.max(initial=0)) * float(weights.sum()), "X")
-        self.curve = Cap(saturation * totals)
+        del self.curve
+
+    @cached_property
+    def curve(self) -> Cap:  # type: ignore[override]
+        """Each client's share takes a pass over all pairs, so it is found when first needed."""
+        return Cap(self._saturation * _column_totals(self.rows, np.arange(len(self.options))))
+
+    def for_run(self) -> Objective:
+        if not isinstance(self.rows, _OnDemand):
+            return self
+        rows, twin, matrix = self.rows, copy(self), self.rows.matrix
+        if (stored := if_time_allows(lambda: rows.stored, matrix.work)) is not None:
+            twin._set_up(self.options, stored, Cap(self._saturation * stored.sum(0)), self.weights)
+            return twin
+        work = 0.0 if "curve" in vars(self) else matrix.work
+        if if_time_allows(lambda: self.curve, work) is not None:
+            return self
+        size = len(self.options)
+        count = min(size, max(_FEWEST_SAMPLED, int(BRIEF_WORK * size / matrix.work)))
+        sample = np.sort(np.random.default_rng(0).choice(size, count, replace=False))
+        with overtime():
+            caps = self._saturation * size / count * _column_totals(rows, sample)
+        twin._set_up(self.options, rows, Cap(caps), self.weights)
+        twin.caveat = joined_caveats(
+            self.caveat,
+            f"value and bound are for clients' shares estimated from {count:,} items, as there was"
+            " no time to compare them with all",
+        )
+        return twin
+
+    def block_dependence(self) -> BlockDependence | None:
+        if self._saturation == 1:  # No client is ever saturated.
+            return self._dependence
+        return BlockDependence(obstacle="each client's share is set by all the items together")
+
+
+def _column_totals(rows: Rows, items: Ints) -> Floats:
+    if not isinstance(rows, _OnDemand):
+        return np.ravel(rows.sum(axis=0, dtype=float))
+    left, right, metric = rows.matrix.left, rows.matrix.right, rows.matrix.metric
+    totals = np.zeros(len(right))
+    left = left if len(items) == len(left) else left[items]
+
+    def add_up(begin: int, end: int) -> None:
+        for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
+            across = slice(start, start + _WIDTH)
+            for first in range(0, len(left), _HEIGHT):
+                checkpoint()
+                block = metric.between(left[first : first + _HEIGHT], right[across])
+                totals[across] += rows.above_floor(block).sum(axis=0)
+
+    with one_blas_thread:
+        spread(add_up, -(-len(right) // _WIDTH), _WIDTH * len(left) * (1 + rows.entry_work))
+    return totals
 
 
 class _OnDemand:
@@ -52,19 +118,23 @@ class _OnDemand:
         self.matrix, self.shape, self.entry_work = matrix, matrix.shape, matrix.entry_work
 
     def __getitem__(self, rows: Ints) -> Floats:
-        block = self.matrix.part(rows, None)
+        return self.above_floor(self.matrix.part(rows, None))
+
+    def above_floor(self, block: Floats) -> Floats:
         block -= self.matrix.floor
         return np.maximum(block, 0, out=block)
 
-    def stored(self) -> Floats:
+    @cached_property
+    def stored(self) -> Floats | None:
+        if not self.matrix.has_room():
+            return None
         values = np.empty(self.shape)
 
         def fill(begin: int, end: int) -> None:
             for rows in chunks(begin, end, self.shape[1]):
                 values[rows] = self[rows]
 
-        with overtime():
-            spread(fill, len(values), self.shape[1] * (1 + self.entry_work))
+        spread(fill, len(values), self.shape[1] * (1 + self.entry_work))
         firsts = self.matrix.left.first_copies()
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         values[copies] = values[firsts[copies]]

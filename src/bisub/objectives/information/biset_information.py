@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
@@ -50,6 +51,9 @@ class BisetInformation(Objective):
         items = np.unique(self.options.item[chosen])
         entropy = UNIT_ENTROPY * len(items) + half_log_determinant(self.correlation, items)
         return float(entropy - self.entropy_given_target[chosen].sum())
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence()
 
     def bytes_needed(self, n_picks: int) -> float:
         return factor_bytes(self.options.n_items, n_picks)

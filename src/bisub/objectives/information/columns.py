@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Floats, Ints, real_array, refuse
 from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.core.runtime import overtime, spread
+from bisub.core.vector_columns import unpacked_vectors
 
 Matrix = NDArray[Any]
 T = TypeVar("T")
@@ -22,6 +24,7 @@ _NO_LABEL = ("nan", "inf", "-inf", "<NA>", "NaT")
 
 
 def regular_array(values: Any, name: str) -> Matrix:
+    values = unpacked_vectors(values, name)
     try:
         return np.asarray(values)
     except ValueError as error:
@@ -33,6 +36,8 @@ def real_matrix(values: Any, name: str) -> Matrix:
     if hasattr(values, "toarray"):
         if values.shape[0] * values.shape[-1] > _MOST_DENSE_CELLS:
             raise InputError(f"{name} is {values.shape}, too large to be held as a dense table")
+        job = f"a dense copy of {name}"
+        require_memory(8 * values.shape[0] * values.shape[-1], job, "use fewer rows or columns")
         values = values.toarray()
     matrix = regular_array(values, name)
     if matrix.dtype.kind not in "fiub":

@@ -6,6 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints, indices, real_array, refuse
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.core.options import Options
 
 Targets = int | Iterable[int] | Mapping[str, int]
@@ -20,6 +21,9 @@ def checked_covariance(values: object, name: str = "covariance") -> Floats:
     matrix: Floats = real_array(values, name, ndim=2)
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{name} must be square, but its shape is {matrix.shape}")
+    # Checking, scaling and inverting it each hold a copy or two.
+    job = f"a {name} of {len(matrix):,} variables"
+    require_memory(5 * matrix.nbytes, job, "use fewer variables")
     refuse(np.diag(matrix.diagonal() < 0), matrix, name, "a variance must not be negative")
     scaled = correlation(matrix)
     refuse(np.abs(scaled - scaled.T) > _ROUNDING, matrix, name, "the matrix must be symmetric")

@@ -5,10 +5,12 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
+from bisub.core.memory import require_memory
 from bisub.core.options import Options
 from bisub.objectives.information.columns import Groups, pieces
 from bisub.objectives.information.moments import FactoredCovariance
-from bisub.objectives.information.pools import Pool, checked_delta
+from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 from bisub.objectives.information.variance_reduction import VarianceReduction
 
 _MOST_PARAMETERS = 1024
@@ -39,6 +41,11 @@ class FisherRatio(VarianceReduction):
         if depth < pool.probabilities.shape[1] - 1:
             self.caveat = "with so many parameters, the classes share one Fisher weight a row"
         size = depth * pool.width
+        require_memory(
+            8 * size * (5 * size + 3 * depth * len(items)),
+            f"the Fisher information of {size:,} parameters for {len(items):,} rows",
+            "use fewer rows or columns",
+        )
         information = np.zeros((size, size))
         for rows in pieces(pool.size, depth * size, least=2048 // depth):
             readings = _readings(pool, rows)
@@ -54,6 +61,9 @@ class FisherRatio(VarianceReduction):
             readings @ (axes * np.sqrt(strengths) / delta),
             strengths / delta,
         )
+
+    def block_dependence(self) -> BlockDependence:
+        return POOL_DEPENDENCE
 
 
 def readings_a_row(pool: Pool) -> int:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
@@ -36,6 +37,7 @@ class GaussianEntropy(Objective):
         self.options, variables = typed_variables(len(matrix), types)
         self.correlation = definite_correlation(matrix[np.ix_(variables, variables)])
         variances = matrix.diagonal()[variables]
+        self._has_constants = not variances.all()
         variances[variances == 0] = 1e-9 * variances[variances > 0].min(initial=1.0)
         self.alone: Floats = UNIT_ENTROPY + np.log(variances) / 2
         inverse = precision_matrix(self.correlation)
@@ -45,6 +47,13 @@ class GaussianEntropy(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         return float(self.alone[chosen].sum()) + half_log_determinant(self.correlation, chosen)
+
+    def block_dependence(self) -> BlockDependence:
+        if self._has_constants:
+            return BlockDependence(
+                obstacle="a constant variable takes its entropy from the others; leave it out"
+            )
+        return BlockDependence(local_properties=True)
 
     def bytes_needed(self, n_picks: int) -> float:
         return factor_bytes(len(self.options), n_picks)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bisub.core.arrays import Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
@@ -42,6 +43,9 @@ class GaussianMutualInformation(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         return max(sum(half_log_determinant(matrix, chosen) for matrix in self._matrices), 0.0)
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence(obstacle="it measures information about all the others together")
 
     def bytes_needed(self, n_picks: int) -> float:
         return 2 * factor_bytes(len(self.options), n_picks)

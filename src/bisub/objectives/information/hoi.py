@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
+from bisub.core.dependence import BlockDependence
 from bisub.core.kernel import simd_kernel
+from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import spread
 from bisub.objectives.information.columns import each_piece, pieces, shares
-from bisub.objectives.information.pools import Pool, checked_delta
+from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 
 Singles = NDArray[np.float32]
 
@@ -29,7 +31,6 @@ class HoiInformation(Objective):
     """
 
     properties = Property.POLYMATROID
-    precision = 1e-4  # Gains are found in float32.
 
     def __init__(self, X: object, probabilities: object, delta: float = 0.01) -> None:
         pool = Pool(X, probabilities)
@@ -44,10 +45,16 @@ class HoiInformation(Objective):
 
     def _set_up(self, pool: Pool, rows: Ints, counts: Floats, n_items: int, delta: float) -> None:
         self.options, self.delta = Options.grid(n_items), checked_delta(delta)
+        require_memory(
+            12 * len(rows) * pool.width,
+            f"a pool of {len(rows):,} rows of {pool.width:,} columns",
+            "use select_batch, which samples it",
+        )
         self.directions, self.uncertainty = pool.directions(rows), pool.uncertainty[rows]
         self.mass = self.uncertainty * counts
         self.singles = self.directions.astype(np.float32)
         self.cosines: Singles | None = None
+        self.precision = max(1e-4, 4e-9 * len(rows))  # Gains are added up in float32.
         self.gain_work = 0.15 * len(rows)
         if n_items * len(rows) <= _MOST_HELD:
             held = self.cosines = np.empty((n_items, len(rows)), np.float32)
@@ -65,6 +72,9 @@ class HoiInformation(Objective):
         known = np.concatenate([((self.directions[rows] @ picked.T) ** 2).sum(1) for rows in parts])
         known[chosen] = 1e300
         return float(self.mass @ (known / (self.delta + known))) / self.delta
+
+    def block_dependence(self) -> BlockDependence:
+        return POOL_DEPENDENCE
 
     def oracle(self) -> "_HoiOracle":
         return _HoiOracle(self)
@@ -116,8 +126,10 @@ class _HoiOracle(Oracle):
     def add(self, option: int) -> None:
         objective, held = self._objective, self._objective.cosines
         cosines = objective.singles @ objective.singles[option] if held is None else held[option]
-        known = self._known + np.float32(objective.uncertainty[option]) * cosines**2
-        self._left = self._left * self._known / known
+        more = np.float32(objective.uncertainty[option]) * cosines**2
+        known = self._known + more
+        # In float32, a little more beside much that is known would be lost.
+        self._left = self._left / (1 + (more / self._known).astype(float))
         self._left[option] = 0.0
         self._known, self._left_singles = known, self._left.astype(np.float32)
         self.value = self._total - float(self._left.sum())

@@ -6,10 +6,13 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_array
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
+from bisub.core.runtime import checkpoint
+from bisub.core.vector_columns import unpacked_vectors
 from bisub.objectives.information.columns import label_numbers, regular_array
 
 _ROUNDING = 1e-13
@@ -33,7 +36,8 @@ class InformationGain(Objective):
 
         Once the chosen features tell most rows apart, the value says little about new rows.
         """
-        features, labels = np.asarray(X, dtype=object), label_numbers(y, "y")
+        features = np.asarray(unpacked_vectors(X, "X"), dtype=object)
+        labels = label_numbers(y, "y")
         if features.ndim != 2 or len(features) != len(labels):
             raise InputError(f"X must have {len(labels)} rows as y has, not shape {features.shape}")
         states = [label_numbers(column, f"X[:, {j}]") for j, column in enumerate(features.T)]
@@ -76,6 +80,9 @@ class InformationGain(Objective):
             parts = _refine(parts, states)
         return max(self.entropy - self.entropy_within(parts), 0.0)
 
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence(local_properties=True)
+
     def oracle(self) -> "_PartitionOracle":
         return _PartitionOracle(self)
 
@@ -94,8 +101,10 @@ class _PartitionOracle(Oracle):
         return self._objective.entropy - self._objective.entropy_within(parts)
 
     def gains(self, options: Ints) -> Floats:
-        states = self._objective.states
-        values = [self._value_of(_refine(self._parts, states[option])) for option in options]
+        values = []
+        for option in options:
+            checkpoint()
+            values.append(self._value_of(_refine(self._parts, self._objective.states[option])))
         gains: Floats = np.round(np.array(values, dtype=float) - self.value, 13)
         return np.maximum(gains, 0.0)
 

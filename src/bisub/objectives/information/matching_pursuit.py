@@ -1,6 +1,7 @@
 """Orthogonal matching pursuit, as greedy selection on cheaper estimates of the gains."""
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.objectives.information.variance_reduction import RegressionOracle, VarianceReduction
 
@@ -18,6 +19,9 @@ class MatchingPursuit(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         return self.regression.evaluate(chosen)
+
+    def block_dependence(self) -> BlockDependence:
+        return self.regression.block_dependence()
 
     def bytes_needed(self, n_picks: int) -> float:
         return self.regression.bytes_needed(n_picks)

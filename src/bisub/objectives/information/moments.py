@@ -6,6 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.objectives.information.columns import Matrix, column_means, each_piece, pieces, shares
 
 _WIDEST_WHOLE = 512
@@ -90,6 +91,9 @@ def sample_moments(features: Matrix, targets: Floats) -> tuple[Covariance, Float
     means = column_means(features, "X")
     targets = (targets - targets.mean(axis=0)) / n_rows
     whole = width <= _WIDEST_WHOLE
+    if not whole:
+        job = f"a regression on {n_rows:,} rows of {width:,} columns"
+        require_memory(8 * features.size, job, "use a sample of the rows")
     factor = np.empty_like(features, dtype=float, shape=(0 if whole else n_rows, width))
 
     @np.errstate(over="ignore", invalid="ignore")

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, indices, real_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
@@ -116,6 +117,9 @@ class NaiveBayesInformation(Objective):
     def evaluate(self, chosen: Ints) -> float:
         columns = self.columns_of(chosen)
         return self.score(self.evidence(columns), len(columns))
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence()
 
     def oracle(self) -> "_NaiveBayesOracle":
         return _NaiveBayesOracle(self)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number, refuse
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.kernel import simd_kernel
 from bisub.objectives.information.columns import (
@@ -15,6 +16,10 @@ from bisub.objectives.information.columns import (
     each_piece,
     pieces,
     real_matrix,
+)
+
+POOL_DEPENDENCE = BlockDependence(
+    obstacle="it shifts and scales each column to suit all its rows; use select_batch"
 )
 
 _ROUNDING = 0.02

@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.dependence import BlockDependence
 from bisub.core.kernel import simd_kernel
+from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
@@ -36,6 +38,7 @@ class VarianceReduction(Objective):
     properties = Property.NON_NEGATIVE | Property.MONOTONE
     keeps_gains = True
     precision = 1e-8
+    _items_are_targets = False
 
     def __init__(self, X: object, y: object, groups: Iterable[Hashable] | None = None) -> None:
         features = real_matrix(X, "X")
@@ -61,6 +64,7 @@ class VarianceReduction(Objective):
             wanted = np.fromiter(named.values(), np.int64)
         options, variables = typed_variables(len(features), types)
         self = cls.__new__(cls)
+        self._items_are_targets = targets is None
         self._set_up(
             options,
             Groups.single(features[variables]),
@@ -84,6 +88,8 @@ class VarianceReduction(Objective):
         """The variance that there is to explain."""
         sizes = groups.sizes
         several = np.flatnonzero(sizes > 1).tolist()
+        job = f"the covariance of a group of {sizes.max(initial=0):,} columns"
+        require_memory(16.0 * (sizes**2).sum(), job, "make the groups smaller")
         blocks = [covariance.among(groups.members(group)).ravel() for group in several]
         self.blocks = np.concatenate([np.empty(0), *blocks])
         """The covariance within each group of several columns, from `block_start[group]` on."""
@@ -115,6 +121,9 @@ class VarianceReduction(Objective):
         floor = EXPLAINED * self.covariance.diagonal[columns]
         explained = _eliminate(self.covariance.among(columns), self.cross[columns], floor)
         return min(explained, self.total)
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence(has_clients=self._items_are_targets, local_properties=True)
 
     def bytes_needed(self, n_picks: int) -> float:
         n_columns = n_picks * len(self.groups.columns) // max(len(self.options), 1)

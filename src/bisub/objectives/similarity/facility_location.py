@@ -1,12 +1,14 @@
 """How well the chosen items represent, or serve, a set of clients."""
 
 from copy import copy
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit, whole_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.options import Options
@@ -20,7 +22,15 @@ from bisub.objectives.data_rows import (
     is_sparse,
     stacked,
 )
-from bisub.objectives.matrices import Matrix, Sparse, Stored, chunks, transposed
+from bisub.objectives.matrices import (
+    Matrix,
+    Sparse,
+    Stored,
+    chunks,
+    require_model_memory,
+    transposed,
+)
+from bisub.objectives.preparation import if_time_allows, joined_caveats
 from bisub.objectives.similarity.facility_oracles import (
     ROUNDING,
     DenseOracle,
@@ -29,10 +39,16 @@ from bisub.objectives.similarity.facility_oracles import (
     noise_of,
 )
 from bisub.objectives.similarity.facility_relaxation import FacilityRelaxation, facility_model
-from bisub.objectives.similarity.neighbors import nearest
+from bisub.objectives.similarity.neighbors import nearest, require_neighbor_memory, search_work
 from bisub.objectives.similarity.service import Service
 from bisub.objectives.similarity.similarities import Computed, items_and_clients
 from bisub.objectives.similarity.tally import Tally
+
+_TRUNCATED = (
+    "value and bound are for a truncated kernel, which keeps the {} most similar items of each"
+    " client"
+)
+_UNTRUNCATED = "value and bound are for the whole kernel, as there was no time to find neighbors"
 
 _USUAL_PICKS = 30
 """One change moves the levels of about one client in this many."""
@@ -55,6 +71,8 @@ class FacilityLocation(Objective):
     submodular_information = True
     large_model = True
     at_empty = 0.0
+    _dependence: BlockDependence | None = None
+    _neighbors: int | None = None
 
     def __init__(
         self,
@@ -73,15 +91,12 @@ class FacilityLocation(Objective):
         else:
             fitted, items, served = given
             matrix = Computed.rounded_if_large(fitted, served, items)
-            self.default_gap = 0.009
+            self.default_gap, self.caveat = 0.009, fitted.caveat
         weights = column_weights(weights, matrix.shape[0], "clients")
-        if count is not None and count < len(options):
-            matrix = nearest(matrix, count)
-            self.caveat = (
-                f"value and bound are for a truncated kernel, which keeps the {count} most similar"
-                " items of each client"
-            )
         self._set_up(options, matrix, weights)
+        self._dependence = _dependence_of(matrix, clients is None, count)
+        if count is not None and count < len(options):
+            self._truncate_later(count)
 
     @classmethod
     def from_rows(cls, options: Options, rows: Rows, weights: Floats, at_empty: float) -> Self:
@@ -117,6 +132,38 @@ class FacilityLocation(Objective):
             if not matrix.floor and common_unit(values[:1000].astype(float)):
                 self.value_unit = common_unit(values.astype(float)) * common_unit(weights)
 
+    def _truncate_later(self, count: int) -> None:
+        """Finding the neighbours takes a pass over all pairs, so `matrix` puts it off."""
+        self._untruncated, self._neighbors = vars(self).pop("matrix"), count
+        if not isinstance(self._untruncated, Sparse):
+            require_neighbor_memory(len(self.weights), count)
+        self.caveat = joined_caveats(self.caveat, _TRUNCATED.format(count))
+        self.gain_work = 10 + Sparse.entry_work * count * len(self.weights) / len(self.options)
+        self.keeps_gains, self.value_unit = False, 0.0
+        self.precision, self.absolute_error = Objective.precision, 0.0
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """The similarities, of clients by options."""
+        return nearest(self._untruncated, self._neighbors or 0)
+
+    def for_run(self) -> Objective:
+        if self._neighbors is None:
+            if isinstance(matrix := self.matrix, Computed) and matrix.fits_in_memory:
+                if_time_allows(matrix.fastest, matrix.work)
+            return self
+        work = 0.0 if "matrix" in vars(self) else search_work(self._untruncated)
+        truncated = if_time_allows(lambda: self.matrix, work)
+        twin = copy(self)
+        twin._neighbors = None
+        twin._set_up(self.options, truncated or self._untruncated, self.weights)
+        if not truncated and self.caveat:
+            twin.caveat = self.caveat.replace(_TRUNCATED.format(self._neighbors), _UNTRUNCATED)
+        return twin
+
+    def block_dependence(self) -> BlockDependence | None:
+        return self._dependence
+
     def evaluate(self, chosen: Ints) -> float:
         matrix = self.matrix.exact()
         best = np.full(len(self.weights), matrix.floor)
@@ -143,14 +190,16 @@ class FacilityLocation(Objective):
         return FacilityRelaxation(self.matrix.fastest(), self._served_by(chosen), self.at_empty)
 
     def linear_model(self, kept: Ints, options: Ints) -> LinearModel:
+        if not isinstance(self.matrix, Sparse):
+            require_model_memory(len(options) * len(self.weights))
         return facility_model(
             self.matrix.exact(), self._served_by(kept), options, self.evaluate(kept)
         )
 
     def extended(self, rows: object) -> Objective:
-        matrix = self.matrix
-        if self.caveat:
+        if self._neighbors:
             raise InputError("a truncated kernel takes no new rows; name items by number")
+        matrix = self.matrix
         if isinstance(matrix, Computed):
             items = matrix.metric.extended(matrix.right, rows)
             matrix = Computed.rounded_if_large(matrix.metric, matrix.left, items)
@@ -175,6 +224,19 @@ class FacilityLocation(Objective):
             levels = np.full(len(self.weights), self.matrix.floor)
             self._first = Tally(self.matrix.fastest(), self.weights, levels)
         return self._first
+
+
+def _dependence_of(
+    matrix: Matrix, rows_are_clients: bool, neighbors: int | None
+) -> BlockDependence | None:
+    if neighbors is not None:
+        return BlockDependence(
+            obstacle="each client's nearest items differ from block to block; leave out neighbors="
+        )
+    if not isinstance(matrix, Computed):
+        # The columns of a square matrix may be its own rows, or as many other clients.
+        return None if matrix.shape[0] == matrix.shape[1] else BlockDependence()
+    return matrix.metric.dependence(rows_are_clients)
 
 
 def _by_client(rows: Rows) -> Matrix:

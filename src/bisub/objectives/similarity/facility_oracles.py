@@ -10,7 +10,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.objective import Oracle
-from bisub.objectives.matrices import Matrix, Sparse
+from bisub.objectives.matrices import Matrix, Sparse, Stored
 from bisub.objectives.similarity.service import (
     Service,
     add_losses,
@@ -97,27 +97,59 @@ class DenseOracle(FacilityOracle):
         self._wide: Tally | None = None
         self._narrow: Tally | None = None
         self._narrow_place = self._wide_place = np.arange(len(copies))
-        self._credit = 0.0
+        self._credit, self._has_removed = 0.0, False
+        self._peaks = np.zeros(len(copies))
+        """The greatest gain seen of each column, for want of its first one."""
 
     def gains(self, options: Ints) -> Floats:
-        first = self._first_tally()
-        tally = self._wide = self._wide or first.copy()
-        place = self._wide_place
-        if len(options) * 4 < len(place) and self._narrows_to(self._copies[options], tally):
-            tally, place = self._narrow or tally, self._narrow_place
-        tally.move_to(self.service.best)
+        if self._wide is None and self._avoids_a_pass(options):
+            tally, place = self._tally_alone(self._copies[options]), self._narrow_place
+            peaks = self._peaks
+        else:
+            first = self._first_tally()
+            tally = self._wide = self._wide or first.copy()
+            place, peaks = self._wide_place, first.totals
+            if len(options) * 4 < len(place) and self._narrows_to(self._copies[options], tally):
+                tally, place = self._narrow or tally, self._narrow_place
+            tally.move_to(self.service.best)
         gains = np.empty(len(options))
         _read(
             tally.totals,
             place,
             self._copies,
             self._copies_held,
-            first.totals,
+            peaks,
             self._noise,
             options,
             gains,
         )
         return gains
+
+    def _avoids_a_pass(self, options: Ints) -> bool:
+        """Whether these few gains cost far less than computing all the similarities would."""
+        return 2 * len(options) <= len(self._copies) and not isinstance(
+            self._matrix.at_hand(), Stored
+        )
+
+    def _tally_alone(self, columns: Ints) -> Tally:
+        """A tally of these columns at the present levels, made without one of all the columns."""
+        tally = self._narrow
+        if tally is None or self._narrow_place[columns].min(initial=0) < 0:
+            tally = self._narrow_to(columns, self._matrix)
+        tally.move_to(self.service.best)
+        own, self._peaks = self._narrow_columns, self._peaks.copy()
+        self._peaks[own] = np.maximum(self._peaks[own], tally.totals)
+        return tally
+
+    def _narrow_to(self, columns: Ints, matrix: Matrix) -> Tally:
+        """A search that takes options back will ask about the held ones, so they come too."""
+        held = self._copies[self._held]
+        cheap = isinstance(matrix, Stored) or len(held) <= len(columns)
+        columns = np.union1d(columns, held if cheap or self._has_removed else held[:0])
+        self._narrow = Tally(matrix.narrowed(columns), self.service.weights, self.service.best)
+        self._narrow_columns, self._narrow_place = columns, np.full(len(self._held), -1)
+        self._narrow_place[columns] = np.arange(len(columns))
+        return self._narrow
 
     def _narrows_to(self, columns: Ints, wide: Tally) -> bool:
         """Whether a tally of a few columns serves, as it does a search that keeps to a pool.
@@ -130,27 +162,24 @@ class DenseOracle(FacilityOracle):
         if self._credit + wide_work < 1e5 + len(columns) * len(self._clients):
             self._credit += wide_work
             return False
-        columns = np.union1d(columns, self._copies[self._held])
-        self._credit -= 1e5 + len(columns) * len(self._clients)
-        self._narrow = Tally(wide.matrix.narrowed(columns), self.service.weights, self.service.best)
-        self._narrow_place = np.full(len(self._held), -1)
-        self._narrow_place[columns] = np.arange(len(columns))
+        self._credit -= 1e5 + len(self._narrow_to(columns, wide.matrix).totals) * len(self._clients)
         return True
 
     def add(self, option: int) -> None:
         column = self._copies[option]
-        values = self._matrix.fastest().column(column)
+        values = self._matrix.at_hand().column(column)
         self.value += serve(self.service[:], option, self._clients, values)
         self._held[option] = True
         self._copies_held[column] += 1
 
     def remove(self, option: int) -> None:
         self._copies_held[self._copies[option]] -= 1
+        self._has_removed = True
         super().remove(option)
 
     def _serve_again(self, clients: Ints) -> float:
         chosen = np.flatnonzero(self._held)
-        block = self._matrix.fastest().part(clients, self._copies[chosen])
+        block = self._matrix.at_hand().part(clients, self._copies[chosen])
         return serve_from_block(self.service[:], clients, chosen, block)
 
     def copy(self) -> Self:

@@ -1,17 +1,25 @@
 """Similarity to everything, less a penalty for similarity among the chosen."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
+from bisub.core.runtime import overtime
 from bisub.objectives.data_rows import check_size
 from bisub.objectives.matrices import chunks
-from bisub.objectives.similarity.square_kernel import GivenKernel, SquareKernel, square_kernel
+from bisub.objectives.similarity.square_kernel import (
+    GivenKernel,
+    SquareKernel,
+    VectorKernel,
+    square_kernel,
+)
 
 _ROUNDING = 1e-13
 
@@ -38,33 +46,56 @@ class GraphCut(Objective):
         options, kernel = square_kernel(X, metric, width)
         self._n_summed = len(options)
         self._set_up(options, kernel)
-        self.default_gap = 0.0 if metric == "precomputed" else 0.01
+        if isinstance(kernel, VectorKernel):
+            self.default_gap, self.caveat = 0.01, kernel.metric.caveat
 
     def _set_up(self, options: Options, kernel: SquareKernel) -> None:
         self.options, self.kernel, self.gain_work = options, kernel, 2 + kernel.entry_work
         self.totals = kernel.totals(self._n_summed)
-        check_size(np.abs(self.totals).sum() * (1 + self.penalty), "X")
         self.properties = Property.UNKNOWN
-        if not (kernel.non_negative or self.penalty == 0):
-            return
-        self.properties = Property.SUBMODULAR
-        self.submodular_information = self.penalty > 0
-        if isinstance(kernel, GivenKernel):
-            both_ways = (self.totals + np.ravel(kernel.values.sum(axis=1, dtype=float))) / 2
+        if self.totals.complete:
+            largest = float(np.abs(self.totals.known).max(initial=0))
         else:
-            both_ways = (
-                self.totals if self._n_summed == len(options) else kernel.totals(len(options))
-            )
-        slack = self.totals + _ROUNDING * np.abs(self.totals)
+            largest = len(options) * float(kernel.diagonal.max())
+        check_size(len(options) * largest * (1 + self.penalty), "X")
+        non_negative = kernel.non_negative
+        if self.penalty > 0.5 or not non_negative or self._n_summed < len(options):
+            # A gain can then be a small difference of large numbers.
+            largest = max(largest, float(np.abs(kernel.diagonal).max(initial=0)))
+            self.absolute_error = _ROUNDING * min(len(options), 1000) * largest
+        if non_negative or self.penalty == 0:
+            self.properties = Property.SUBMODULAR | self._signs()
+            self.submodular_information = self.penalty > 0
+
+    def _signs(self) -> Property:
+        """Whether values and gains are never negative, where no similarity is."""
+        kernel, totals, size = self.kernel, self.totals.known, len(self.options)
+        if not self.totals.complete:
+            if self.penalty > 1 or self._n_summed < size:
+                return Property.UNKNOWN
+            return Property.POLYMATROID if self.penalty <= 0.5 else Property.NON_NEGATIVE
+        if isinstance(kernel, GivenKernel):
+            both_ways = (totals + np.ravel(kernel.values.sum(axis=1, dtype=float))) / 2
+        else:
+            both_ways = totals if self._n_summed == size else kernel.totals(size).known
+        found, slack = Property.UNKNOWN, totals + _ROUNDING * np.abs(totals)
         if (slack >= self.penalty * both_ways).all():
-            self.properties |= Property.NON_NEGATIVE
+            found |= Property.NON_NEGATIVE
         # The least gain of an option is the one that it has beside all the others.
         if (slack >= self.penalty * (2 * both_ways - kernel.diagonal)).all():
-            self.properties |= Property.MONOTONE
+            found |= Property.MONOTONE
+        return found
 
     def evaluate(self, chosen: Ints) -> float:
         blocks = (self.kernel.part(chosen[r], chosen) for r in chunks(0, len(chosen), len(chosen)))
-        return float(self.totals[chosen].sum() - self.penalty * sum(b.sum() for b in blocks))
+        with overtime():
+            within = sum(block.sum() for block in blocks)
+            return float(self.totals.of(chosen).sum() - self.penalty * within)
+
+    def block_dependence(self) -> BlockDependence:
+        if isinstance(self.kernel, GivenKernel):
+            return BlockDependence(has_clients=True, local_properties=True)
+        return replace(self.kernel.metric.dependence(rows_are_clients=True), local_properties=True)
 
     def oracle(self) -> "_CutOracle":
         return _CutOracle(self)
@@ -83,14 +114,15 @@ class _CutOracle(Oracle):
 
     def __init__(self, cut: GraphCut) -> None:
         self._kernel, self._penalty = cut.kernel, cut.penalty
-        self._marginals = cut.totals - cut.penalty * cut.kernel.diagonal
-        self._noise = _ROUNDING * np.abs(cut.totals)
-        self._amounts = np.zeros(len(cut.totals))
+        self._totals = cut.totals
+        self._penalties = cut.penalty * cut.kernel.diagonal
+        self._amounts = np.zeros(len(self._penalties))
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
-        gains: Floats = self._marginals[options]
-        gains[np.abs(gains) <= self._noise[options]] = 0.0
+        totals = self._totals.of(options)
+        gains: Floats = totals - self._penalties[options]
+        gains[np.abs(gains) <= _ROUNDING * np.abs(totals)] = 0.0
         return gains
 
     losses = slopes = gains
@@ -102,12 +134,13 @@ class _CutOracle(Oracle):
         self.lift(option, 0.0)
 
     def lift(self, option: int, chance: float) -> None:
-        change, own = chance - self._amounts[option], self._marginals[option]
-        self._marginals -= (2 * self._penalty * change) * self._kernel.column(option)
-        self._marginals[option], self._amounts[option] = own, chance
-        self.value += float(change * own)
+        change, own = chance - self._amounts[option], self._penalties[option]
+        total = self._totals.of(np.array([option]))[0]
+        self._penalties += (2 * self._penalty * change) * self._kernel.column(option)
+        self._penalties[option], self._amounts[option] = own, chance
+        self.value += float(change * (total - own))
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin._marginals, twin._amounts = self._marginals.copy(), self._amounts.copy()
+        twin._penalties, twin._amounts = self._penalties.copy(), self._amounts.copy()
         return twin

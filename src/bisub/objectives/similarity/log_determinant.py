@@ -2,19 +2,19 @@
 
 import math
 from copy import copy
+from dataclasses import replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number
 from bisub.core.blas import one_blas_thread
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
-from bisub.core.kernel import simd_kernel
+from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.core.runtime import spread
 from bisub.objectives.cholesky import Cholesky, factor_bytes
 from bisub.objectives.data_rows import is_sparse
 from bisub.objectives.similarity.square_kernel import (
@@ -23,11 +23,14 @@ from bisub.objectives.similarity.square_kernel import (
     VectorKernel,
     square_kernel,
 )
+from bisub.objectives.similarity.volume_oracles import DeferringOracle, FeatureFactor, VolumeOracle
 from bisub.objectives.similarity.volume_tangent import VolumeTangent
 
 _LEAST_RIDGE = 1e-10
 """As a share of the greatest diagonal entry. It keeps the value of a dependent set finite."""
 _MOST_FACTORED = 6000
+_FEWEST_DEFERRED = 10_000
+_MUCH_ERROR = 1e-6
 _MOST_RELAXED = 128
 """A step of the dual bound costs the square of the number of features, for each option."""
 
@@ -48,6 +51,7 @@ class LogDeterminant(Objective):
         ridge = real_number(ridge, "ridge")
         options, kernel = square_kernel(X, metric, width, definite=True)
         self.ridge = ridge or _LEAST_RIDGE * (float(kernel.diagonal.max(initial=0)) or 1.0)
+        self._ridge_is_fitted = not ridge and metric in ("dot", "precomputed")
         self._set_up(options, kernel)
         self.default_gap = 0.0 if metric == "precomputed" else 0.01
 
@@ -74,6 +78,11 @@ class LogDeterminant(Objective):
 
     def evaluate(self, chosen: Ints) -> float:
         with one_blas_thread:
+            if self.features is not None and self.absolute_error > _MUCH_ERROR and len(chosen):
+                # Products of the features would square their rounding.
+                lengths = np.linalg.svd(self.features[chosen], compute_uv=False)
+                volume = np.log1p(lengths**2 / self.ridge).sum()
+                return float(volume + len(chosen) * math.log(self.ridge))
             if self.features is not None and len(chosen) > self.features.shape[1]:
                 gram = self.features[chosen].T @ self.features[chosen]
             else:
@@ -81,15 +90,30 @@ class LogDeterminant(Objective):
             volume = np.linalg.slogdet(gram / self.ridge + np.eye(len(gram)))[1]
         return float(volume + len(chosen) * math.log(self.ridge))
 
+    def block_dependence(self) -> BlockDependence:
+        if isinstance(self.kernel, GivenKernel):
+            found = BlockDependence(local_properties=True)
+        else:
+            found = replace(self.kernel.metric.dependence(rows_are_clients=True), has_clients=False)
+        if self._ridge_is_fitted:
+            return BlockDependence(obstacle="a ridge of 0 is fitted to the rows; give one above 0")
+        return found
+
     def bytes_needed(self, n_picks: int) -> float:
         return factor_bytes(len(self.options), n_picks) if self.features is None else 0.0
 
     def oracle(self) -> Oracle:
         variance = self.kernel.diagonal + self.ridge
         if self.features is not None:
-            return _VolumeOracle(_FeatureFactor(variance, self.features), self.ridge)
-        least = self.ridge if Property.MONOTONE in self.properties else self.ridge * _LEAST_RIDGE
-        return _VolumeOracle(Cholesky(variance, self.kernel.column), least)
+            least = self.ridge
+            wide = VolumeOracle(FeatureFactor(variance, self.features), least)
+        else:
+            least = self.ridge * (1 if Property.MONOTONE in self.properties else _LEAST_RIDGE)
+            wide = VolumeOracle(Cholesky(variance, self.kernel.column), least)
+        # Deferring inverts a factor, which is safe only if that is well conditioned.
+        if len(variance) < _FEWEST_DEFERRED or self.absolute_error > _MUCH_ERROR:
+            return wide
+        return DeferringOracle(wide, self.kernel, self.ridge, least)
 
     def extended(self, rows: object) -> Objective:
         twin, kernel = copy(self), self.kernel.extended(rows)
@@ -104,6 +128,8 @@ def _properties_of(kernel: GivenKernel, ridge: float) -> Property:
         raise InputError("a precomputed kernel must be symmetric for LogDeterminant")
     if len(kernel.diagonal) > _MOST_FACTORED:
         return Property.UNKNOWN
+    job = f"checking a kernel of {len(kernel.diagonal):,} rows"
+    require_memory(24 * len(kernel.diagonal) ** 2, job, "use fewer rows")
     matrix = (values.toarray() if is_sparse(values) else values).astype(float)
     shifts = [(1e-11 * scale + 1e-300, Property.POLYMATROID)] if ridge >= 1 else []
     for shift, properties in [*shifts, (ridge, Property.SUBMODULAR)]:
@@ -115,83 +141,3 @@ def _properties_of(kernel: GivenKernel, ridge: float) -> Property:
             continue
         return properties
     raise InputError("the kernel plus the ridge must be positive definite; raise the ridge")
-
-
-class _FeatureFactor:
-    """As `Cholesky`, but each row of the factor is kept as the direction whose products it holds.
-
-    A pick then costs one pass over the features, however many came before it.
-    """
-
-    def __init__(self, variance: Floats, features: Floats) -> None:
-        self.variance, self._features = variance, features
-        self._directions = np.empty((8, features.shape[1]))
-        self._size = 0
-
-    def condition(self, known: int) -> None:
-        if self._size == len(self._directions):
-            self._directions = np.concatenate([self._directions, self._directions])
-        features, variance = self._features, self.variance
-        direction = _new_direction(self._directions, self._size, features[known], variance[known])
-        self._size += 1
-        spread(
-            lambda a, b: _explain(features[a:b], direction, variance[a:b]),
-            len(variance),
-            len(direction) / 4,
-        )
-
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin.variance, twin._directions = self.variance.copy(), self._directions.copy()
-        return twin
-
-
-class _VolumeOracle(Oracle):
-    """A gain is the logarithm of an option's variance, given the chosen ones."""
-
-    def __init__(self, factor: Cholesky | _FeatureFactor, least: float) -> None:
-        self._factor, self._least = factor, least
-        self.value = 0.0
-
-    def gains(self, options: Ints) -> Floats:
-        variance: Floats = self._factor.variance.take(options)
-        return np.log(np.maximum(variance, self._least, out=variance), out=variance)
-
-    def add(self, option: int) -> None:
-        variance = self._factor.variance[option] = max(self._factor.variance[option], self._least)
-        if isinstance(self._factor, Cholesky):
-            with one_blas_thread:
-                self._factor.condition(option)
-        else:
-            self._factor.condition(option)
-        self.value += math.log(variance)
-
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._factor = self._factor.copy()
-        return twin
-
-
-@simd_kernel
-def _new_direction(directions: Floats, size: int, vector: Floats, variance: float) -> Floats:
-    new: Floats = directions[size]
-    for axis in range(len(new)):
-        new[axis] = vector[axis]
-    for old in range(size):
-        product = 0.0
-        for axis in range(len(new)):
-            product += directions[old, axis] * vector[axis]
-        for axis in range(len(new)):
-            new[axis] -= product * directions[old, axis]
-    for axis in range(len(new)):
-        new[axis] /= math.sqrt(variance)
-    return new
-
-
-@simd_kernel
-def _explain(features: Floats, direction: Floats, variance: Floats) -> None:
-    for row in range(len(features)):
-        product = 0.0
-        for axis in range(len(direction)):
-            product += features[row, axis] * direction[axis]
-        variance[row] -= product * product

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bisub.core.arrays import Floats, real_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError, unknown
+from bisub.core.memory import require_memory
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked
 from bisub.objectives.matrices import Block
 from bisub.objectives.similarity.vectors import (
@@ -38,6 +40,8 @@ class Metric:
     name: str
     centre: Floats | None = None
     width: float = 1.0
+    width_is_fitted: bool = False
+    caveat: str | None = None
 
     @staticmethod
     def fitted(
@@ -45,15 +49,20 @@ class Metric:
     ) -> tuple["Metric", Vectors, Vectors]:
         """The metric with its centre and width, and the vectors of the items and the clients."""
         metric = Metric(name)
+        metric.width_is_fitted = width is None and not metric.is_product
         data = [_dense_if_small(rows) for rows in (items, clients) if rows is not None]
         if not metric.is_product and not any(map(is_sparse, data)) and len(data[-1]):
-            # Far from the origin, squared lengths would drown the distances.
-            metric.centre = data[-1].mean(axis=0, dtype=float)
+            metric.centre = _centre_of(data)
         vectors = [metric.vectors(rows) for rows in data]
         if width is not None:
             metric.width = float(width)
         elif name == "euclidean":
-            metric.width = diameter(vectors[0], vectors[-1])
+            metric.width, is_greatest = diameter(vectors[0], vectors[-1])
+            if not is_greatest:
+                metric.caveat = (
+                    f"value and bound are for a width of {metric.width:.6g}, the greatest distance"
+                    " among the outermost rows"
+                )
         elif not metric.is_product:
             metric.width = vectors[-1].radius or 1.0
         return metric, vectors[0], vectors[-1]
@@ -67,7 +76,17 @@ class Metric:
         """Euclidean entries are minus the distance: adding the width would blur them."""
         return -self.width if self.name == "euclidean" else 0.0
 
+    def dependence(self, rows_are_clients: bool) -> BlockDependence:
+        """That of a sum over clients. The width of "rbf" is fitted to the clients alone."""
+        if self.width_is_fitted and (rows_are_clients or self.name != "rbf"):
+            return BlockDependence(obstacle="its metric's width is fitted to the rows; give width=")
+        return BlockDependence(has_clients=rows_are_clients)
+
     def vectors(self, rows: Rows) -> Vectors:
+        if self.centre is not None or not is_sparse(rows):
+            job = f"comparing {rows.shape[0]:,} rows of {rows.shape[1]:,} columns"
+            # A shifted or scaled copy in float64, and one in float32.
+            require_memory(12 * math.prod(rows.shape), job, "use fewer rows or columns")
         if self.centre is not None:
             rows = (rows.toarray() if is_sparse(rows) else rows) - self.centre
         vectors = Vectors(rows.astype(float, copy=False))
@@ -100,6 +119,18 @@ class Metric:
         if self.name == "euclidean":
             return share * min(13 * longest, ROUNDED_DISTANCE * self.width)
         return share * min(1 + 2 * (longest / self.width) ** 2, ROUNDED_DISTANCE)
+
+
+def _centre_of(data: list[Rows]) -> Floats:
+    """The mean of the last rows, since far from the origin squared lengths drown the distances.
+
+    It is zero in a column where huge values stand beside small ones, which it would drown instead.
+    """
+    centre: Floats = data[-1].mean(axis=0, dtype=float)
+    for rows in data:
+        sizes = np.abs(rows[:: len(rows) // 256 + 1])
+        centre[((sizes > 0) & (sizes < 1e-6 * np.abs(centre))).any(axis=0)] = 0.0
+    return centre
 
 
 def _dense_if_small(rows: Rows) -> Rows:

@@ -5,11 +5,29 @@ import numpy as np
 from bisub.core.arrays import Floats
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import kernel
-from bisub.core.runtime import overtime, spread
+from bisub.core.memory import require_memory
+from bisub.core.runtime import checkpoint, spread
 from bisub.objectives.matrices import Block, Indices, Matrix, Sparse
 
 _HEIGHT, _WIDTH = 256, 2048
 _RUN = 64
+
+
+def require_neighbor_memory(n_rows: int, count: int) -> None:
+    """An entry is held by row and by column, and several times over while it is found."""
+    job = f"keeping {count:,} neighbors of each of {n_rows:,} clients"
+    require_memory(60.0 * n_rows * count, job, "keep fewer")
+
+
+def search_work(matrix: Matrix) -> float:
+    """The nanoseconds that `nearest` takes."""
+    if isinstance(matrix, Sparse):
+        return 100.0 * len(matrix.csr.data)
+    return matrix.shape[0] * matrix.shape[1] * _entry_work(matrix)
+
+
+def _entry_work(matrix: Matrix) -> float:
+    return matrix.entry_work + 0.3
 
 
 def nearest(matrix: Matrix, count: int) -> Sparse:
@@ -39,10 +57,11 @@ def _greatest(matrix: Matrix, count: int) -> tuple[Floats, Indices]:
         for first in range(begin * _HEIGHT, end * _HEIGHT, _HEIGHT):
             own = slice(first, first + _HEIGHT)
             for start in range(0, n_columns, _WIDTH):
+                checkpoint()
                 _admit(tile(own, slice(start, start + _WIDTH)), start, best[own], places[own])
 
-    with one_blas_thread, overtime():
-        spread(search, -(-n_rows // _HEIGHT), _HEIGHT * n_columns * (matrix.entry_work + 0.3))
+    with one_blas_thread:
+        spread(search, -(-n_rows // _HEIGHT), _HEIGHT * n_columns * _entry_work(matrix))
     return best, places
 
 

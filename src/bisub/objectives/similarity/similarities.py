@@ -9,6 +9,7 @@ import numpy as np
 from bisub.core.arrays import Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
+from bisub.core.memory import free_memory
 from bisub.core.options import Options
 from bisub.core.runtime import spread
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows
@@ -17,6 +18,8 @@ from bisub.objectives.similarity.metrics import Metric, check_metric
 from bisub.objectives.similarity.vectors import Vectors, worth_rounding
 
 MOST_STORED_BYTES = 1 << 30
+_ALWAYS_ROOM = 1 << 26
+_QUICKLY_STORED = 5e6
 _TILE_ROWS = 128
 
 
@@ -67,7 +70,20 @@ class Computed(Matrix):
         return Computed(self.metric, self.left, self.right) if self.error else self
 
     def fastest(self) -> Matrix:
-        return self._stored if self.fits_in_memory else self
+        return self._stored or self
+
+    def at_hand(self) -> Matrix:
+        return self.fastest() if "_stored" in vars(self) or self.work < _QUICKLY_STORED else self
+
+    @property
+    def work(self) -> float:
+        """The nanoseconds that all the entries take."""
+        return self.shape[0] * self.shape[1] * self.entry_work
+
+    def has_room(self) -> bool:
+        """Whether to store the entries. A machine that is short of memory computes them again."""
+        n_bytes = self.shape[0] * self.shape[1] * np.dtype(self._dtype).itemsize
+        return self.fits_in_memory and (n_bytes < _ALWAYS_ROOM or 1.5 * n_bytes < free_memory())
 
     @cached_property
     def first_copies(self) -> Ints:
@@ -83,7 +99,9 @@ class Computed(Matrix):
         return left, self.right.rounded(keep_exact=not self.metric.is_product)
 
     @cached_property
-    def _stored(self) -> Stored:
+    def _stored(self) -> Stored | None:
+        if not self.has_room():
+            return None
         values = np.empty(self.shape, self._dtype)
         left, right = self._sides
         height = max(_TILE_ROWS, (1 << 18) // max(len(right), 1))

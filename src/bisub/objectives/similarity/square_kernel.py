@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
-from bisub.core.runtime import overtime, spread
+from bisub.core.runtime import checkpoint, overtime, spread
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows, stored_values
-from bisub.objectives.matrices import chunks
+from bisub.objectives.preparation import BRIEF_WORK
 from bisub.objectives.similarity.metrics import Metric, check_metric
 from bisub.objectives.similarity.similarities import Computed
 from bisub.objectives.similarity.vectors import Vectors
 
 _MOST_CHECKED_SIGNS = 2000
+_HEIGHT, _TILE_ENTRIES = 128, 1 << 17
 
 
 class VectorKernel:
@@ -29,28 +31,29 @@ class VectorKernel:
         self.entry_work = 5 * self.matrix.entry_work
 
     def part(self, rows: Ints | None, columns: Ints | None) -> Floats:
-        block = self.matrix.part(rows, columns)
-        return np.maximum(block - self.matrix.floor, 0) if self.matrix.floor else block
+        return self.above_floor(self.matrix.part(rows, columns))
+
+    def above_floor(self, block: Floats) -> Floats:
+        """The similarities for a block of `matrix`, which is overwritten."""
+        if self.matrix.floor:
+            block -= self.matrix.floor
+            np.maximum(block, 0, out=block)
+        return block
 
     def column(self, column: int) -> Floats:
         return self.part(None, np.array([column]))[:, 0]
 
-    def totals(self, n_rows: int) -> Floats:
+    def totals(self, n_rows: int) -> "ColumnTotals":
         """The sum of each column over the first rows."""
-        size = len(self.vectors)
         if self.metric.is_product:
             total = np.reshape(self.vectors.rows[:n_rows].sum(axis=0), (1, -1))
-            return self.metric.between(self.vectors, Vectors(total))[:, 0]
-        totals = np.empty(size)
-
-        def add_up(begin: int, end: int) -> None:
-            for rows in chunks(begin, end, size // 8):
-                blocks = (self.part(rows, columns) for columns in chunks(0, n_rows, len(rows) * 4))
-                totals[rows] = sum(block.sum(axis=1) for block in blocks)
-
-        with overtime():
-            spread(add_up, size, n_rows * self.matrix.entry_work)
-        return totals[self.vectors.first_copies()]
+            with overtime():
+                return ColumnTotals(self.metric.between(self.vectors, Vectors(total))[:, 0])
+        totals = _TotalsOnDemand(self, n_rows)
+        if self.matrix.work <= BRIEF_WORK:
+            with overtime():
+                totals.of(np.arange(len(self.vectors)))
+        return totals
 
     @property
     def non_negative(self) -> bool:
@@ -80,8 +83,8 @@ class GivenKernel:
         own = slice(column, column + 1)
         return np.ravel(_dense(self.values[own]) + _dense(self._turned[own])) / 2
 
-    def totals(self, n_rows: int) -> Floats:
-        return np.ravel(self.values.sum(axis=0, dtype=float))
+    def totals(self, n_rows: int) -> "ColumnTotals":
+        return ColumnTotals(np.ravel(self.values.sum(axis=0, dtype=float)))
 
     @property
     def non_negative(self) -> bool:
@@ -89,6 +92,50 @@ class GivenKernel:
 
     def extended(self, rows: object) -> "GivenKernel":
         raise InputError("a precomputed kernel takes no new rows; name items by number")
+
+
+class ColumnTotals:
+    """The sum of each column of a kernel. `known` holds NaN for any that is still to be found."""
+
+    def __init__(self, known: Floats) -> None:
+        self.known, self.complete = known, True
+
+    def of(self, columns: Ints) -> Floats:
+        return self.known[columns]
+
+
+class _TotalsOnDemand(ColumnTotals):
+    """Each takes a pass over the rows, so it is found when first asked for, and then kept."""
+
+    def __init__(self, kernel: VectorKernel, n_rows: int) -> None:
+        self.known, self.complete = np.full(len(kernel.vectors), np.nan), False
+        self._kernel, self._n_rows = kernel, n_rows
+
+    def of(self, columns: Ints) -> Floats:
+        if not self.complete and len(missing := columns[np.isnan(self.known[columns])]):
+            # Equal rows share one sum, so that their ties are exact.
+            firsts = self._kernel.matrix.first_copies[missing]
+            self._find(np.unique(firsts[np.isnan(self.known[firsts])]))
+            self.known[missing] = self.known[firsts]
+            self.complete = not np.isnan(self.known).any()
+        return self.known[columns]
+
+    def _find(self, columns: Ints) -> None:
+        kernel, n_rows = self._kernel, self._n_rows
+
+        def add_up(begin: int, end: int) -> None:
+            for first in range(begin * _HEIGHT, end * _HEIGHT, _HEIGHT):
+                own = columns[first : first + _HEIGHT]
+                tile, totals = kernel.matrix.tiles(own), np.zeros(len(own))
+                width = _TILE_ENTRIES // len(own)
+                for start in range(0, n_rows, width):
+                    checkpoint()
+                    block = tile(slice(None), slice(start, min(start + width, n_rows)))
+                    totals += kernel.above_floor(block).sum(axis=1)
+                self.known[own] = totals
+
+        with one_blas_thread:
+            spread(add_up, -(-len(columns) // _HEIGHT), _HEIGHT * n_rows * kernel.matrix.entry_work)
 
 
 SquareKernel = VectorKernel | GivenKernel

@@ -14,7 +14,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import kernel, simd_kernel
-from bisub.core.runtime import spread
+from bisub.core.runtime import checkpoint, spread
 from bisub.objectives.matrices import Block, Indices, Matrix, Sparse, Stored
 
 _HEIGHT, _WIDTH = 256, 1024
@@ -77,6 +77,7 @@ def _add_tiles(
 ) -> None:
     for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
         for first in range(0, len(spans), _HEIGHT):
+            checkpoint()
             down, across = slice(first, first + _HEIGHT), slice(start, start + _WIDTH)
             block = tile(down, across)
             _add_spans(block, np.arange(len(block)), 0, spans[down], totals[across])

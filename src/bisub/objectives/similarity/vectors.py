@@ -1,6 +1,7 @@
 """Products and distances between rows, by BLAS, without the cancellation that it invites."""
 
 import math
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ _CLOSE = {np.float32: 1e-2, np.float64: 1e-5}
 """A squared distance under this share of a squared length is found by subtracting coordinates."""
 ROUNDED_DISTANCE = 225
 """For any other pair in float32, the squared lengths add up to at most this many times it."""
+
+MOST_DIAMETER_WORK = 1e9
 
 _MOST_IN_FLOAT64 = 1 << 20
 _RUN = 32
@@ -116,31 +119,54 @@ def distances(
     return block
 
 
-def diameter(items: Vectors, clients: Vectors) -> float:
-    """The greatest distance. A pair whose lengths add up to less need not be measured."""
+def diameter(items: Vectors, clients: Vectors) -> tuple[float, bool]:
+    """The greatest distance found in about a second's work, and whether none is greater.
+
+    The longest vectors come first. A pair whose lengths add up to less need not be measured.
+    """
     if not (len(items) and len(clients)):
-        return 0.0
+        return 0.0, True
     same, rounded = items is clients, worth_rounding(items, clients)
-    items, clients = (side[np.argsort(-side.squares)] for side in (items, clients))
+    sparse = is_sparse(items.rows) or is_sparse(clients.rows)
+    pair_work = 4 + 0.1 * items.depth if sparse else 0.5 + 0.01 * items.depth
+    item_order = np.argsort(-items.squares)
+    client_order = item_order if same else np.argsort(-clients.squares)
+    item_lengths = np.sqrt(items.squares[item_order])
+    client_lengths = np.sqrt(clients.squares[client_order])
+    outermost = distances(clients[client_order[:16]], items, squared=True)
+    row, column = np.unravel_index(outermost.argmax(), outermost.shape)
+    least = float(distances(clients[[client_order[row]]], items[[column]])[0, 0])
+
+    def counts_above(length: float) -> Ints:
+        """For each client, how many items have a length that adds up to more with its own."""
+        return np.searchsorted(-item_lengths, client_lengths - length)
+
+    most_pairs = (2 if same else 1) * MOST_DIAMETER_WORK / pair_work
+    counts, cutoff = counts_above(least), least
+    if counts.sum() > most_pairs:
+        sums = np.linspace(least, item_lengths[0] + client_lengths[0], 256)
+        cutoff = sums[
+            bisect_left(sums, True, hi=255, key=lambda s: counts_above(s).sum() <= most_pairs)
+        ]
+        counts = counts_above(cutoff)
+    items, clients = (
+        items[item_order[: counts[0]]],
+        clients[client_order[: np.count_nonzero(counts)]],
+    )
     right, left = (side.rounded(True) if rounded else side for side in (items, clients))
-    item_lengths, client_lengths = np.sqrt(items.squares), np.sqrt(clients.squares)
-
-    def greatest(rows: Ints, first: int, stop: int) -> float:
-        block = distances(left[rows], right[first:stop], squared=True)
-        row, column = np.unravel_index(block.argmax(), block.shape)
-        return float(distances(clients[[rows[row]]], items[[first + column]])[0, 0])
-
-    found = [greatest(np.arange(min(16, len(clients))), 0, len(items))]
+    found = [least]
 
     def search(begin: int, end: int) -> None:
         for rows in chunks(begin, end, 4096):
-            count = int((item_lengths + client_lengths[rows[0]] > found[0]).sum())
+            count = counts[rows[0]]
             for first in range(rows[0] if same else 0, count, 2048):
-                found.append(greatest(rows, first, min(first + 2048, count)))
+                block = distances(left[rows], right[first : min(first + 2048, count)], squared=True)
+                row, column = np.unravel_index(block.argmax(), block.shape)
+                found.append(float(distances(clients[[rows[row]]], items[[first + column]])[0, 0]))
 
     with overtime(), one_blas_thread:
-        spread(search, len(clients), len(items) * (0.5 + 0.01 * items.depth))
-    return max(found)
+        spread(search, len(clients), counts.sum() / max(len(clients), 1) * pair_work)
+    return max(found), max(found) >= cutoff
 
 
 @simd_kernel
