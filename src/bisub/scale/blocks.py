@@ -7,6 +7,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.core.errors import InputError
+from bisub.core.vector_columns import TABLE_LIBRARIES, is_vector, library_of, unpacked_vectors
 from bisub.objectives.data_rows import is_sparse, stacked
 
 
@@ -21,6 +22,7 @@ class Block(NamedTuple):
         if is_sparse(rows):
             rows = rows.tocsr()
         elif not _is_frame(rows):
+            rows = unpacked_vectors(rows, f"in the batch that starts at row {first}, X")
             try:
                 rows = np.asarray(rows)
             except ValueError as error:
@@ -56,6 +58,13 @@ class Block(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.numbers)
+
+    @property
+    def width(self) -> int:
+        """The numbers in a row, counting each entry of a vector."""
+        if not (_is_frame(self.rows) and self.size):
+            return int(self.rows.shape[1])
+        return sum(len(cell) if is_vector(cell) else 1 for cell in self.rows.iloc[0])
 
     def take(self, places: Ints | Bools) -> "Block":
         """A copy, which does not keep the other rows in memory."""
@@ -93,8 +102,17 @@ def sample_of(block: Block, size: int, seed: int) -> Block:
     return block.take(np.sort(np.argpartition(chance_of(block.numbers, seed + 1), size)[:size]))
 
 
+def is_table(data: object) -> bool:
+    """Whether this is a table or a column, and not a series of them."""
+    if library_of(data) in TABLE_LIBRARIES:
+        return hasattr(data, "__len__")
+    if isinstance(data, np.ndarray) and data.ndim == 1 and len(data):
+        return np.ndim(data[0]) == 1
+    return getattr(data, "ndim", None) == 2
+
+
 def _is_frame(rows: object) -> bool:
-    return hasattr(rows, "iloc")
+    return hasattr(rows, "iloc") and hasattr(rows, "columns")
 
 
 def _columns(rows: Any) -> object:

@@ -1,6 +1,5 @@
 """What a caller asked for, in the form in which any block of rows can be solved."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bisub.core.arrays import Ints, whole_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.selection import Selection, Status
 from bisub.scale.blocks import Block
+from bisub.scale.dependence import check_dependence, require_no_obstacle
 from bisub.scale.limits import Limits
 from bisub.solvers.maximize import maximize
 from bisub.solvers.methods import solver_named
 from bisub.solvers.request import checked_objective
 
 MakeObjective = Callable[[Any], Objective]
-
-_PROBED_ROWS = 80
 
 
 class Solved(NamedTuple):
@@ -32,23 +31,6 @@ class Solved(NamedTuple):
     """Those rows."""
 
 
-class Nature(NamedTuple):
-    """How the value of some chosen rows depends on the other rows of their block."""
-
-    types: tuple[str, ...]
-    has_clients: bool
-    """Whether it does at all, as when each row is also a client to be represented."""
-    adds_up: bool
-    """Whether each other row then adds a term of its own, so that blocks can be added up."""
-
-    def require_sum(self) -> None:
-        if not self.adds_up:
-            raise InputError(
-                "the objective depends on which rows share a block, so blocks cannot be combined;"
-                " fix whatever it fits to the data, such as width= for 'euclidean' or 'rbf'"
-            )
-
-
 @dataclass(frozen=True)
 class Job:
     make_objective: MakeObjective
@@ -56,6 +38,8 @@ class Job:
     method: str
     fill: bool
     seed: int
+    dependence: BlockDependence | None = None
+    """What the combining of blocks assumes, or `None` while all the rows are in one block."""
 
     def __post_init__(self) -> None:
         if isinstance(self.make_objective, Objective) or not callable(self.make_objective):
@@ -74,6 +58,8 @@ class Job:
                 f"make_objective must make one item of each row, but it made {options.n_items}"
                 f" of {block.size}"
             )
+        if self.dependence:
+            require_no_obstacle(objective.block_dependence())
         return objective
 
     def solve(
@@ -99,23 +85,10 @@ class Job:
         )
         if selection.status is Status.INTERRUPTED:
             raise KeyboardInterrupt  # An answer for some of the rows is no answer.
+        if self.dependence and block.size:
+            check_dependence(self.dependence, self.objective, block, objective, selection.items)
         picked = block.take(np.unique(selection.items))
         return Solved(selection, block.numbers[selection.items], picked)
-
-    def nature(self, block: Block) -> Nature:
-        """Found by valuing a few rows alone, beside two other sets of rows, and beside both."""
-        few = np.arange(0, block.size, math.ceil(block.size / _PROBED_ROWS))
-        picks = few[::4]
-        # One set holds copies of the picks, which are like them even where nothing else is.
-        left, right = np.append(picks, few[1::4]), few[2::4]
-        values = []
-        for others in ([], [left], [right], [left, right]):
-            objective = self.objective(block.take(np.concatenate([picks, *others])))
-            types, items = objective.options.types, np.arange(len(picks))
-            values.append(objective.evaluate(items * len(types) + items % len(types)))
-        alone, one, other, both = values
-        noise = 1e-7 * max(map(abs, values))
-        return Nature(types, bool(np.ptp(values) > noise), abs(one + other - alone - both) <= noise)
 
 
 def _renumbered(message: str, block: Block) -> str:

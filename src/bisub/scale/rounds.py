@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bisub.core.dependence import BlockDependence
 from bisub.scale.blocks import Block, chance_of, sample_of
-from bisub.scale.job import Job, Nature, Solved
+from bisub.scale.dependence import UNSTATED
+from bisub.scale.job import Job, Solved
 
 _ROWS_IF_CLIENTS = 8192
 """The similarities of these rows to each other fill 256 MB."""
@@ -29,18 +31,24 @@ class Layout(NamedTuple):
     """The random rows that join each merge, to stand for all the others."""
 
     @staticmethod
-    def of(n_rows: int, width: int, nature: Nature, picks: float, asked: int | None) -> "Layout":
+    def of(
+        n_rows: int,
+        width: int,
+        n_types: int,
+        dependence: BlockDependence,
+        picks: float,
+        asked: int | None,
+    ) -> "Layout":
         least = max(256, _SHRINKAGE * int(picks) if picks < math.inf else 0)
         usual = min(_MOST_ENTRIES // max(width, 1), _MOST_ROWS)
-        usual = (_ROWS_IF_CLIENTS if nature.has_clients else usual) // len(nature.types)
+        in_doubt = dependence is UNSTATED or bool(dependence.obstacle)
+        usual = (_ROWS_IF_CLIENTS if dependence.has_clients or in_doubt else usual) // n_types
         block_rows = asked or max(usual, least)
         n_blocks = -(-n_rows // block_rows)
-        if n_blocks > 1:
-            nature.require_sum()
-        if nature.adds_up and not asked:
+        if not (in_doubt or asked):
             n_blocks = max(n_blocks, min(_FEWEST_BLOCKS, n_rows // least))
         n_hands = min(n_blocks, max(_FEWEST_HANDS, n_rows * width // _ENTRIES_A_HAND))
-        n_clients = min(block_rows, n_rows // 2) if nature.has_clients and n_blocks > 1 else 0
+        n_clients = min(block_rows, n_rows // 2) if dependence.has_clients and n_blocks > 1 else 0
         return Layout(block_rows, n_blocks, n_hands, n_clients)
 
 

@@ -1,19 +1,24 @@
 """One pass over batches of rows, in memory that does not grow with their number."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bisub.core.arrays import Ints, whole_number
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.options import Items
 from bisub.core.properties import Property
 from bisub.core.runtime import limits
 from bisub.core.selection import Progress
-from bisub.scale.blocks import Block, sample_of
-from bisub.scale.job import Job, MakeObjective, Nature
+from bisub.objectives.preparation import joined_caveats
+from bisub.scale.blocks import Block, is_table, sample_of
+from bisub.scale.dependence import UNSTATED, UNSTATED_CAVEAT, BlocksDisagree, require_no_obstacle
+from bisub.scale.job import Job, MakeObjective
 from bisub.scale.limits import Limit, Limits
 from bisub.scale.result import RowSelection, in_whole
 from bisub.scale.sieves import GUARANTEE, Sieves
@@ -48,10 +53,12 @@ def stream(
     job = Job(make_objective, Limits(constraints, keep, exclude), "greedy", fill, seed)
     report = checked_settings(None, 1.0, seed, progress).progress
     search = _Search(job, whole_number(sample, "sample", least=1))
+    if is_table(batches):
+        batches = [batches]
     if not isinstance(batches, Iterable):
         raise InputError(f"batches must be an iterable of matrices, not {batches!r:.60}")
     with limits(threads):
-        for batch in [batches] if getattr(batches, "ndim", None) == 2 else batches:
+        for batch in batches:
             search.read(batch)
             if report:
                 report(Progress(f"{search.n_rows:,} rows read"))
@@ -71,7 +78,6 @@ class _Search:
         self._held: list[Block] = []
         self._clients: list[Block] = []
         self._picks: Ints = np.empty(0, np.int64)
-        self._nature: Nature | None = None
         self._sieves: Sieves | None = None
 
     def read(self, batch: Any) -> None:
@@ -89,7 +95,7 @@ class _Search:
         if not self.n_rows:
             raise InputError("the stream has no rows")
         job.limits.check_rows(self.n_rows)
-        if self._nature is None:
+        if job.dependence is None:
             return in_whole(job.solve(Block.join(self._waiting)))
         self._digest()
         block = Block.join([*self._held, *self._clients])
@@ -99,10 +105,13 @@ class _Search:
             solved = job.solve(block, objective=objective, start=start)
             known = {"upper_bound": bound, "guarantee": GUARANTEE, "method": "stream: sieves"}
             return in_whole(solved, **known)
-        start = block.places(self._picks // (n := len(self._nature.types))) * n + self._picks % n
+        start = (
+            block.places(self._picks // (n := len(objective.options.types))) * n + self._picks % n
+        )
         solved = job.solve(block, objective=objective, start=start)
         known = {"upper_bound": None, "guarantee": None, "method": "stream: greedy"}
-        if self._nature.has_clients and solved.block.size:
+        caveats = [solved.selection.caveat, UNSTATED_CAVEAT if job.dependence is UNSTATED else None]
+        if job.dependence.has_clients and solved.block.size:
             alone, added = worth_alone(job, solved), worth_added(job, solved, self._clients[0])
             # Picks were made to suit the sample, so the estimate leans high.
             seen = int((~self._clients[0].holds(solved.numbers)).sum())
@@ -110,22 +119,33 @@ class _Search:
             known["value"] = alone.value + weight * added.value
             known["gains"] = alone.gains + weight * added.gains
             if weight > 1:
-                known["caveat"] = f"value and gains are estimates from a sample of {seen:,} rows"
-        return in_whole(solved, **known)
+                caveats.append(f"value and gains are estimates from a sample of {seen:,} rows")
+        return in_whole(solved, caveat=joined_caveats(*caveats), **known)
 
     def _digest(self) -> None:
-        job, new = self._job, Block.join(self._waiting)
-        self._waiting = []
-        first = self._nature is None
-        nature = self._nature = self._nature or job.nature(new)
-        nature.require_sum()
-        if nature.has_clients:
+        new, self._waiting = Block.join(self._waiting), []
+        if self._job.dependence:
+            self._take_in(new, self._job.dependence)
+            return
+        stated = self._job.objective(new).block_dependence()
+        require_no_obstacle(stated)
+        if stated:
+            # `make_objective` may have made the rows its clients without the objective knowing.
+            with suppress(BlocksDisagree):
+                self._take_in(new, stated)
+                return
+        self._take_in(new, UNSTATED)
+
+    def _take_in(self, new: Block, dependence: BlockDependence) -> None:
+        first = not self._held
+        job = self._job = replace(self._job, dependence=dependence)
+        if dependence.has_clients:
             self._clients = [
                 sample_of(Block.join([*self._clients, new]), self._sample_size, job.seed)
             ]
         block = Block.join([*self._held, *self._clients, new])
         objective = job.objective(block)
-        if not _suits_sieves(objective) or nature.has_clients:
+        if dependence.has_clients or dependence.local_properties or not _suits_sieves(objective):
             self._sieves = None
         elif first and (job.limits.total or 0) > len(job.limits.kept):
             self._sieves = Sieves((job.limits.total or 0) - len(job.limits.kept))
@@ -137,8 +157,9 @@ class _Search:
             self._sieves.offer(objective, block, block.places(new.numbers[~new.holds(barred)]))
             held = np.append(held, self._sieves.held)
         self._held = [block.take(block.holds(held))]
-        usual = min(_MOST_ENTRIES // max(new.rows.shape[1], 1), _MOST_ROWS)
-        usual = self._sample_size // len(nature.types) if nature.has_clients else usual
+        usual = min(_MOST_ENTRIES // max(new.width, 1), _MOST_ROWS)
+        if dependence.has_clients:
+            usual = self._sample_size // len(objective.options.types)
         self._block_end += max(usual, 2 * solved.block.size, 256)
 
 

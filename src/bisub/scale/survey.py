@@ -13,6 +13,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.objective import Objective, Oracle
 from bisub.core.properties import Property
 from bisub.scale.blocks import Block
+from bisub.scale.dependence import require_equal
 from bisub.scale.job import Job, Solved
 
 _CLIENTS_AT_ONCE = 1024
@@ -48,9 +49,12 @@ def greatest_gains(job: Job, solved: Solved, rows: Block, count: int) -> Floats 
     """The most that any `count` of these rows would each add, rounded up, if that bounds f."""
     block = Block.join([solved.block, rows])
     objective = job.objective(block)
+    chosen = _options(solved, block)
+    require_equal(objective, objective.evaluate(chosen), solved.selection.value)
     if Property.MONOTONE | Property.SUBMODULAR not in objective.properties:
         return None
-    chosen = _options(solved, block)
+    if not count:
+        return np.empty(0)
     oracle, _ = _replay(objective, chosen)
     gains = np.zeros(len(objective.options))
     open_to = ~np.isin(block.numbers, solved.numbers) | block.holds(rows.numbers)

@@ -1,0 +1,76 @@
+"""Holds an objective to what it says about blocks of rows.
+
+An objective knows its own formula, but not what `make_objective` did to the rows before it saw
+them, such as dividing them by their greatest. So its statement is checked on every block.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bisub.core.arrays import Ints
+from bisub.core.dependence import BlockDependence
+from bisub.core.errors import InputError
+from bisub.core.objective import Objective
+from bisub.scale.blocks import Block
+
+UNSTATED = BlockDependence(has_clients=True, local_properties=True)
+"""The least that lets blocks be combined. It also fits a value that ignores the other rows."""
+UNSTATED_CAVEAT = (
+    "no block_dependence is known for the objective, so the value assumes that each row adds a term"
+    " of its own, or nothing"
+)
+
+_ROWS_VALUED = 10
+_TOLERANCE = 1e-7
+
+
+class BlocksDisagree(InputError):
+    """Blocks of rows cannot be combined in the way that was assumed."""
+
+
+def require_no_obstacle(dependence: BlockDependence | None) -> None:
+    if dependence and dependence.obstacle:
+        raise BlocksDisagree(
+            f"the objective cannot be solved one block of rows at a time: {dependence.obstacle}"
+        )
+
+
+def require_equal(objective: Objective, value: float, *terms: float) -> None:
+    """Raise unless `value` is the sum of `terms`, up to the objective's rounding."""
+    size = max(map(abs, (value, *terms)))
+    if abs(value - sum(terms)) > _TOLERANCE * size + 2 * objective.absolute_error:
+        raise BlocksDisagree(
+            "the objective depends on which rows share a block, so blocks cannot be combined; fix"
+            " beforehand whatever make_objective fits to its rows, such as a mean, scale or width"
+        )
+
+
+def check_dependence(
+    assumed: BlockDependence,
+    make: Callable[[Block], Objective],
+    block: Block,
+    objective: Objective,
+    picks: Ints,
+) -> None:
+    """Value a few rows in the block's `objective`, and again in objectives made from its parts.
+
+    They are the last of the places `picks`, which are worth something whatever the other rows are
+    like, and some evenly spaced rows. The first picks are left out: they often set a fitted scale.
+    """
+    count = min(_ROWS_VALUED, -(-block.size // 6))
+    spaced = np.linspace(0, block.size - 1, count, dtype=np.int64)
+    few = np.union1d(picks[-(-len(picks) // 2) :][-count:], spaced)
+    n_types = len(objective.options.types)
+    types = np.arange(len(few)) % n_types
+
+    def value_beside(others: Ints) -> float:
+        places = np.union1d(few, others)
+        return make(block.take(places)).evaluate(np.searchsorted(places, few) * n_types + types)
+
+    whole, alone = objective.evaluate(few * n_types + types), value_beside(few)
+    if not assumed.has_clients:
+        require_equal(objective, whole, alone)
+        return
+    first, second = np.array_split(np.arange(block.size), 2)
+    require_equal(objective, whole, value_beside(first), value_beside(second), -alone)
