@@ -131,13 +131,13 @@ def typed_numbers(
 def wide_numbers(columns: dict[str, Any], decimal: str | None) -> dict[str, Numbers]:
     """Those of many short columns of plain numbers, which cost less when read as one long one."""
     names = [name for name, column in columns.items() if pa.types.is_string(column.type)]
-    found = {}
+    found: dict[str, Numbers] = {}
     for start in range(0, len(names), _TOGETHER):
         own = names[start : start + _TOGETHER]
         joined = _plain_numbers(pa.concat_arrays([columns[name] for name in own]), decimal, None)
         if joined and joined.is_numeric and joined.values is not None:
             values = joined.values.reshape(len(own), -1)
-            are_numeric = (~np.isnan(values).all(axis=1)).tolist()
+            are_numeric = map(bool, np.count_nonzero(~np.isnan(values), axis=1))
             found.update(zip(own, map(Numbers, values, are_numeric), strict=True))
     return found
 
