@@ -45,6 +45,14 @@ def test_an_identifier_predicts_nothing_unless_it_is_kept(selector, frames):
     assert selector(1, keep="BirdID").fit(frame, Y).gains_[0] > fitted.gains_[0]
 
 
+def test_a_long_column_of_names_is_left_out():
+    x = np.linspace(0, 1, 1500)
+    frame = pd.DataFrame({"who": [f"n{n}" for n in range(len(x))], "x": x})
+    fitted = ForwardRegressionSelector(2).fit(frame, 2 * x)
+    assert fitted.gains_ == pytest.approx([1, 0])
+    assert "1,500 values" in fitted.notes_[0].message
+
+
 def test_case_splits_no_class_unless_the_type_is_categorical():
     def value(y):
         return InformationGainSelector(1).fit(VECTORS, y).selection_.value

@@ -73,7 +73,12 @@ class ColumnEncoding(NamedTuple):
         if kind in (Kind.OTHER, Kind.MIXED):
             return "holds no numbers, text or vectors of one length"
         if kind is Kind.TEXT and self.categories is None:
-            return f"is an identifier or free text, with over {MOST_SPELLINGS:,} values"
+            count = (
+                f"{len(texts):,}"
+                if (texts := self.profile.spellings)
+                else f"over {MOST_SPELLINGS:,}"
+            )
+            return f"is an identifier or free text, with {count} values"
         return None
 
     def objection(self, comes_first: bool, most_categories: int | None) -> str | None:

@@ -37,6 +37,8 @@ def kind_of(table: Table, name: str) -> Kind:
         return Kind.VECTORS if table.is_numeric(name) else Kind.OTHER
     if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
         return Kind.DATES
+    if arrow.holds_text(column) and _has_no_digits(table, name):
+        return Kind.TEXT
     if table.is_numeric(name):
         return Kind.NUMBERS
     if not arrow.holds_text(column):
@@ -58,6 +60,14 @@ def numbers_in(table: Table, name: str, kind: Kind, lenient: bool = False) -> Fl
         mark = decimal_mark(cells) or table.decimal or "."
         values = np.array([*(parse_number(cell, mark) for cell in cells), None], float)[codes]
     return np.where(np.isinf(values), np.nan, values)[None]
+
+
+def _has_no_digits(table: Table, name: str) -> bool:
+    """Plain words, which are far quicker to tell than numbers are."""
+    first = arrow.stored(table.columns[name])[0].as_py()
+    if not first or any(map(str.isdigit, first)):
+        return False
+    return not pc.any(pc.match_substring_regex(table.distinct(name)[1], "[0-9]")).as_py()
 
 
 def _holds_dates(table: Table, name: str) -> bool:

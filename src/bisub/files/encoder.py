@@ -204,7 +204,7 @@ def fitted_columns(
     encodings = []
     for name, profile in profiles.items():
         categories = None
-        if profile.spellings:
+        if profile.spellings and not _are_names(profile.spellings):
             as_typed = name in overrides.as_typed
             categories = Categories(name, profile.spellings, as_typed, read_marks)
         encodings.append(ColumnEncoding(name, hints[name], profile, categories, name in kinds))
@@ -216,7 +216,7 @@ def cells_of(encoding: ColumnEncoding, table: Table) -> Floats:
     if encoding.categories is not None:
         codes = encoding.categories.codes(table)
         return np.where(codes < 0, np.nan, codes)[None]
-    kind = kind_of(table, encoding.name)
+    kind = Kind.OTHER if encoding.flaw() else kind_of(table, encoding.name)
     if kind in (Kind.EMPTY, Kind.OTHER):  # A block may lack what the others hold.
         return np.full((encoding.profile.width, len(table)), np.nan)
     return numbers_in(table, encoding.name, kind, lenient=encoding.is_retyped)
@@ -224,6 +224,11 @@ def cells_of(encoding: ColumnEncoding, table: Table) -> Floats:
 
 def _profiles(kinds: Mapping[str, Kind | None], table: Table) -> dict[str, Profile]:
     return {name: profile_of(table, name, kind) for name, kind in kinds.items()}
+
+
+def _are_names(spellings: Mapping[str, int]) -> bool:
+    """Whether there are too many to be of use, and none repeats. Folding them would be slow."""
+    return len(spellings) > _MOST_INDICATORS and max(spellings.values()) == 1
 
 
 def _is_coded(profile: Profile, hint: Hint) -> bool:

@@ -87,6 +87,7 @@ def _names_identifiers(names: list[Hashable]) -> bool:
 def _encoded(
     frame: Any, source: str, names: list[Hashable], kept: Collection[Hashable] | None
 ) -> Columns:
+    from bisub.files.column_kinds import Kind, kind_of
     from bisub.files.encoder import Overrides, fitted_columns
 
     if not len(frame):
@@ -99,9 +100,7 @@ def _encoded(
         title
         for title in titles
         if (kept is None and types[title].startswith("str"))
-        or (
-            not table.holds_lists(title) and table.judged(title).problem and table.is_numeric(title)
-        )
+        or (kind_of(table, title) is Kind.NUMBERS and table.judged(title).problem)
     ]
     # A program's text is as it was meant: "NA" is a value, since a frame can hold a real gap.
     overrides = Overrides(categories=declared + worded, as_typed=declared)
