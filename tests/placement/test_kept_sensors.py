@@ -59,6 +59,11 @@ def test_a_camera_on_the_floor_stays_there_though_it_faces_a_wall():
     assert cell_of(rooms(), "camera", 2.98, 2.01, 0) == (39, 59)
 
 
+def test_the_case_of_a_type_does_not_matter():
+    (kept,) = place(rooms(), TYPES, existing=[Existing("DOME", 1, 1)]).sensors
+    assert kept.type == "dome"
+
+
 def test_a_speck_in_a_wall_is_no_side():
     floor = rooms(9).floor.copy()
     floor[39, 63] = True

@@ -67,6 +67,13 @@ def test_out_of_reach_is_said_only_where_it_is_proved():
         assert pickle.loads(pickle.dumps(caught.value)).proved is proved
 
 
+def test_a_closet_between_the_sample_points_is_not_out_of_reach():
+    floor = np.ones((10, 16), dtype=bool)
+    floor[:, 13] = False  # The last points are in column 12.
+    plan = place(FloorPlan(floor), Sensor("s", 20), coverage=1, sample_spacing=5)
+    assert (plan.cost, plan.coverage, plan.recount) == (2, 1, 1)
+
+
 def test_floor_that_too_few_sensors_can_see_is_out_of_reach():
     kind = Sensor("s", 9, points=[(1, 1), (2, 2)])
     with pytest.raises(bisub.Unreachable, match="out of reach"):

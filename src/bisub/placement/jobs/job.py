@@ -35,7 +35,7 @@ class Job:
         self.types = _by_name(all_of(Sensor, sensors, "sensors"))
         self.for_sale = [sensor for sensor in self.types.values() if sensor.most != 0]
         self.zones = all_of(Zone, zones, "zones")
-        self.existing = all_of(Existing, existing, "existing")
+        self.existing = tuple(map(self._respelt, all_of(Existing, existing, "existing")))
         self.min_spacing = real_number(min_spacing, "min_spacing")
         self.site_spacing, self.sample_spacing = (
             None if metres is None else positive(metres, name)
@@ -64,6 +64,11 @@ class Job:
                 )
         if not any(floor.wanted.any() for floor in self.floors):
             raise InputError("nothing needs covering: the whole floor has priority 0")
+
+    def _respelt(self, sensor: Existing) -> Existing:
+        """A table may give the name of a type in another case."""
+        names = [name for name in self.types if name.casefold() == str(sensor.type).casefold()]
+        return replace(sensor, type=names[0]) if len(names) == 1 else sensor
 
     def _check_existing(self, sensor: Existing, several_floors: bool) -> None:
         if sensor.type not in self.types:

@@ -33,7 +33,7 @@ class TargetMissed(Unreachable):
     @property
     def proved(self) -> bool:
         """Whether no plan on these sites reaches the target."""
-        return self.limit < self.target
+        return self.limit < self.target - 1e-12
 
     def __str__(self) -> str:
         target = f"a coverage of {self.target * 100:g}%"
@@ -46,11 +46,14 @@ class TargetMissed(Unreachable):
 
 def missed(plan: Placement, target: float) -> TargetMissed:
     """The error for a plan that falls short, with what can be proved about the target."""
-    limit = plan.model.coverable
-    if limit >= target:
-        bound = plan.search.relaxed(plan.model.spendable, start=plan.selection.options).upper_bound
-        limit = limit if bound is None else min(limit, plan.model.share(bound))
-    return TargetMissed(target, plan, max(limit, plan.coverage))
+    model = plan.model
+    # Floor that no sample point stands for might all be covered.
+    unsampled = sum(s.floor.worth(s.samples.unsampled) for s in model.surveys) / model.total
+    limit = model.coverable
+    if limit + unsampled >= target:
+        bound = plan.search.relaxed(model.spendable, start=plan.selection.options).upper_bound
+        limit = limit if bound is None else min(limit, model.share(bound))
+    return TargetMissed(target, plan, min(round(max(limit, plan.coverage) + unsampled, 13), 1.0))
 
 
 class LeastCostSearch:
@@ -60,14 +63,17 @@ class LeastCostSearch:
         self._search, self._target, self._progress = search, target, progress
         self._model = model = search.model
         self._unit = common_unit(model.prices)
-        self._first = self._best = self._latest = search.cheapest(target, target, progress)
-        self._stopped = _stop_of(self._first)
+        with search.sparing_time():
+            self._first = self._best = self._latest = search.cheapest(target, target, progress)
+        self._stopped: Status | None = None
 
     def plan(self) -> Placement:
         """The cheapest plan found, with no sensor to spare, or else the one that came closest."""
         try:
             self._offer(self._first)
             if self._model.is_multi_coverage:
+                if self._stopped is Status.TIME_LIMIT:  # Only the solvers' share of it is up.
+                    self._stopped = None
                 self._raise_the_budget()
                 self._lower_the_budget()
             elif not self._reached:
@@ -76,6 +82,7 @@ class LeastCostSearch:
                     self._match_budget_runs()
         except KeyboardInterrupt:
             self._stopped = Status.INTERRUPTED
+        self._stopped = self._stopped or _stop_of(self._first)
         if self._stopped is Status.TIME_LIMIT:
             self._finish_greedily()
         best, first = self._best, self._first

@@ -111,14 +111,17 @@ def _needs_finer_samples(plan: Placement) -> bool:
 
 
 def _hides_slivers(plan: Placement) -> bool:
-    """Whether the sample points say that the job is done, while floor between them is blind."""
+    """Whether the sample points say that the job is done, while they miss some floor."""
     goal = 1.0 if plan.target is None else plan.target
-    return plan.recount < goal and (plan.coverage >= goal or plan.model.sees_all(plan.selection))
+    return plan.assured < goal and (plan.coverage >= goal or plan.model.sees_all(plan.selection))
 
 
 def _slivers(plan: Placement) -> dict[str, Bools]:
-    """The plan's blind cells with those of earlier plans, or nothing if none of them is new."""
+    """The blind and unsampled cells, with those of earlier plans, or nothing if none is new."""
     known = plan.model.detail.slivers
-    slivers = {floor.name: floor.blind | known.get(floor.name, False) for floor in plan.floors}
+    slivers = {
+        floor.name: floor.blind | survey.samples.unsampled | known.get(floor.name, False)
+        for floor, survey in zip(plan.floors, plan.model.surveys, strict=True)
+    }
     grew = sum(map(np.count_nonzero, slivers.values())) > sum(map(np.count_nonzero, known.values()))
     return slivers if grew else {}

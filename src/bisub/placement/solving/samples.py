@@ -96,6 +96,8 @@ class Samples(NamedTuple):
     weight: Floats
     """The same, times their priority."""
     seen_by: Ints
+    unsampled: Bools
+    """The cells that need covering but are cut off from every point, such as specks."""
 
 
 def sample(floor: Floor, step: int, slivers: Bools | None) -> Samples:
@@ -113,6 +115,8 @@ def sample(floor: Floor, step: int, slivers: Bools | None) -> Samples:
     targets = Targets.at(is_point)
     owner.flat[points] = np.arange(targets.size)
     _claim(owner.ravel(), owner.shape[1], seeds)
+    if slivers is not None:  # They take only the floor that they cut off from the other points.
+        _claim(owner.ravel(), owner.shape[1], points)
     owned = owner[1:-1, 1:-1] >= 0
     owners = owner[1:-1, 1:-1][owned]
     weight = cells = np.bincount(owners, minlength=targets.size)
@@ -122,7 +126,7 @@ def sample(floor: Floor, step: int, slivers: Bools | None) -> Samples:
     if floor.has_rule("seen_by"):
         np.maximum.at(seen_by, owners, floor.seen_by[owned])
     unit = np.float64(plan.cell**2)
-    return Samples(targets, cells * unit, weight * unit, seen_by)
+    return Samples(targets, cells * unit, weight * unit, seen_by, floor.wanted & ~owned)
 
 
 @kernel

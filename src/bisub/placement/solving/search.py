@@ -1,6 +1,7 @@
 """Runs the solvers on a model, and turns their selections into plans."""
 
 import math
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -41,8 +42,9 @@ class Search:
     def within(self, budget: float, progress: Reporter = None, **changes: Any) -> Placement:
         """The plan that covers the most for `budget`. `changes` replace some of the settings."""
         model = self.model
-        selection = self.relaxed(budget, progress=progress, **changes)
-        if selection.status is Status.TIME_LIMIT:
+        with self.sparing_time():
+            selection = self.relaxed(budget, progress=progress, **changes)
+        if cut_short := selection.status is Status.TIME_LIMIT:
             options = self.topped_up(selection.options, budget)
             selection = model.selection_of(options, selection, Status.TIME_LIMIT)
         if not model.is_multi_coverage or selection.status is Status.INTERRUPTED:
@@ -53,8 +55,14 @@ class Search:
             selection = model.selection_of(start, selection, selection.status)
         settings = self.settings | changes
         selection = self.annealed(selection, budget, progress, settings["effort"], settings["seed"])
+        if cut_short and selection.status is Status.FINISHED:
+            selection = replace(selection, status=Status.TIME_LIMIT)
         plan = self.plan_of(selection, budget)
         return self.without_spares(plan, plan.coverage, plan.recount) if plan.coverage else plan
+
+    def sparing_time(self) -> AbstractContextManager[None]:
+        """The solvers' limit, which leaves half of the time for annealing if that follows."""
+        return limits(time_limit=max(time_left() / 2, 0) if self.model.is_multi_coverage else None)
 
     def relaxed(self, budget: float, **changes: Any) -> Selection:
         """The solvers' answer for `budget`, in which one sensor of two earns half."""

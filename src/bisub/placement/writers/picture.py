@@ -42,6 +42,7 @@ _FILLS = {
 _COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#0e7490", "#4b5563", "#6d28d9")
 _SHAPES = "oshp8"
 _DPI, _MARGIN, _HEAD = 140, 0.45, 1.15  # Lengths are in inches.
+_LETTER_WIDTH = 0.54  # As a share of the font's size. A long line shrinks to fit the page.
 _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "bisub"}
 
 Looks = dict[str, dict[str, Any]]
@@ -77,11 +78,12 @@ def _figure(plan: Placement) -> Figure:
     figure = Figure(figsize=(width, height), facecolor="white")
 
     def write(y: float, text: str, size: float, colour: str = _INK, **style: Any) -> None:
+        size = min(size, (width - 2 * _MARGIN) * 72 / (_LETTER_WIDTH * max(len(text), 1)))
         figure.text(_MARGIN / width, y / height, text, size=size, color=colour, **style)
 
     write(height - 0.55, headline(plan), 19, weight="bold")
     facts = f"{count(plan.sensors)} on {plan.floor_area:,.0f} m², costing {money(plan.cost)}"
-    cost_gap = "" if plan.cost_gap is None else f" (cost gap: {gap(plan)})"
+    cost_gap = f" (cost gap: {gap(plan)})" if plan.target is not None and gap(plan) else ""
     write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + f"{cost_gap}.", 11.5)
     write(0.08, " ".join(caveats(plan)), 8.5, _QUIET)
     write(0.25, f"{sampling(plan)} {recount(plan)}", 8.5, _QUIET)

@@ -44,7 +44,7 @@ def covered_share(plan: Placement) -> str:
 def gap(plan: Placement) -> str:
     """The gap in coverage for a budget, or in cost for a target. It is empty if none is proved."""
     share = plan.cost_gap if plan.budget is None else plan.gap
-    if share is None:
+    if share is None or (share == 1 and plan.budget is None):
         return ""
     return f"at most {percent_up(share, decimals=2)}" if share else "none"
 

@@ -113,7 +113,7 @@ def _verdict(plan: Placement) -> list[str]:
         sentences = ["Nothing is proved here about how this plan compares with the best possible."]
     elif plan.budget is None:
         sentences = [f"This plan costs {money(plan.cost)}, and {proof}."]
-        if plan.cost_gap:
+        if plan.cost_gap and wording.gap(plan):
             sentences.append(
                 f"So another plan could save {wording.gap(plan)} of the cost, and this one may be "
                 "the cheapest. The limit is a mathematical proof, not an estimate."
