@@ -21,6 +21,8 @@ from bisub.siting.shortfall import Shortfall
 _COARSE = 1e3
 """Ceilings that add up to this many times the shortfall cost the search too many digits."""
 _WORTH_LOWERING = 10.0
+_RAISED = 50.0
+"""Ceilings that were too low first rise this many times: mostly enough, at little cost in digits."""
 _ROUNDING = 1e-13
 """The error of a solver's value, as a share of the ceilings' total."""
 
@@ -42,8 +44,10 @@ class LeastShortfall:
     def __init__(self, shortfall: Shortfall, job: Job) -> None:
         self._shortfall, self._job = shortfall, job
         self.lower: float | None = None
-        self.proved = self.unservable = False
+        self.proved = self.unservable = self._has_best = False
         self.stopped: Status | None = None
+        self._cut = self._coarse = False
+        """Whether the last ceilings hid part of a choice's shortfall, or were far too high."""
 
     @property
     def terms(self) -> Floats:
@@ -59,49 +63,70 @@ class LeastShortfall:
         if not shortfall.is_coverage:
             excesses = np.append(shortfall.excess, ceilings)
             ceilings = np.minimum(ceilings, 2 * greatest_ordinary(excesses, len(ceilings) // 2))
-        self._solve(ceilings, first=True)
-        was_cut = self._is_cut(ceilings)
+        scout = self._scouting_method(ceilings)
+        self._solve(ceilings, first=True, method=scout)
         try:
+            if scout and not (self.proved or self.stopped or self._cut or self._coarse):
+                self._solve(ceilings, first=True)
             if math.isinf(self.total) and len(self.best) and self._may_go_on:
                 self._serve_all()
-            while self._may_go_on and 0 < self.total < math.inf:
-                if not (was_cut or self._is_coarse(ceilings)):
-                    break
-                ceilings, was_cut = shortfall.ceilings_under(2 * self.total), False
-                self._solve(ceilings)
+            if self._coarse and not self._cut:
+                self._improve(ceilings)
+            if self._cut:
+                self._improve(_RAISED * ceilings)
+            if self._cut:
+                self._improve()
             self.proved |= self.total == 0
-            self._mend_small_terms()
+            self._mend_small_terms(thoroughly=True)
         except KeyboardInterrupt:
             self.stopped, self.proved = Status.INTERRUPTED, False
+
+    def _scouting_method(self, ceilings: Floats) -> str | None:
+        """A quicker method to run first, where the ceilings may turn out to be unsuited."""
+        shortfall, method = self._shortfall, self._job.search.get("method", "auto")
+        weights = shortfall.weights[shortfall.weights > 0]
+        if method != "greedy" and len(weights) and weights.max() > _COARSE * np.median(weights):
+            return "greedy"
+        if method == "exact" and (ceilings < shortfall.alone).any():
+            n_within = np.count_nonzero(shortfall.excess < ceilings[shortfall.client])
+            return "auto" if 2 * n_within < len(shortfall.options) * len(ceilings) else None
+        return None
+
+    def _improve(self, highest: Floats | float = math.inf) -> None:
+        """Search under ceilings that suit the best choice, until they still do afterwards."""
+        while self._may_go_on and 0 < self.total < math.inf:
+            self._solve(np.minimum(self._shortfall.ceilings_under(2 * self.total), highest))
+            if self._cut or not self._coarse:
+                return
 
     @property
     def _may_go_on(self) -> bool:
         """Past a time limit each search is only greedy, and still mends a poor scale."""
         return self.stopped is not Status.INTERRUPTED
 
-    def _solve(self, ceilings: Floats, first: bool = False) -> None:
+    def _solve(self, ceilings: Floats, first: bool = False, method: str | None = None) -> None:
         shortfall = self._shortfall
         scale = float((shortfall.weights * ceilings).sum())
         with_floors = first and shortfall.least_total <= scale
         with overtime():
             objective, constant = shortfall.objective(ceilings, with_floors)
         job = self._reporting(constant) if first else self._following()
-        found = job.maximize(objective)
-        if first:
+        found = (job.but(method=method) if method else job).maximize(objective)
+        if first and not (self._has_best and found.status in STOPPED):
             self.best, self.nearest = found, shortfall.nearest(found.options)
+            self._has_best = True
         else:
             self._offer(found)
+        worst = np.maximum(self.nearest, shortfall.nearest(found.options))
+        self._cut = bool((worst - shortfall.floors > ceilings).any())
+        self._coarse = self._is_coarse(ceilings)
         if found.status in STOPPED:
             self.stopped = found.status
         if found.upper_bound is None:
             return
         self.lower = max(self.lower or 0.0, constant - found.upper_bound - _ROUNDING * scale)
         closed = found.status is Status.OPTIMAL or found.upper_bound <= found.value
-        self.proved = closed and not (self._is_cut(ceilings) or self._is_coarse(ceilings))
-
-    def _is_cut(self, ceilings: Floats) -> bool:
-        """Whether the best choice is worse than it seems under these ceilings."""
-        return bool((self.nearest - self._shortfall.floors > ceilings).any())
+        self.proved = closed and not (self._cut or self._coarse)
 
     def _is_coarse(self, ceilings: Floats) -> bool:
         """Whether these ceilings are far higher than the best choice needs."""
@@ -125,24 +150,30 @@ class LeastShortfall:
         if found.status in STOPPED:
             self.stopped = found.status
 
-    def _mend_small_terms(self) -> None:
-        """Where huge terms cannot be avoided, choose well among the choices that pay the same."""
+    def _mend_small_terms(self, thoroughly: bool) -> None:
+        """Where huge terms cannot be avoided, choose well among the choices that pay the same.
+
+        Scaling them down lets other clients bear them. Done `thoroughly`, a second search then
+        holds them where they are, and so sees the small terms at full precision.
+        """
         if math.isinf(self.total):
             return
         shortfall = self._shortfall.without_floors_under(LOST_SHARE * self.total)
         if split := split_of(terms := shortfall.terms(self.nearest)):
             self.proved = False
-            self._try(shortfall.flattened(split, 2 * float(terms.sum())))
-        if split := split_of(terms := shortfall.terms(self.nearest)):
-            is_huge = terms >= split.least_huge
-            self._try(shortfall.forgiving(np.where(is_huge, self.nearest, self._shortfall.floors)))
+            self._try(shortfall.flattened(split, 2 * float(terms.sum())), thoroughly=False)
+        if thoroughly and (split := split_of(terms := shortfall.terms(self.nearest))):
+            floors = np.where(terms >= split.least_huge, self.nearest, self._shortfall.floors)
+            self._try(shortfall.forgiving(floors), thoroughly=True)
 
-    def _try(self, stand_in: Shortfall) -> None:
-        if self._may_go_on:
-            search = LeastShortfall(stand_in, self._following())
-            search.run()
-            self._offer(search.best)
-            self.stopped = search.stopped or self.stopped
+    def _try(self, stand_in: Shortfall, thoroughly: bool) -> None:
+        search = LeastShortfall(stand_in, self._job)
+        search.best, search.nearest = self.best, stand_in.nearest(self.best.options)
+        search.stopped = self.stopped
+        search._improve()
+        search._mend_small_terms(thoroughly)
+        self._offer(search.best)
+        self.stopped = search.stopped
 
     def _offer(self, found: Selection) -> None:
         nearest, weights = self._shortfall.nearest(found.options), self._shortfall.weights

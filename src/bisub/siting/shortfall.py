@@ -109,15 +109,19 @@ class Shortfall:
         if self.is_coverage:
             weights = self.weights * ceilings
             return coverage_of(self.options, self.option, self.client, weights), greatest
-        offset = self.least_total if with_floors else 0.0
-        savings = ceilings[self.client] - self.excess
-        objective = FacilityLocation.from_rows(
-            self.options, self._rows(savings), self.weights, -greatest - offset
-        )
-        # A lowered ceiling is twice some distance or some total, so it has the same unit.
-        steps, alone = (self.distance, self.unserved) if with_floors else (self.excess, self.alone)
-        steps = np.append(steps[savings > 0], alone[self.alone <= ceilings])
-        objective.value_unit = common_unit(steps) * common_unit(self.weights)
+        savings, uncut = ceilings[self.client] - self.excess, self.alone <= ceilings
+        if with_floors:
+            offset, weights = self.least_total, self.weights
+            # A ceiling that cuts is a floor plus twice an excess, so it has the same unit.
+            steps = np.append(self.distance[savings > 0], self.unserved[uncut])
+        else:
+            # With their weights multiplied in, heavy and light clients are on one scale.
+            offset, weights, by_link = 0.0, np.ones(len(ceilings)), self.weights[self.client]
+            steps = np.append((by_link * self.excess)[savings > 0], self.weights * ceilings)
+            savings *= by_link
+        rows = self._rows(savings)
+        objective = FacilityLocation.from_rows(self.options, rows, weights, -greatest - offset)
+        objective.value_unit = common_unit(steps) * common_unit(weights)
         return objective, -offset
 
     def without_floors_under(self, least: float) -> Self:
