@@ -142,7 +142,7 @@ def _follows(values: Floats | Ints, filled: Bools, owner: Ints) -> bool:
 
 
 def _which(table: Table, part: str, found: dict[str, str]) -> InputError:
-    spare = [name for name in table.names if name not in found.values()]
+    spare = [name for name in table.names if name not in found.values()] or table.names
     question = "says which rows are covers" if part == "covered" else f"is the {part}"
     otherwise = "" if part in ("site", "client") else f", or --{part} none if every row is a cover"
     return InputError(

@@ -22,7 +22,7 @@ _COARSE = 1e3
 """Ceilings that add up to this many times the shortfall cost the search too many digits."""
 _WORTH_LOWERING = 10.0
 _RAISED = 50.0
-"""Ceilings that were too low first rise this many times: mostly enough, at little cost in digits."""
+"""Ceilings that were too low first rise this many times, which is mostly enough."""
 _ROUNDING = 1e-13
 """The error of a solver's value, as a share of the ceilings' total."""
 
