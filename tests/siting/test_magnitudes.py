@@ -148,3 +148,13 @@ def test_the_greatest_float_may_stand_for_never():
     never = np.finfo(float).max
     best = choose_sites(Network.from_matrix([[1, never], [4, 4]], [3, 3]), 1)
     assert (best.value, best.bound) == (24, 24)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("huge", [1e9, 1e13, 1e15])
+def test_a_huge_budget_is_not_overspent_on_cheap_sites(huge, method):
+    network = Network.from_matrix(1 - np.eye(3), [9, 2, 1], [huge, 2, 1])
+    for spare, covered in enumerate([9, 10, 11, 12]):
+        best = choose_sites(network, budget=huge + spare, radius=0, method=method)
+        assert best.cost <= huge + spare and best.bound >= covered
+        assert method == "greedy" or best.value == covered

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, Ints, common_unit
+from bisub.core.arrays import Bools, Floats, Ints, common_unit, real_number
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError, Unreachable
 from bisub.core.objective import Objective
@@ -153,15 +153,25 @@ def limits_of(
     if budget is not None:
         if network.costs is None:
             raise InputError("a budget needs a column of costs")
-        limits.append(money := Budget(budget, by_type(options, network.costs)))
+        budget = real_number(budget, "the budget")
+        limit = _strict_if_huge(budget, network.costs)
+        limits.append(Budget(limit, by_type(options, network.costs)))
         least = np.full(options.n_items, np.inf)
         np.minimum.at(least, options.item[offers], network.costs[offers])
-        if (spent := math.fsum(least[kept])) > money.limit * (1 + TOLERANCE):
+        if (spent := math.fsum(least[kept])) > limit * (1 + TOLERANCE):
             raise InputError(
-                f"{_kept_text(n_kept)} at a cost of {spent:.12g}, but the budget is"
-                f" {money.limit:.12g}; kept sites count against the budget"
+                f"{_kept_text(n_kept)} at a cost of {spent:.15g}, but the budget is"
+                f" {budget:.15g}; kept sites count against the budget"
             )
     return limits
+
+
+def _strict_if_huge(budget: float, costs: Floats) -> float:
+    """A budget stretches by `TOLERANCE` for rounding, which must not be enough to buy a site."""
+    if not ((costs > 0) & (costs < 1e3 * TOLERANCE * budget)).any():
+        return budget
+    limit = budget / (1 + TOLERANCE)
+    return limit if limit * (1 + TOLERANCE) >= budget else math.nextafter(limit, math.inf)
 
 
 def _kept_text(count: int) -> str:
