@@ -53,8 +53,10 @@ class PerType(Objective):
         return sum(part.bytes_needed(-(-n_picks // len(self.parts))) for part in self.parts)
 
     def for_run(self) -> Objective:
-        parts = zip(self.options.types, self.parts, strict=True)
-        return PerType({name: part.for_run() for name, part in parts})
+        parts = [part.for_run() for part in self.parts]
+        if parts == self.parts:
+            return self
+        return PerType(dict(zip(self.options.types, parts, strict=True)))
 
     def evaluate(self, chosen: Ints) -> float:
         sets = self.options.sets(chosen).values()

@@ -8,6 +8,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints, real_number
 from bisub.core.dependence import BlockDependence
+from bisub.core.kernel import kernel as compiled
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
@@ -120,10 +121,9 @@ class _CutOracle(Oracle):
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
-        totals = self._totals.of(options)
-        gains: Floats = totals - self._penalties[options]
-        gains[np.abs(gains) <= _ROUNDING * np.abs(totals)] = 0.0
-        return gains
+        if not self._totals.complete:
+            self._totals.of(options)
+        return _gains(self._totals.known, self._penalties, options)
 
     losses = slopes = gains
 
@@ -144,3 +144,13 @@ class _CutOracle(Oracle):
         twin = copy(self)
         twin._penalties, twin._amounts = self._penalties.copy(), self._amounts.copy()
         return twin
+
+
+@compiled
+def _gains(totals: Floats, penalties: Floats, options: Ints) -> Floats:
+    gains = np.empty(len(options))
+    for place in range(len(options)):
+        option = np.uint64(options[place])
+        gain = totals[option] - penalties[option]
+        gains[place] = gain if abs(gain) > _ROUNDING * abs(totals[option]) else 0.0
+    return gains
