@@ -75,6 +75,17 @@ def test_a_stop_leaves_nothing_half_built(make, as_if_large):
     assert objective.oracle().gains(every) == pytest.approx(make(X, "rbf").oracle().gains(every))
 
 
+@pytest.mark.parametrize("make", [FacilityLocation, GraphCut, LogDeterminant])
+def test_a_pick_is_never_left_half_made(make, as_if_large):
+    objective = make(np.random.default_rng(0).random((8000, 250)), "rbf")
+    oracle = objective.oracle()
+    for option in (3, 4, 5):
+        with limits(time_limit=0):
+            oracle.add(option)
+        oracle.gains(np.arange(6, 8000 if make is LogDeterminant else 9))
+    assert oracle.value == pytest.approx(objective([3, 4, 5]), rel=1e-5)
+
+
 def test_with_no_time_for_a_pass_the_caveat_says_what_the_value_is(as_if_large):
     truncated, saturated = NEIGHBORS(X, "rbf"), SaturatedCoverage(X, "rbf", 0.001)
     assert not as_if_large

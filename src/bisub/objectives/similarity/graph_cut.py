@@ -135,8 +135,9 @@ class _CutOracle(Oracle):
 
     def lift(self, option: int, chance: float) -> None:
         change, own = chance - self._amounts[option], self._penalties[option]
-        total = self._totals.of(np.array([option]))[0]
-        self._penalties += (2 * self._penalty * change) * self._kernel.column(option)
+        with overtime():
+            total, column = self._totals.of(np.array([option]))[0], self._kernel.column(option)
+        self._penalties += (2 * self._penalty * change) * column
         self._penalties[option], self._amounts[option] = own, chance
         self.value += float(change * (total - own))
 

@@ -11,7 +11,7 @@ from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
 from bisub.core.memory import free_memory
 from bisub.core.options import Options
-from bisub.core.runtime import spread
+from bisub.core.runtime import overtime, spread
 from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, option_rows
 from bisub.objectives.matrices import Block, Matrix, Stored
 from bisub.objectives.similarity.metrics import Metric, check_metric
@@ -73,7 +73,14 @@ class Computed(Matrix):
         return self._stored or self
 
     def at_hand(self) -> Matrix:
-        return self.fastest() if "_stored" in vars(self) or self.work < _QUICKLY_STORED else self
+        if "_stored" in vars(self):
+            return self.fastest()
+        with overtime():
+            return self.fastest() if self.work < _QUICKLY_STORED else self
+
+    def column(self, column: int) -> Block:
+        with overtime():  # A pick is never left half made.
+            return super().column(column)
 
     @property
     def work(self) -> float:

@@ -18,7 +18,7 @@ _CLOSE = {np.float32: 1e-2, np.float64: 1e-5}
 ROUNDED_DISTANCE = 225
 """For any other pair in float32, the squared lengths add up to at most this many times it."""
 
-MOST_DIAMETER_WORK = 1e9
+MOST_DIAMETER_WORK = 5e8
 
 _MOST_IN_FLOAT64 = 1 << 20
 _RUN = 32

@@ -1,6 +1,7 @@
 """The oracles of a log-determinant: each gain is the logarithm of a variance that is left."""
 
 import math
+from contextlib import nullcontext
 from copy import copy
 from typing import Self
 
@@ -10,7 +11,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import simd_kernel
 from bisub.core.objective import Oracle
-from bisub.core.runtime import checkpoint, spread
+from bisub.core.runtime import checkpoint, overtime, spread
 from bisub.objectives.cholesky import Cholesky
 from bisub.objectives.similarity.square_kernel import SquareKernel
 
@@ -57,10 +58,7 @@ class VolumeOracle(Oracle):
 
     def add(self, option: int) -> None:
         variance = self._factor.variance[option] = max(self._factor.variance[option], self._least)
-        if isinstance(self._factor, Cholesky):
-            with one_blas_thread:
-                self._factor.condition(option)
-        else:
+        with overtime(), one_blas_thread if isinstance(self._factor, Cholesky) else nullcontext():
             self._factor.condition(option)
         self.value += math.log(variance)
 
@@ -90,12 +88,12 @@ class DeferringOracle(Oracle):
         self._deferred: list[int] = []
         self._whitening = np.empty((0, 0))
         """The inverse of the Cholesky factor of the deferred picks, with room to grow."""
-        self._credit, self._defers = 0.0, True
+        self._credit, self._defers, self._n_told = 0.0, True, 0
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
         n_picks = len(self._deferred)
-        if self._defers and n_picks:
+        if self._defers and n_picks > self._n_told:
             self._credit -= 5e4 + len(options) * n_picks * (self._kernel.entry_work + n_picks / 20)
             if self._credit > 0 and 2 * len(options) <= len(self._kernel.diagonal):
                 return np.log(self._given_picks(options)[1])
@@ -103,6 +101,10 @@ class DeferringOracle(Oracle):
         return self._wide.gains(options)
 
     def add(self, option: int) -> None:
+        with overtime():
+            self._add(option)
+
+    def _add(self, option: int) -> None:
         if self._defers and self._credit < 0:
             self._catch_up()
         if not self._defers:
@@ -132,10 +134,14 @@ class DeferringOracle(Oracle):
 
     def _catch_up(self) -> None:
         wide = self._wide.copy()
-        for option in self._deferred:
+        for option in self._deferred[self._n_told :]:
             checkpoint()
             wide.add(option)
-        self._wide, self._defers, self._whitening = wide, False, np.empty((0, 0))
+        # The first time may be for the kept options, from which every later search starts.
+        self._wide, self._defers, self._credit = wide, not self._n_told, 0.0
+        self._n_told = len(self._deferred)
+        if not self._defers:
+            self._whitening = np.empty((0, 0))
 
     def copy(self) -> Self:
         twin = copy(self)
