@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: .venv/.runtime
 	$(BIN)/bisub demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# The tests again, on the lowest version of each dependency that pyproject.toml allows.
+test-lowest: .venv/.dev
+	$(BIN)/uv venv -q --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct -e ".[test]"
+	NUMBA_CACHE_DIR=.venv-lowest/kernels .venv-lowest/bin/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -3,11 +3,13 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from bisub.core.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -22,11 +24,10 @@ def simd_kernel(function: F) -> F:
 
 
 def _compile(function: F, **flags: object) -> F:
-    flags.update(nogil=True, error_model="numpy")
-    try:
-        return cast(F, numba.njit(cache=True, **flags)(function))
-    except RuntimeError:  # No folder is writable.
-        return cast(F, numba.njit(**flags)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", **flags)(function)
+    with suppress(RuntimeError):  # No folder is writable.
+        compiled._cache = KernelCache(function)
+    return cast(F, compiled)
 
 
 class _CompileTimer(event.Listener):  # type: ignore[misc]
