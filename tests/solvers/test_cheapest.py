@@ -53,6 +53,13 @@ def test_an_unreachable_target_reports_the_most():
     assert pickle.loads(pickle.dumps(caught.value)).best.value == 7
 
 
+def test_decimal_costs_do_not_send_the_search_round_in_circles():
+    sets = [[3, 5], [2, 3, 5], [1, 3, 4, 5], [0, 1, 2, 4, 5, 6], [1, 2, 3, 6], [0, 4, 6]]
+    cost = [3 * 0.1, 2.2, 0.5, 1.5, 2.7, 2.7]
+    found = bisub.cheapest(bisub.Coverage(sets), 7, bisub.AtMost(3), cost=cost, time_limit=60)
+    assert (sorted(found.items), found.status) == ([0, 3], "optimal")
+
+
 def test_a_target_of_zero_costs_nothing():
     found = bisub.cheapest(bisub.Coverage([[0], [1]]), 0)
     assert (len(found), found.cost, found.lower_bound) == (0, 0, 0)

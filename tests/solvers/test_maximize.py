@@ -79,6 +79,11 @@ class TestEdges:
         assert found.items.tolist() == list(range(800))
 
 
+def test_the_rounding_of_a_huge_budget_buys_nothing():
+    found = bisub.maximize(additive([9, 1, 1, 1]), bisub.Budget(1e15 + 1, [1e15, 1, 1, 1]))
+    assert found.value == 10
+
+
 def test_a_users_row_may_hold_zeros_and_repeats_in_any_order():
     found = bisub.maximize(additive([5, 4, 1]), Row([1, 0, 1, 1], 1, options=[1, 2, 0, 0]))
     assert (found.items.tolist(), found.upper_bound) == ([1, 2], 5)

@@ -1,5 +1,6 @@
 """Constraints compiled into the one sparse form that every solver and bound reads."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,7 +76,10 @@ class Packing:
                 rows = constraint.rows(options)
                 if type(constraint) not in (AtMost, Budget, Quota):
                     rows = rows.checked(len(options), type(constraint).__name__)
-                limit = _spendable(rows) if isinstance(constraint, Budget) else rows.limit
+                if isinstance(constraint, Budget):
+                    limit = np.array([spending_limit(constraint.limit, rows.amount)])
+                else:
+                    limit = rows.limit * (1 + TOLERANCE)
                 parts.append(rows._replace(row=rows.row + n_rows, limit=limit))
                 n_rows += len(limit)
             elif not isinstance(constraint, Matroid):
@@ -87,7 +91,7 @@ class Packing:
             item=options.item,
             slot=np.arange(len(options)) if overlap else options.item,
             by_option=Sparse.gather(option, row, amount, len(options)),
-            limit=limit * (1 + TOLERANCE),
+            limit=limit,
             matroids=tuple(c for c in constraints if isinstance(c, Matroid)),
         )
 
@@ -121,9 +125,13 @@ class Packing:
         return [(int(r), float(amount[row == r].min())) for r in np.flatnonzero(shared)]
 
 
-def _spendable(budget: Rows) -> Floats:
-    """Costs of 100 and 300 can spend only 5,000 of 5,050. Knowing that tightens the bounds."""
-    unit = common_unit(budget.amount)
-    if not unit:
-        return budget.limit
-    return np.floor(budget.limit * (1 + TOLERANCE) / unit) * unit
+def spending_limit(budget: float, costs: Floats) -> float:
+    """The most that can be spent of `budget`, with room for rounding but not for another pick.
+
+    Costs of 100 and 300 can spend only 5,000 of 5,050. Knowing that tightens the bounds.
+    """
+    cheapest = float(costs[costs > 0].min(initial=math.inf))
+    room = min(budget * TOLERANCE, max(1e-3 * cheapest, 4 * math.ulp(budget)))
+    if unit := common_unit(costs):
+        budget = float(np.floor((budget + room) / unit)) * unit
+    return budget + room

@@ -12,7 +12,7 @@ from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError, Unreachable
 from bisub.core.objective import Objective
 from bisub.core.options import Options
-from bisub.core.packing import TOLERANCE
+from bisub.core.packing import TOLERANCE, spending_limit
 from bisub.core.runtime import overtime, time_left
 from bisub.core.selection import Selection, Status
 from bisub.objectives.covering.coverage import Coverage
@@ -154,24 +154,15 @@ def limits_of(
         if network.costs is None:
             raise InputError("a budget needs a column of costs")
         budget = real_number(budget, "the budget")
-        limit = _strict_if_huge(budget, network.costs)
-        limits.append(Budget(limit, by_type(options, network.costs)))
+        limits.append(Budget(budget, by_type(options, network.costs)))
         least = np.full(options.n_items, np.inf)
         np.minimum.at(least, options.item[offers], network.costs[offers])
-        if (spent := math.fsum(least[kept])) > limit * (1 + TOLERANCE):
+        if (spent := math.fsum(least[kept])) > spending_limit(budget, network.costs):
             raise InputError(
                 f"{_kept_text(n_kept)} at a cost of {spent:.15g}, but the budget is"
                 f" {budget:.15g}; kept sites count against the budget"
             )
     return limits
-
-
-def _strict_if_huge(budget: float, costs: Floats) -> float:
-    """A budget stretches by `TOLERANCE` for rounding, which must not be enough to buy a site."""
-    if not ((costs > 0) & (costs < 1e3 * TOLERANCE * budget)).any():
-        return budget
-    limit = budget / (1 + TOLERANCE)
-    return limit if limit * (1 + TOLERANCE) >= budget else math.nextafter(limit, math.inf)
 
 
 def _kept_text(count: int) -> str:

@@ -173,7 +173,8 @@ class _BudgetSearch:
 
     def _raise_the_bound(self, method: str) -> None:
         while not (self._stopped or self._within_gap):
-            ceiling = min([self._upper, *(b for b in self._undecided if b >= self._lower)])
+            still_open = (b for b in self._undecided if b >= self._lower - 0.5 * self._unit)
+            ceiling = min([self._upper, *still_open])
             if ceiling - self._lower < max(0.5 * self._unit, 5 * _RESOLUTION * self._upper):
                 return
             self._probe(method, (self._lower + ceiling) / 2, bound_only=True)
@@ -220,7 +221,7 @@ class _BudgetSearch:
 
     def _above(self, budget: float) -> float:
         """The least that a selection can cost if it does not fit `budget`."""
-        return budget + self._unit
+        return float(f"{budget + self._unit:.15g}")  # So that 2.9 + 0.1 is not a hair over 3.
 
     def _solve(
         self,
