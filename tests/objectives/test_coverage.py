@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -112,3 +114,22 @@ def test_named_targets_take_a_dict_of_weights():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(bisub.InputError, match=message):
         bisub.Coverage(*arguments)
+
+
+def test_frames_and_list_columns_of_any_library_list_each_items_targets():
+    lists, matrix = [[0, 1], [1], [2, 3, 1]], np.array([[1, 1, 0, 0], [0, 1, 0, 0], [0, 1, 1, 1]])
+    columns = {str(number): column for number, column in enumerate(matrix.T)}
+    tables = [pd.DataFrame(columns), pl.DataFrame(columns), pa.table(columns)]
+    for sets in [
+        *tables,
+        pd.Series(lists),
+        pl.Series(lists),
+        pa.array(lists),
+        pa.chunked_array([lists]),
+    ]:
+        cover = bisub.Coverage(sets)
+        assert [cover([0]), cover([1]), cover([0, 2])] == [2, 1, 4]
+
+
+def test_targets_that_are_array_scalars_go_by_their_values():
+    assert bisub.Coverage([[np.array("a"), np.array("b")], [np.array("a")]])([0, 1]) == 2

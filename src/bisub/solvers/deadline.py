@@ -67,7 +67,10 @@ def finish_by_sampling(run: Run) -> None:
     run.begin("sampled greedy")
     aim = clock() + max(0.9 * time_left(), _LEAST_SAMPLING)
     with overtime():
-        sampler = _Sampler(run, problem.state_of(run.best), aim)
+        state = run.unfinished  # To make its picks again can take as long as greedy did.
+        if state is None or state.chosen != run.best:
+            state = problem.state_of(run.best)
+        sampler = _Sampler(run, state, aim)
         try:
             sampler.pick_from(fitting, least_gain=0.0, stop=aim + _MOST_OVERRUN)
             if run.settings.fill:

@@ -15,7 +15,9 @@ def greedy(run: Run) -> Guarantee | None:
     bound_from_gains(run, Ledger(problem, problem.start()))
     for scale in [None] if problem.burden is None else [1 / problem.burden, None]:
         ledger = Ledger(problem, problem.start())
+        run.unfinished = ledger.state
         grow(run, ledger, problem.candidates, scale)
+        run.unfinished = None
         run.saturated = run.best == ledger.state.chosen
         bound_from_gains(run, ledger)
         if run.settings.target is not None and run.done:

@@ -34,8 +34,8 @@ class Ledger:
         self.seen_at[options] = len(self.state.chosen)
 
     def add(self, option: int) -> None:
-        self.added.append(float(self.gains[option]))
         self.state.add(option)
+        self.added.append(float(self.gains[option]))
         self.gains[option] = 0.0
 
 

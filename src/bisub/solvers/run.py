@@ -9,6 +9,7 @@ import numpy as np
 from bisub.core.kernel import clock
 from bisub.core.selection import Guarantee, Progress, relative_gap
 from bisub.solvers.problem import Problem
+from bisub.solvers.state import State
 
 OPTIMAL_GAP = 1e-9
 """A gap that only rounding keeps open."""
@@ -47,6 +48,8 @@ class Run:
         self.target = math.inf if settings.target is None else settings.target
         self.guarantee: Guarantee | None = None
         """What the last algorithm to finish has earned."""
+        self.unfinished: State | None = None
+        """The set that greedy was building when it was stopped."""
         self.saturated = False
         """Whether it is known that no option fits beside the best set and adds to it."""
         self.wanted_gap = settings.gap or 0.0

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit, real_array, refuse
+from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
 from bisub.core.objective import Objective, Oracle
@@ -63,6 +64,9 @@ class Coverage(Objective):
 
     def oracle(self) -> "_CoverageOracle":
         return _CoverageOracle(self)
+
+    def block_dependence(self) -> BlockDependence:
+        return BlockDependence()
 
     def relaxation(self, chosen: Ints) -> CoverageRelaxation:
         return CoverageRelaxation(self.runs, self.ticks, self.tick, self.times, chosen)

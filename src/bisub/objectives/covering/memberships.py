@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_array, refuse
+from bisub.core.arrays import Floats, Ints, plain_labels, real_array, refuse
 from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
+from bisub.core.vector_columns import library_of
 from bisub.objectives.covering.runs import Runs
 
 
@@ -43,6 +44,10 @@ def _members(sets: Any) -> _Members:
             place = f"sets[{item}, {matrix.indices[bad[0]]}]"
             raise InputError(f"{place} is {matrix.data[bad[0]]}, but must be 0 or 1")
         return _Members(np.diff(matrix.indptr), matrix.indices.astype(np.int64), matrix.shape[1])
+    if library_of(sets) in ("polars", "pyarrow") and hasattr(sets, "columns"):
+        sets = np.asarray(sets)  # They iterate by column.
+    elif as_list := getattr(sets, "to_pylist", None) or getattr(sets, "to_list", None):
+        sets = as_list()
     try:
         if getattr(sets, "ndim", None) == 2:
             return _from_matrix(sets)
@@ -80,7 +85,7 @@ def _chained(rows: list[Any]) -> Ints | list[Hashable]:
             for row in rows:
                 numbers.fromlist(row if type(row) is list else list(row))
             return np.frombuffer(numbers, code)
-    return list(chain.from_iterable(rows))
+    return plain_labels(chain.from_iterable(rows))
 
 
 def _numbered(parts: list[_Members], weights: object) -> tuple[Ints, Floats]:
