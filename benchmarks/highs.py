@@ -15,8 +15,8 @@ from scipy import sparse
 from timing import data_folder, header, row, run_cases, timed
 
 from bisub.placement import FloorPlan, Sensor, place
-from bisub.placement.jobs.job import Job
-from bisub.placement.solving.model import Model
+from bisub.placement.planning.model import Model
+from bisub.placement.spec.job import Job
 
 CAP = 120.0
 EXACT = ("office_a", "Freiburg79_scan", "NLB")

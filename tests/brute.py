@@ -6,6 +6,10 @@ from itertools import chain, combinations, product
 import numpy as np
 
 import bisub
+from bisub.solvers.params import EffortParams
+
+AS_IF_LARGE = bisub.SolveParams(EffortParams(few_sets=0, few_sets_of_few_options=0, most_sets=0))
+"""Sends a tiny problem down the path of a large one, by leaving nothing to enumeration."""
 
 
 def subsets(things):

@@ -5,18 +5,17 @@ For a longer hunt than the tests make: `python tests/grid.py FIRST_SEED LAST_SEE
 
 import math
 import sys
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
-from unittest.mock import patch
 
 import definitions
 import numpy as np
 import pytest
-from brute import pairs_of, random_costs, random_coverage, random_rules
+from brute import AS_IF_LARGE, pairs_of, random_costs, random_coverage, random_rules
 from functions import DISJOINT_ONLY, FAMILIES, draw, pairs_in
 
 import bisub
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods.registry import METHODS
 
 
 def _function_of(family):
@@ -107,21 +106,16 @@ _REFUSALS = {"continuous": "method='continuous'", "exact-large": "exact would ha
 
 
 @contextmanager
-def _without_enumeration():
-    """Send a tiny problem down the path of a large one."""
-    with (
-        patch("bisub.solvers.auto.count_sets", return_value=math.inf),
-        patch("bisub.solvers.exact.count_sets", return_value=math.inf),
-    ):
-        yield
-
-
-@contextmanager
 def _in_cell(name, seed, method):
     """The method's arguments. A failure names the cell, and a method's own refusal is none."""
     try:
-        with _without_enumeration() if method.endswith("-large") else nullcontext():
-            yield {"method": method.removesuffix("-large"), "seed": seed, "effort": 0.05}
+        params = AS_IF_LARGE if method.endswith("-large") else bisub.SolveParams()
+        yield {
+            "method": method.removesuffix("-large"),
+            "seed": seed,
+            "effort": 0.05,
+            "params": params,
+        }
     except Exception as error:
         if not str(error).startswith(_REFUSALS.get(method, ())):
             error.add_note(f"{method} on {name}, seed {seed}")
@@ -152,14 +146,14 @@ def check_cell(name, seed, methods):
             with pytest.raises(bisub.InputError, match="keep"):
                 solve(method)
         return selections, optimum
-    slack = max(1e-9, 10 * objective.precision) * max(1, abs(optimum))
+    slack = max(1e-9, 10 * objective.rounding.relative) * max(1, abs(optimum))
     greedy = solve("greedy")
     for method in methods:
         if (selection := solve(method)) is None:
             continue
         selections[method] = selection
         with _in_cell(name, seed, method):
-            rules.check(selection, fn, optimum, objective.precision)
+            rules.check(selection, fn, optimum, objective.rounding.relative)
             assert rules.best_addition(selection, fn) <= slack
             assert method == "stochastic" or selection.value >= greedy.value - slack
             if method.startswith("exact"):
@@ -180,7 +174,7 @@ def check_cheapest_cell(name, seed, methods):
     ]
     if not table:
         return
-    slack = max(1e-9, 10 * objective.precision) * max(1, abs(max(table)[0]))
+    slack = max(1e-9, 10 * objective.rounding.relative) * max(1, abs(max(table)[0]))
     target = sorted(table)[int(len(table) * rng.uniform(0.5, 1))][0] - 2 * slack
     least = min(spent for value, spent in table if value >= target)
     greedy_cost = math.inf

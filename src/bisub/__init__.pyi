@@ -17,13 +17,14 @@ from .core.selection import Guarantee as Guarantee
 from .core.selection import Progress as Progress
 from .core.selection import Selection as Selection
 from .core.selection import Status as Status
+from .objectives.combinators.conditional import ConditionalGain as ConditionalGain
+from .objectives.combinators.conditional import MutualInformation as MutualInformation
+from .objectives.combinators.per_type import PerType as PerType
 from .objectives.concave.feature_based import FeatureBased as FeatureBased
 from .objectives.concave.probabilistic_coverage import (
     ProbabilisticCoverage as ProbabilisticCoverage,
 )
 from .objectives.concave.saturated_coverage import SaturatedCoverage as SaturatedCoverage
-from .objectives.conditional import ConditionalGain as ConditionalGain
-from .objectives.conditional import MutualInformation as MutualInformation
 from .objectives.covering.coverage import Coverage as Coverage
 from .objectives.function import Function as Function
 from .objectives.information.biset_information import BisetInformation as BisetInformation
@@ -37,9 +38,9 @@ from .objectives.information.information_gain import InformationGain as Informat
 from .objectives.information.naive_bayes import NaiveBayesInformation as NaiveBayesInformation
 from .objectives.information.variance_reduction import VarianceReduction as VarianceReduction
 from .objectives.modular import Modular as Modular
-from .objectives.per_type import PerType as PerType
 from .objectives.similarity.facility_location import FacilityLocation as FacilityLocation
 from .objectives.similarity.graph_cut import GraphCut as GraphCut
 from .objectives.similarity.log_determinant import LogDeterminant as LogDeterminant
-from .solvers.cheapest import cheapest as cheapest
-from .solvers.maximize import maximize as maximize
+from .solvers.api import cheapest as cheapest
+from .solvers.api import maximize as maximize
+from .solvers.params import SolveParams as SolveParams

@@ -14,8 +14,8 @@ from typer.testing import CliRunner
 from bisub import InputError
 from bisub.cli.main import app
 from bisub.core import memory
-from bisub.files.encoder import TableEncoder
-from bisub.files.tables import frame_table
+from bisub.tables.encode.encoder import TableEncoder
+from bisub.tables.read.formats import frame_table
 
 N = 120
 RNG = np.random.default_rng(0)

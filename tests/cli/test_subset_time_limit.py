@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bisub.cli.main import app
-from bisub.subsetting.objectives import OBJECTIVES, Criterion
+from bisub.subset.objectives import OBJECTIVES, Criterion
 
 N = 900
 
@@ -14,7 +14,7 @@ N = 900
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bisub.subsetting.search._FIRST_SAMPLE", 100)
+    monkeypatch.setattr("bisub.subset.search._FIRST_SAMPLE", 100)
     frame = pd.DataFrame(np.random.default_rng(0).random((N, 3)), columns=["a", "b", "c"])
     frame["kind"] = np.where(np.arange(N) == 500, "rare", "usual")
     frame["price"] = np.where(np.arange(N) == 600, 1, 50)

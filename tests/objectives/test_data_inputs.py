@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info
 
 import bisub
 from bisub import AtMost, FacilityLocation, FeatureBased, GraphCut, InputError, LogDeterminant
-from bisub.objectives.similarity import metrics, similarities
+from bisub.linalg import metrics, similarities
 
 ON_ROWS = [FacilityLocation, FeatureBased, GraphCut, LogDeterminant, bisub.SaturatedCoverage]
 each_objective = pytest.mark.parametrize("make", [*ON_ROWS, bisub.ProbabilisticCoverage])

@@ -10,7 +10,6 @@ from definitions import ALL, graph_cut, modular, probabilistic_coverage
 
 import bisub
 from bisub import Property
-from bisub.core.abilities import Linearizes, Relaxes, Removes
 
 each_objective = pytest.mark.parametrize("make", ALL, ids=lambda make: make.__name__)
 
@@ -35,7 +34,7 @@ def test_the_oracle_follows_the_definition(make):
                 oracle.copy().add(option)
                 oracle.add(option)
                 chosen.append(option)
-            elif isinstance(oracle, Removes):
+            elif oracle.removes:
                 rests = [[o for o in chosen if o != gone] for gone in chosen]
                 assert oracle.losses(np.array(chosen)) == close(
                     [plain(chosen) - plain(r) for r in rests]
@@ -73,19 +72,15 @@ def test_majorants_lie_above_and_linear_models_agree(make):
 
     everything = np.arange(6)
     for rng, _, objective, plain in cases(make, 12):
-        if isinstance(objective, Relaxes):
-            relaxation = objective.relaxation(np.array([1, 4]))
+        if relaxation := objective.relaxation(np.array([1, 4])):
             for focus in (everything[::2].copy(), everything):
                 relaxation.focus(focus)
                 relaxation.step(rng.random(len(focus)), 2.0)
                 constant, weights = relaxation.majorant(everything)
                 for chosen in map(list, subsets(range(6))):
                     assert constant + weights[chosen].sum() >= plain(chosen) - 1e-9
-        if isinstance(objective, Linearizes):
-            model, picks = (
-                objective.linear_model(np.array([5]), everything[:5]),
-                rng.integers(2, size=5),
-            )
+        if model := objective.linear_model(np.array([5]), everything[:5]):
+            picks = rng.integers(2, size=5)
             limits = [(pick, pick) for pick in picks] + [(0, most) for most in model.upper[5:]]
             best = linprog(-model.value, model.matrix, model.limit, bounds=limits)
             assert model.constant - best.fun == close(plain([5, *np.flatnonzero(picks)]))

@@ -8,11 +8,11 @@ from scipy.spatial.distance import cdist
 
 import bisub
 from bisub import AtMost, FacilityLocation, GraphCut, LogDeterminant, SaturatedCoverage
-from bisub.core import memory
-from bisub.core.runtime import OutOfTime, limits
-from bisub.objectives import preparation
-from bisub.objectives.similarity import log_determinant, similarities, square_kernel, vectors
-from bisub.objectives.similarity.metrics import Metric
+from bisub.core import memory, preparation
+from bisub.core.runtime import OutOfTime, call_limits
+from bisub.linalg import similarities, square_kernel, vectors
+from bisub.linalg.metrics import Metric
+from bisub.objectives.similarity import log_determinant
 
 X = np.random.default_rng(0).normal(size=(3000, 6))
 NEIGHBORS = partial(FacilityLocation, neighbors=5)
@@ -44,7 +44,7 @@ def wrapped(objective):
 @pytest.mark.parametrize("wrap", [lambda f: f, wrapped])
 @pytest.mark.parametrize("make", [FacilityLocation, GraphCut, LogDeterminant, NEIGHBORS])
 def test_a_few_gains_and_picks_need_no_pass_over_all_pairs(make, wrap, as_if_large):
-    with limits(time_limit=0):
+    with call_limits(time_limit=0):
         objective = wrap(make(X, "rbf")).for_run()
     oracle, chosen = objective.oracle(), []
     for options in np.arange(10, 42).reshape(4, 8):
@@ -70,7 +70,7 @@ def test_work_that_is_put_off_gives_the_same_picks(make, request):
 @pytest.mark.parametrize("make", [FacilityLocation, GraphCut, NEIGHBORS, SaturatedCoverage])
 def test_a_stop_leaves_nothing_half_built(make, as_if_large):
     objective, every = make(X, "rbf"), np.arange(len(X))
-    with limits(time_limit=0), pytest.raises(OutOfTime):
+    with call_limits(time_limit=0), pytest.raises(OutOfTime):
         objective.oracle().gains(every)
     assert objective.oracle().gains(every) == pytest.approx(make(X, "rbf").oracle().gains(every))
 
@@ -80,7 +80,7 @@ def test_a_pick_is_never_left_half_made(make, as_if_large):
     objective = make(np.random.default_rng(0).random((8000, 250)), "rbf")
     oracle = objective.oracle()
     for option in (3, 4, 5):
-        with limits(time_limit=0):
+        with call_limits(time_limit=0):
             oracle.add(option)
         oracle.gains(np.arange(6, 8000 if make is LogDeterminant else 9))
     assert oracle.value == pytest.approx(objective([3, 4, 5]), rel=1e-5)

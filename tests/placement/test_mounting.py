@@ -3,8 +3,8 @@ import pytest
 from sight import as_if_read
 
 from bisub.placement import FloorPlan, Sensor
-from bisub.placement.jobs.job import Job
-from bisub.placement.solving.sites import Sites
+from bisub.placement.planning.sites import Sites
+from bisub.placement.spec.job import Job
 
 PAIR = Sensor("large", range=2.5, cost=3), Sensor("small", range=1, cost=1)
 

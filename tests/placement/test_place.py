@@ -9,8 +9,8 @@ import bisub
 from bisub.core import memory
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
 from bisub.placement.demo_building import demo_building
-from bisub.placement.jobs.job import Job
-from bisub.placement.solving.model import Model
+from bisub.placement.planning.model import Model
+from bisub.placement.spec.job import Job
 
 ROOMS = FloorPlan(drawn(".....#..... .....#..... ........... .....#..... .....#....."), cell=0.5)
 PAIR = Sensor("large", range=2.5, cost=3), Sensor("small", range=1, cost=1)

@@ -6,7 +6,7 @@ import pytest
 import bisub
 from bisub.core import memory
 from bisub.placement import FloorPlan, Sensor, Zone, place
-from bisub.placement.solving import model
+from bisub.placement.planning import model
 
 HALL = FloorPlan(np.ones((30, 40), dtype=bool))
 LARGE = FloorPlan(np.ones((400, 500), dtype=bool))

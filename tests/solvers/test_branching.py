@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 
 import bisub
-from bisub.solvers.branching import branch_and_bound
-from bisub.solvers.dual import Dual
+from bisub.solvers.bounds.dual import Dual
+from bisub.solvers.exact.branch_and_bound import branch_and_bound
+from bisub.solvers.goal import MostValue
 from bisub.solvers.problem import Problem
-from bisub.solvers.run import Run, Settings
+from bisub.solvers.run import Run
+from bisub.solvers.settings import Settings
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -21,8 +23,12 @@ def test_branching_alone_finds_and_proves_the_optimum(seed):
     optimum = max(matrix[s].max(axis=0).sum() for s in feasible)
     objective = bisub.FacilityLocation(matrix, "precomputed")
     for most in (3, 3000):
-        run = Run(Problem(objective, limits, False, np.array(kept, int), np.arange(14)), Settings())
+        run = Run(
+            Problem(objective, limits, False, np.array(kept, int), np.arange(14)),
+            MostValue(),
+            Settings(),
+        )
         run.offer([0], objective([0]))
-        branch_and_bound(run, Dual(run, objective), most)
+        branch_and_bound(run, Dual.of(run), most)
         assert sorted(run.best) in feasible and run.upper_bound >= optimum * (1 - 1e-12)
     assert run.done and objective(run.best) == pytest.approx(optimum)

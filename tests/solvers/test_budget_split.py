@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 import bisub
-from bisub.solvers.budget_split import maximal_splits
+from bisub.solvers.greedy.budget_split import maximal_splits
 from bisub.solvers.request import Request
 
 

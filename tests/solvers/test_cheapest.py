@@ -60,6 +60,14 @@ def test_decimal_costs_do_not_send_the_search_round_in_circles():
     assert (sorted(found.items), found.status) == ([0, 3], "optimal")
 
 
+def test_a_start_that_reaches_the_target_is_never_made_dearer():
+    rng = np.random.default_rng(0)
+    cover, cost = bisub.Coverage(rng.random((150, 50)) < 0.08), rng.integers(1, 30, 150)
+    best = bisub.cheapest(cover, 50, cost=cost, method="exact")
+    again = bisub.cheapest(cover, 50, cost=cost, method="greedy", start=best.options)
+    assert again.cost == best.cost < bisub.cheapest(cover, 50, cost=cost, method="greedy").cost
+
+
 def test_a_target_of_zero_costs_nothing():
     found = bisub.cheapest(bisub.Coverage([[0], [1]]), 0)
     assert (len(found), found.cost, found.lower_bound) == (0, 0, 0)

@@ -5,7 +5,7 @@ import pytest
 
 import bisub
 from bisub.core import kernel
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods.registry import METHODS
 
 POLYMATROID = {"monotone", "submodular"}
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from brute import random_coverage, random_rules
+from brute import AS_IF_LARGE, random_coverage, random_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -8,7 +8,6 @@ from scipy.optimize import linprog
 
 import bisub
 from bisub.placement import FloorPlan, Sensor, place
-from bisub.solvers import auto
 from bisub.solvers.request import Request
 
 
@@ -21,9 +20,9 @@ def test_the_dual_and_annealing_against_brute_force(seed, n_types, overlap):
     rules = random_rules(rng, n, types, overlap)
     if (optimum := rules.optimum(fn)) is None:
         return
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(auto, "_is_tiny", lambda run: False)
-        found = bisub.maximize(objective, *rules.constraints, effort=0.15, **rules.arguments)
+    found = bisub.maximize(
+        objective, *rules.constraints, effort=0.15, params=AS_IF_LARGE, **rules.arguments
+    )
     rules.check(found, fn, optimum)
     assert found.value >= 0.97 * optimum
 

@@ -4,13 +4,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from brute import random_coverage, random_rules
+from brute import AS_IF_LARGE, random_coverage, random_rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import LinearConstraint, milp
 
 import bisub
-from bisub.solvers import exact
 
 
 @settings(max_examples=120)
@@ -30,18 +29,20 @@ def test_models_and_cuts_reach_the_optimum(seed, n_types, overlap, assume):
     rules = random_rules(rng, n, types, overlap)
     if (optimum := rules.optimum(fn)) is None:
         return
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exact, "MOST_SETS", 0)  # Nothing is left to enumeration.
-        found = bisub.maximize(
-            objective, *rules.constraints, method="exact", effort=0, **rules.arguments
-        )
+    found = bisub.maximize(
+        objective,
+        *rules.constraints,
+        method="exact",
+        effort=0,
+        params=AS_IF_LARGE,
+        **rules.arguments,
+    )
     rules.check(found, fn, optimum)
     assert found.value == pytest.approx(optimum)
     assert found.gap <= 1e-9
 
 
-def test_cuts_solve_a_function_that_is_not_monotone(monkeypatch):
-    monkeypatch.setattr(exact, "MOST_SETS", 0)
+def test_cuts_solve_a_function_that_is_not_monotone():
     edges = np.triu(np.random.default_rng(1).random((7, 7)), 1)
 
     def cut(side):
@@ -49,7 +50,7 @@ def test_cuts_solve_a_function_that_is_not_monotone(monkeypatch):
         return (edges + edges.T)[inside][:, ~inside].sum()
 
     objective = bisub.Function(cut, 7, assume={"submodular"})
-    found = bisub.maximize(objective, method="exact", effort=0)
+    found = bisub.maximize(objective, method="exact", effort=0, params=AS_IF_LARGE)
     best = max(cut(side) for size in range(8) for side in combinations(range(7), size))
     assert (found.value, found.status) == (pytest.approx(best), "optimal")
 

@@ -4,8 +4,8 @@ from brute import pairs_of, random_rules, subsets
 from functions import directed_cut, draw
 
 import bisub
-from bisub.solvers.exchange import exchange_search
-from bisub.solvers.methods import METHODS, Method
+from bisub.solvers.local_search.exchange import exchange_search
+from bisub.solvers.methods.registry import METHODS, Method
 
 ASSUME = {"non-negative", "submodular"}
 

@@ -8,9 +8,9 @@ from functions import draw, monotone_submodular
 
 import bisub
 from bisub import AtMost, Budget, Matroid, Quota
-from bisub.core.constraints import Linear, Rows
+from bisub.core.constraints import LinearConstraint, PackingRows
 from bisub.solvers.request import Request
-from bisub.solvers.shape import shape_of
+from bisub.solvers.structure import structure_of
 
 E = 1 - 1 / math.e
 N = 8
@@ -22,10 +22,10 @@ POLYMATROID, K_SUBMODULAR = {"monotone", "submodular"}, {"monotone", "k-submodul
 SUBMODULAR = {"non-negative", "submodular"}
 
 
-class NoNeighbours(Linear):
+class NoNeighbours(LinearConstraint):
     def rows(self, options):
         row = np.repeat(np.arange(N - 1), 2)
-        return Rows(row, row + np.tile([0, 1], N - 1), np.ones(len(row)), np.ones(N - 1))
+        return PackingRows(row, row + np.tile([0, 1], N - 1), np.ones(len(row)), np.ones(N - 1))
 
 
 def ratio(method, assume, types, *constraints, offset=0.0, **arguments):
@@ -129,7 +129,7 @@ def test_what_is_counted_as_p_matroids_is_p_extendible():
         rules.tests = [] if rules.arguments.keys() - {"overlap"} else rules.tests
         f = bisub.Function(draw(monotone_submodular, rng, n, len(types))[0], n, tuple(types))
         (problem,), _ = Request(f, None, None, overlap).problems(rules.constraints)
-        if not rules.tests or not (p := shape_of(problem).matroids):
+        if not rules.tests or not (p := structure_of(problem).matroids):
             continue
         counted.add(p)
         feasible = set(map(frozenset, rules.solutions()))

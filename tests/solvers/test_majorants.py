@@ -3,7 +3,7 @@ import pytest
 from functions import DISJOINT_ONLY, directed_cut, draw, monotone_submodular, profit
 
 import bisub
-from bisub.solvers.majorants import Majorants
+from bisub.solvers.bounds.majorants import Majorants
 from bisub.solvers.request import Request
 from bisub.theory.faces import Face
 

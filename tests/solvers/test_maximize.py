@@ -1,5 +1,6 @@
 import multiprocessing
 import pickle
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,17 +8,17 @@ import pytest
 from brute import pairs_of
 
 import bisub
-from bisub.core.constraints import Linear, Rows
+from bisub.core.constraints import LinearConstraint, PackingRows
 
 METHODS = ["auto", "greedy", "budget-split", "local-search", "exact"]
 
 
-class Row(Linear):
+class Row(LinearConstraint):
     """A user's own constraint."""
 
     def __init__(self, amounts, limit, options=None):
         options = np.arange(len(amounts)) if options is None else np.array(options)
-        self._rows = Rows(0 * options, options, np.array(amounts), np.array([limit]))
+        self._rows = PackingRows(0 * options, options, np.array(amounts), np.array([limit]))
 
     def rows(self, options):
         return self._rows
@@ -196,6 +197,25 @@ def test_ctrl_c_returns_the_best_so_far(large, stage):
     assert found.cost <= 40
     assert found.gains.sum() == pytest.approx(found.value)
     assert stage == "greedy" or 0 < found.value < found.upper_bound
+
+
+@pytest.mark.parametrize("stage", ["greedy", "dual bound", "local search"])
+@pytest.mark.parametrize("goal", ["value", "cost"])
+def test_a_cancelled_search_returns_the_best_so_far(large, stage, goal):
+    cancel, later = threading.Event(), []
+
+    def watch(progress):
+        later.extend([progress.stage] * cancel.is_set())
+        if progress.stage == stage:
+            cancel.set()
+
+    if goal == "value":
+        found = bisub.maximize(*large, progress=watch, cancel=cancel)
+    else:
+        found = bisub.cheapest(large[0], 900, cost=large[1].cost, progress=watch, cancel=cancel)
+    assert (found.status, set(later) - {stage}) == ("interrupted", set())
+    assert found.gains.sum() == pytest.approx(found.value)
+    assert stage == "greedy" or found.value > 0
 
 
 def test_progress_prints_to_stderr(capsys):

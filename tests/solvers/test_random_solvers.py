@@ -9,8 +9,8 @@ from functions import directed_cut, draw, k_submodular, monotone_k_submodular, m
 
 import bisub
 from bisub import AtMost, Quota
-from bisub.solvers import continuous, fractional, randomized
-from bisub.solvers.leaders import leaders
+from bisub.solvers.greedy import continuous, multilinear, randomized
+from bisub.solvers.greedy.leaders import leaders
 from bisub.solvers.request import Request
 
 SEEDS = range(30)
@@ -26,9 +26,9 @@ def uncompleted(monkeypatch):
     """The random algorithms alone, without the greedy picks that follow them."""
     grow = randomized.grow
 
-    def only_samples(run, ledger, options, *rest):
+    def only_samples(run, cache, options, *rest, **named):
         if options is not run.problem.candidates:
-            grow(run, ledger, options, *rest)
+            grow(run, cache, options, *rest, **named)
 
     monkeypatch.setattr(randomized, "grow", only_samples)
 
@@ -133,7 +133,7 @@ def test_three_kinds_of_slope_agree(monkeypatch):
     f = bisub.Function(cover, 8, assume={"monotone", "submodular"})
 
     def slopes(objective):
-        extension, exact = fractional.fractional(problem_of(objective, keep=[0]), rng)
+        extension, exact = multilinear.fractional(problem_of(objective, keep=[0]), rng)
         for option, chance in [(1, 0.25), (2, 0.5), (1, 0.75), (5, 0.2)]:
             extension.lift(option, chance)
         return extension.slopes(np.arange(1, 8)), exact
@@ -141,7 +141,7 @@ def test_three_kinds_of_slope_agree(monkeypatch):
     (closed, _), (tabulated, exact) = slopes(cover), slopes(f)
     assert exact
     assert tabulated == pytest.approx(closed)
-    monkeypatch.setattr(fractional, "MOST_TABULATED", 0)
+    monkeypatch.setattr(multilinear, "MOST_TABULATED", 0)
     sampled = [slopes(f) for _ in range(20)]
     assert not sampled[0][1]
     assert np.mean([found for found, _ in sampled], axis=0) == pytest.approx(closed, rel=0.1)

@@ -4,16 +4,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from brute import AS_IF_LARGE
 from scipy.optimize import LinearConstraint, milp
 
 import bisub
 from bisub.core.abilities import LinearModel
-from bisub.solvers import auto
-
-
-@pytest.fixture(autouse=True)
-def _leave_nothing_to_enumeration(monkeypatch):
-    monkeypatch.setattr(auto, "count_sets", lambda *_: np.inf)
 
 
 def instance(seed, n, m, density):
@@ -103,4 +98,7 @@ def test_a_huge_constant_that_cancels_proves_nothing_false():
         f = bisub.Function(fn, 6, assume={"monotone", "submodular"})
         best = max(fn({a, b}) for a in range(6) for b in range(6))
         for method in ("auto", "exact"):
-            assert bisub.maximize(f, bisub.AtMost(2), method=method).upper_bound >= best
+            assert (
+                bisub.maximize(f, bisub.AtMost(2), method=method, params=AS_IF_LARGE).upper_bound
+                >= best
+            )

@@ -5,7 +5,7 @@ import pytest
 from functions import draw, monotone_k_submodular
 
 import bisub
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods.registry import METHODS
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -19,8 +19,8 @@ from functions import (
 
 import bisub
 from bisub import AtMost, Budget, Function
-from bisub.solvers.budget_split import maximal_splits
-from bisub.solvers.majorants import Majorants
+from bisub.solvers.bounds.majorants import Majorants
+from bisub.solvers.greedy.budget_split import maximal_splits
 from bisub.solvers.request import Request
 from bisub.theory import check, extend, find_extension
 

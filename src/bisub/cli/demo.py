@@ -10,8 +10,8 @@ _BUDGET = 3500
 
 def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Threads = None) -> None:
     """Compare small, large and mixed sensors in a sample building, and draw the mixed plan."""
+    from bisub.core.outputs import check_outputs
     from bisub.core.selection import Status
-    from bisub.files.outputs import check_outputs
     from bisub.placement import Sensor, place
     from bisub.placement.demo_building import demo_building
     from bisub.placement.writers.exports import WRITERS, document

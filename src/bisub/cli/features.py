@@ -13,10 +13,10 @@ from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from bisub.files.table import Table
     from bisub.learning.columns import Columns
     from bisub.learning.rules import Choice, Rules
     from bisub.learning.targets import Target
+    from bisub.tables.table import Table
 
 _UNITS = {
     "information": "Information gain in bits",
@@ -85,20 +85,20 @@ def features(
     Writes the list as CSV, TSV, XLSX, Parquet or JSON, and draws it as PNG, SVG or PDF.
     """
     from bisub.cli.saving import saved
-    from bisub.core.runtime import limits
-    from bisub.files.encoder import Overrides, TableEncoder
-    from bisub.files.outputs import check_outputs
-    from bisub.files.table_writers import TABLE_FORMATS, records, table_writers
-    from bisub.files.tables import read_table
+    from bisub.core.outputs import check_outputs
+    from bisub.core.runtime import call_limits
     from bisub.learning.rules import Rules
     from bisub.learning.tables import training_data
-    from bisub.subsetting.curve import PICTURE_FORMATS
+    from bisub.subset.curve import PICTURE_FORMATS
+    from bisub.tables.encode.encoder import Overrides, TableEncoder
+    from bisub.tables.read.formats import read_table
+    from bisub.tables.write import TABLE_FORMATS, records, table_writers
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
     if criterion is not None and criterion not in _UNITS:
         raise unknown("criterion", criterion, _UNITS)
-    with working("Picking features"), limits(threads):
+    with working("Picking features"), call_limits(threads):
         source = read_table(
             table,
             encoding=encoding,

@@ -10,7 +10,7 @@ import typer
 
 from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
 from bisub.cli.terminal import AsJson, Out
-from bisub.files.outputs import Writer, check_outputs, write_outputs
+from bisub.core.outputs import Writer, check_outputs, write_outputs
 
 if TYPE_CHECKING:
     from bisub.placement import FloorPlan

@@ -56,20 +56,20 @@ def label(
     import numpy as np
 
     from bisub.cli.saving import saved
-    from bisub.core.runtime import limits
-    from bisub.files.encoder import Overrides, TableEncoder
-    from bisub.files.outputs import check_outputs
-    from bisub.files.table_writers import TABLE_FORMATS, listed, records, table_writers
-    from bisub.files.tables import read_table
+    from bisub.core.outputs import check_outputs
+    from bisub.core.runtime import call_limits
     from bisub.learning.labelling import next_round
     from bisub.learning.tables import class_column
-    from bisub.subsetting.curve import PICTURE_FORMATS
+    from bisub.subset.curve import PICTURE_FORMATS
+    from bisub.tables.encode.encoder import Overrides, TableEncoder
+    from bisub.tables.read.formats import read_table
+    from bisub.tables.write import TABLE_FORMATS, listed, records, table_writers
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
-    with working("Picking rows"), limits(threads):
+    with working("Picking rows"), call_limits(threads):
         source = read_table(
             table,
             encoding=encoding,

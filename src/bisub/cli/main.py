@@ -8,6 +8,7 @@ import typer
 
 from bisub.cli.demo import demo
 from bisub.cli.features import features
+from bisub.cli.flags import as_flags, use_flags_of
 from bisub.cli.inspect import inspect
 from bisub.cli.label import label
 from bisub.cli.place import place
@@ -20,6 +21,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+@app.callback()
+def _before_any_command(context: typer.Context) -> None:
+    use_flags_of(context.command.commands[context.invoked_subcommand].params)  # type: ignore[attr-defined]
+
+
 app.command()(demo)
 app.command()(place)
 app.command()(inspect)
@@ -38,7 +46,7 @@ def main() -> None:
         status = app(sys.argv[1:] or ["--help"], prog_name="bisub", standalone_mode=False)
     except (InputError, typer.TyperException) as error:
         message = getattr(error, "format_message", error.__str__)()
-        print("error:", " ".join(message.splitlines()), file=sys.stderr)
+        print("error:", as_flags(" ".join(message.splitlines())), file=sys.stderr)
         status = 2
     except MemoryError as error:  # What no estimate foresaw.
         print("error: the job ran out of memory.", error, file=sys.stderr)

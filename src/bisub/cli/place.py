@@ -18,8 +18,8 @@ from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimi
 from bisub.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
-    from bisub.files.notes import Note
     from bisub.placement import Project
+    from bisub.tables.notes import Note
 
 
 def _flag(name: str, metavar: str, text: str) -> Any:
@@ -107,8 +107,8 @@ def place(
     Writes a report (HTML), a picture (PNG, SVG, PDF), a CAD layer (DXF), CSV, XLSX and JSON.
     """
     from bisub import placement
-    from bisub.core.runtime import limits, overtime
-    from bisub.files.outputs import check_outputs
+    from bisub.core.outputs import check_outputs
+    from bisub.core.runtime import call_limits, overtime
     from bisub.placement.writers.exports import WRITERS, document
 
     out = out or []
@@ -124,7 +124,7 @@ def place(
     reading |= _given(units=units, layers=layers or None, page=page)
     table = _given(encoding=encoding, decimal=decimal, sheet=sheet, header_line=header_line)
     table["all_rows"] = all_rows
-    with working("Planning") as progress, limits(threads, time_limit):
+    with working("Planning") as progress, call_limits(threads, time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
             project = _project(plan, reading, bool(types), table)
         files = project.files + [Path(zone.mask) for zone in zones if zone.mask]

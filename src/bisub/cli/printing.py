@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bisub.files.notes import Note
+from bisub.tables.notes import Note
 
 _MOST_ROWS = 20
 _MOST_ALIKE = 4

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import typer
 
-from bisub.files.outputs import Writer, write_outputs
+from bisub.core.outputs import Writer, write_outputs
 
 EXIT_EMPTY, EXIT_INTERRUPTED = 1, 130
 

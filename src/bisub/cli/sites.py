@@ -23,7 +23,7 @@ from bisub.cli.table_flags import (
 from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
 
 if TYPE_CHECKING:
-    from bisub.files.outputs import Writer
+    from bisub.core.outputs import Writer
 
 
 def _job(text: str, *names: str, metavar: str | None = None) -> Any:
@@ -97,10 +97,10 @@ def sites(
     With -k or --budget: the least total distance or mean impact, or with --radius the most covered.
     With --radius alone: the cheapest sites that cover all. Also reads OR-Library files.
     """
-    from bisub.core.runtime import limits, overtime
-    from bisub.files.outputs import check_outputs
-    from bisub.files.table_writers import TABLE_FORMATS, table_writers
+    from bisub.core.outputs import check_outputs
+    from bisub.core.runtime import call_limits, overtime
     from bisub.siting import choose_sites, read_network
+    from bisub.tables.write import TABLE_FORMATS, table_writers
 
     out, extra = out or [], [assignments] if assignments else []
     check_outputs([*out, *extra], TABLE_FORMATS, [table])
@@ -116,7 +116,7 @@ def sites(
     reading: dict[str, Any] = {"encoding": encoding, "decimal": decimal, "sheet": sheet}
     reading |= {"header": header, "header_line": header_line, "all_rows": all_rows}
     reading |= {"blank_site": blank_site, "same_places": same_places, "exact_names": exact_names}
-    with limits(threads, time_limit), working("Choosing sites") as progress:
+    with call_limits(threads, time_limit), working("Choosing sites") as progress:
         with overtime():  # Reading uses up the time, but half a table would be another problem.
             network = read_network(table, columns, **reading)
         best = choose_sites(network, counts_of(k, "-k"), progress=progress, **job)

@@ -20,7 +20,7 @@ def site_columns(best: "Siting") -> dict[str, list[Any]]:
 
 
 def document(best: "Siting") -> dict[str, Any]:
-    from bisub.files.table_writers import records
+    from bisub.tables.write import records
 
     return {
         "goal": best.goal,

@@ -87,15 +87,15 @@ def subset(
     value against k as PNG, SVG or PDF.
     """
     from bisub.cli.saving import saved
-    from bisub.core.runtime import limits, overtime
+    from bisub.core.outputs import check_outputs
+    from bisub.core.runtime import call_limits, overtime
     from bisub.core.selection import Progress
-    from bisub.files.encoder import Overrides, TableEncoder
-    from bisub.files.outputs import check_outputs
-    from bisub.files.table_writers import TABLE_FORMATS, table_writers
-    from bisub.files.tables import read_table
-    from bisub.subsetting.curve import PICTURE_FORMATS, draw_curve
-    from bisub.subsetting.objectives import Criterion
-    from bisub.subsetting.request import SubsetRequest
+    from bisub.subset.curve import PICTURE_FORMATS, draw_curve
+    from bisub.subset.objectives import Criterion
+    from bisub.subset.request import SubsetRequest
+    from bisub.tables.encode.encoder import Overrides, TableEncoder
+    from bisub.tables.read.formats import read_table
+    from bisub.tables.write import TABLE_FORMATS, table_writers
 
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
@@ -127,7 +127,7 @@ def subset(
         raise InputError(
             "--scheduler takes no --neighbors, --sample, --gap, --time-limit or saturated objective"
         )
-    with working("Picking rows") as progress, limits(threads, time_limit):
+    with working("Picking rows") as progress, call_limits(threads, time_limit):
         progress(Progress("reading"))
         if scheduler or (table.is_dir() and not needs_memory and _is_large(table)):
             from bisub.cli.subset_folder import pick_from_folder
@@ -158,7 +158,7 @@ def _is_large(folder: Path) -> bool:
     """Whether a folder is to be read in blocks. A smaller one is read whole, as one file is."""
     from pyarrow.parquet import read_metadata
 
-    from bisub.files.parquet_folders import list_parquet
+    from bisub.tables.read.parquet_folders import list_parquet
 
     files = (read_metadata(part.path) for part in list_parquet(folder).parts)
     groups = (file.row_group(n) for file in files for n in range(file.num_row_groups))

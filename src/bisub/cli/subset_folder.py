@@ -11,17 +11,17 @@ import numpy as np
 from bisub.core.constraints import AtMost, Budget, Quota
 from bisub.core.objective import Objective
 from bisub.core.selection import Progress
-from bisub.files.notes import Note
-from bisub.files.parquet_folders import list_parquet
-from bisub.files.table import Table
-from bisub.files.tables import frame_table
-from bisub.objectives.similarity.metrics import Metric
+from bisub.linalg.metrics import Metric
 from bisub.scale.cluster import Cluster, connected
 from bisub.scale.limits import Limit
 from bisub.scale.randgreedi import distributed
 from bisub.scale.sources import Source
-from bisub.subsetting.limits import Groups, SubsetLimits
-from bisub.subsetting.request import Subset, SubsetRequest
+from bisub.subset.limits import Groups, SubsetLimits
+from bisub.subset.request import Subset, SubsetRequest
+from bisub.tables.notes import Note
+from bisub.tables.read.formats import frame_table
+from bisub.tables.read.parquet_folders import list_parquet
+from bisub.tables.table import Table
 
 Read = Callable[[Any], Table]
 """Makes a table of a block's DataFrame."""

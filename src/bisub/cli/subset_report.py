@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bisub.cli.printing import beside, ending, gap_text, note_lines, number, table_lines, wrote
 
 if TYPE_CHECKING:
-    from bisub.subsetting.request import Subset
+    from bisub.subset.request import Subset
 
 _COLUMNS_SHOWN = 6
 
@@ -19,7 +19,7 @@ def with_ranks(found: "Subset") -> dict[str, Any]:
 
 
 def document(found: "Subset", picked: dict[str, Any]) -> dict[str, Any]:
-    from bisub.files.table_writers import records
+    from bisub.tables.write import records
 
     facts = ("value", "upper_bound", "gap", "cost", "status", "method", "caveat")
     return {name: getattr(found.selection, name) for name in facts} | {
@@ -35,8 +35,8 @@ def document(found: "Subset", picked: dict[str, Any]) -> dict[str, Any]:
 def summary(
     found: "Subset", picked: dict[str, Any], budget: float | None, written: list[Path]
 ) -> list[str]:
-    from bisub.files.phrases import counted
-    from bisub.files.table_writers import listed
+    from bisub.tables.phrases import counted
+    from bisub.tables.write import listed
 
     best = found.selection
     count = f"{len(best):,} of {found.n_rows:,} rows"

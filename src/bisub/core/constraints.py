@@ -8,20 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import (
-    Floats,
-    Ints,
-    plain_labels,
-    real_array,
-    real_number,
-    refuse,
-    whole_number,
-)
+from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import Options
+from bisub.core.validation import plain_labels, real_array, real_number, refuse, whole_number
 
 
-class Rows(NamedTuple):
+class PackingRows(NamedTuple):
     """Sparse packing rows: choosing `option[e]` uses `amount[e]` of `limit[row[e]]`."""
 
     row: Ints
@@ -30,14 +23,14 @@ class Rows(NamedTuple):
     limit: Floats
 
     @staticmethod
-    def counting(row_of_option: Ints, limit: Floats) -> "Rows":
+    def counting(row_of_option: Ints, limit: Floats) -> "PackingRows":
         """Rows that count their options. An infinite limit makes no row."""
         finite = np.isfinite(limit)
         option = np.flatnonzero(finite[row_of_option])
         row = (np.cumsum(finite) - 1)[row_of_option[option]]
-        return Rows(row, option, np.ones(len(option)), limit[finite])
+        return PackingRows(row, option, np.ones(len(option)), limit[finite])
 
-    def checked(self, n_options: int, name: str) -> "Rows":
+    def checked(self, n_options: int, name: str) -> "PackingRows":
         """The same in the form that every bound assumes: one positive amount an entry, in order.
 
         A negative amount or limit is refused. With one, a part of a feasible set need not be
@@ -55,35 +48,35 @@ class Rows(NamedTuple):
         used = amount > 0
         cells, entry = np.unique(option[used] * len(limit) + row[used], return_inverse=True)
         option, row = np.divmod(cells, max(len(limit), 1))
-        return Rows(row, option, np.bincount(entry, amount[used]).astype(float), limit)
+        return PackingRows(row, option, np.bincount(entry, amount[used]).astype(float), limit)
 
 
-class Linear(ABC):
+class LinearConstraint(ABC):
     """A constraint made of packing rows."""
 
     @abstractmethod
-    def rows(self, options: Options) -> Rows: ...
+    def rows(self, options: Options) -> PackingRows: ...
 
 
-class AtMost(Linear):
+class AtMost(LinearConstraint):
     """At most `k` picks in all, or at most `k[type]` of each type named."""
 
     def __init__(self, k: int | Mapping[str, int]) -> None:
         self.k = _counts(k, "k")
 
-    def rows(self, options: Options) -> Rows:
+    def rows(self, options: Options) -> PackingRows:
         if isinstance(self.k, int):
-            return Rows.counting(np.zeros_like(options.item), np.array([float(self.k)]))
+            return PackingRows.counting(np.zeros_like(options.item), np.array([float(self.k)]))
         limit = np.full(len(options.types), np.inf)
         for name, count in self.k.items():
             limit[options.type_number(name)] = count
-        return Rows.counting(options.type, limit)
+        return PackingRows.counting(options.type, limit)
 
     def __repr__(self) -> str:
         return f"AtMost({self.k!r})"
 
 
-class Budget(Linear):
+class Budget(LinearConstraint):
     """Total cost at most `limit`. `cost` is a number, an array by item, or a dict of either."""
 
     def __init__(self, limit: float, cost: object = 1.0) -> None:
@@ -93,16 +86,16 @@ class Budget(Linear):
     def costs(self, options: Options) -> Floats:
         return options.amounts(self.cost, "cost")
 
-    def rows(self, options: Options) -> Rows:
+    def rows(self, options: Options) -> PackingRows:
         costs = self.costs(options)
         option = np.flatnonzero(costs)
-        return Rows(np.zeros_like(option), option, costs[option], np.array([self.limit]))
+        return PackingRows(np.zeros_like(option), option, costs[option], np.array([self.limit]))
 
     def __repr__(self) -> str:
         return f"Budget({self.limit:.12g})"
 
 
-class Quota(Linear):
+class Quota(LinearConstraint):
     """At most `limit` picks from each group, or `limit[group]` from each group named.
 
     `groups` holds one label an item.
@@ -124,7 +117,7 @@ class Quota(Linear):
                 raise InputError(f"groups[{np.argmax(self._group == number)}] is nan")
         self.limit = _counts(limit, "the quota")
 
-    def rows(self, options: Options) -> Rows:
+    def rows(self, options: Options) -> PackingRows:
         if len(self._group) != options.n_items:
             raise InputError(f"groups has {len(self._group)} labels for {options.n_items} items")
         limit = np.full(len(self._number), np.inf)
@@ -135,7 +128,7 @@ class Quota(Linear):
                 if label not in self._number:
                     raise unknown("group", label, list(self._number)[:20])
                 limit[self._number[label]] = count
-        return Rows.counting(self._group[options.item], limit)
+        return PackingRows.counting(self._group[options.item], limit)
 
     @property
     def n_items(self) -> int:
@@ -162,7 +155,7 @@ class Matroid:
             raise InputError(f"Matroid takes a function of a set, not {self.independent!r}")
 
 
-Constraint = Linear | Matroid
+Constraint = LinearConstraint | Matroid
 
 
 def _counts(given: int | Mapping[Any, int], name: str) -> int | dict[Any, int]:

@@ -7,15 +7,24 @@ from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.abilities import Fractional, LinearModel, Relaxation
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.options import Options
 from bisub.core.properties import Property
 
 
 class Oracle(ABC):
-    """The objective at a growing set of options. It starts at the empty set."""
+    """An objective at one set of options, which starts empty and grows as a solver picks.
+
+    It holds whatever makes gains quick, such as which targets are already covered. Subclass it
+    together with `Objective`. `remove` and `losses` are optional, and go together.
+
+    Attributes:
+        value: The objective's value at the set.
+    """
 
     value: float
 
@@ -27,36 +36,58 @@ class Oracle(ABC):
         """
 
     @abstractmethod
-    def add(self, option: int) -> None: ...
+    def add(self, option: int) -> None:
+        """Put an option in the set, and bring `value` up to date."""
 
     @abstractmethod
-    def copy(self) -> Self: ...
+    def copy(self) -> Self:
+        """An oracle at the same set, which can be changed without changing this one."""
+
+    def remove(self, option: int) -> None:
+        """Take a chosen option back. Without this method, local search starts the set afresh."""
+        raise NotImplementedError
+
+    def losses(self, chosen: Ints) -> Floats:
+        """What removing each of these chosen options, alone, would cost."""
+        raise NotImplementedError
+
+    @property
+    def removes(self) -> bool:
+        """Whether it has `remove` and `losses`."""
+        return type(self).remove is not Oracle.remove and type(self).losses is not Oracle.losses
 
 
 class Objective(ABC):
-    """A function of a set of options. `bisub.core.abilities` lists what else it may offer."""
+    """A function of a set of options, to be maximized.
+
+    A subclass sets `options`, and defines `evaluate` and `oracle`. That is enough for every solver.
+    Each further ability is a method that returns `None` until it is overridden.
+
+    Objectives can be added and scaled. Calling one with a set of items per type gives its value.
+
+    Attributes:
+        options: What can be chosen: the items, and their types.
+        properties: What is known to hold, such as monotonicity. Bounds and guarantees rest on it.
+        gain_work: Roughly the nanoseconds that one gain takes, estimated from sizes. It paces the
+            search, which reads no clock.
+        rounding: How far the oracle's numbers can be trusted.
+        hints: Which search suits it.
+        caveat: What a result's value and bound refer to, if that is an approximation of what was
+            asked for.
+
+    Examples:
+        >>> import bisub
+        >>> cover = bisub.Coverage([["a", "b"], ["b", "c"]])
+        >>> (cover + 0.5 * bisub.Modular([1, 4]))({0, 1})
+        5.5
+    """
 
     options: Options
     properties: Property = Property.UNKNOWN
-
     gain_work: float = 1000.0
-    """Roughly the nanoseconds that one gain takes, estimated from sizes. It paces the search."""
-    keeps_gains: bool = False
-    """Whether `add` updates every gain, so that asking for them lazily would save nothing."""
-    precision: float = 1e-12
-    """The error of a bound made from the oracle's numbers, as a share of that bound."""
-    absolute_error: float = 0.0
-    """A further error of such a bound, which does not shrink with it."""
-    value_unit: float = 0.0
-    """A step of which every value is a multiple, or 0. Bounds are rounded down to it."""
-    default_gap: float = 0.0
-    """A gap too small to be worth closing, for an objective that is itself a rough proxy."""
-    large_model: bool = False
-    """Whether its linear model is so large that it is better to branch on the dual bound."""
-    submodular_information: bool = False
-    """Whether f(S) − f(S | Q) is submodular in S for every Q."""
+    rounding: Rounding = Rounding()
+    hints: SearchHints = SearchHints()
     caveat: str | None = None
-    """What a result's value and bound refer to, if that is an approximation of what was asked."""
 
     @cached_property
     def assumed(self) -> bool:
@@ -68,10 +99,31 @@ class Objective(ABC):
         """The value of a set of options, from scratch and in float64."""
 
     @abstractmethod
-    def oracle(self) -> Oracle: ...
+    def oracle(self) -> Oracle:
+        """A new oracle at the empty set."""
+
+    def relaxation(self, chosen: Ints) -> Relaxation | None:
+        """The linear functions from which the dual bound is made. Their prices suit `chosen`."""
+        return None
+
+    def linear_model(self, kept: Ints, options: Ints) -> LinearModel | None:
+        """The value of `kept` together with any of `options`, as a mixed-integer program."""
+        return None
+
+    def fractional(self) -> Fractional | None:
+        """The multilinear extension at x = 0, if it has a closed form."""
+        return None
+
+    def affected(self, option: int, among: Ints) -> Ints | None:
+        """The places in `among` whose gain or loss can change when `option` comes or goes."""
+        return None
 
     def block_dependence(self) -> BlockDependence | None:
-        """How a value depends on the rows that are not chosen, or `None` if that is not known."""
+        """How a value depends on the rows that are not chosen, which `bisub.scale` must know."""
+        return None
+
+    def extended(self, rows: MatrixLike) -> "Objective | None":
+        """The same function, with one more option after the last for each of these rows of data."""
         return None
 
     def bytes_needed(self, n_picks: int) -> float:
@@ -86,28 +138,20 @@ class Objective(ABC):
         """
         return self
 
-    def extended(self, rows: object) -> "Objective":
-        """The same function, with one more option after the last for each of these rows of data."""
-        raise InputError(f"this {type(self).__name__} takes no new rows; name items by number")
-
     __array_ufunc__ = None  # So that a NumPy number times an objective comes to `__rmul__`.
 
     def __add__(self, other: "Objective | int") -> "Objective":
-        from bisub.core.mixture import Mixture
-
         if isinstance(other, Objective):
-            return Mixture([(1.0, self), (1.0, other)])
+            return _weighted_sum((1.0, self), (1.0, other))
         return self if isinstance(other, int) and other == 0 else NotImplemented  # For `sum`.
 
     def __mul__(self, weight: float) -> "Objective":
-        from bisub.core.mixture import Mixture
-
-        return Mixture([(weight, self)])
+        return _weighted_sum((weight, self))
 
     __radd__, __rmul__ = __add__, __mul__
 
     def __call__(self, *sets: Iterable[int]) -> float:
-        """The value of one collection of items a type."""
+        """The value of one collection of items per type, in the order of `options.types`."""
         types = self.options.types
         if len(sets) != len(types):
             raise InputError(f"expected one set of items for each of {types}, not {len(sets)}")
@@ -115,3 +159,15 @@ class Objective(ABC):
         if any(len(match) != 1 for match in matches):
             raise InputError("an item has no option of that type, or several; use evaluate()")
         return self.evaluate(np.array([match[0] for match in matches], dtype=np.int64))
+
+
+def checked_objective(objective: object) -> Objective:
+    if not isinstance(objective, Objective):
+        raise InputError(f"{objective!r:.60} is not an objective; wrap it in bisub.Function")
+    return objective
+
+
+def _weighted_sum(*terms: tuple[float, Objective]) -> Objective:
+    from bisub.objectives.combinators.sums import weighted_sum
+
+    return weighted_sum(terms)

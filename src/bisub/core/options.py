@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Floats, Ints, indices, real_array
+from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
+from bisub.core.validation import indices, real_array
 
 T = TypeVar("T")
 
@@ -16,6 +18,9 @@ ONLY_TYPE = "item"
 """The name of the type in a problem that has just one."""
 
 Items = Iterable[int] | Mapping[str, Iterable[int]]
+"""Item numbers, or a dict of them by type."""
+Amounts = ArrayLike | Mapping[str, ArrayLike]
+"""A number, an array with one number per item, or a dict of either by type."""
 
 
 def by_type(data: T | Mapping[str, T]) -> dict[str, T]:
@@ -56,7 +61,7 @@ class Options:
         return len(self.item)
 
     @cached_property
-    def one_an_item(self) -> bool:
+    def one_per_item(self) -> bool:
         """Whether no item has a choice of options."""
         return bool((self.item[1:] != self.item[:-1]).all())
 
@@ -98,8 +103,8 @@ class Options:
             given = np.full(self.n_items, given)
         if getattr(given, "dtype", None) == np.float32:
             # Through their text, three float32 costs of 0.1 still fit a budget of 0.3.
-            distinct, place = np.unique(given, return_inverse=True)
-            given = distinct.astype(str).astype(float)[place]
+            distinct, position = np.unique(given, return_inverse=True)
+            given = distinct.astype(str).astype(float)[position]
         amounts = real_array(given, name, ndim=1, non_negative=True)
         if len(amounts) != self.n_items:
             raise InputError(f"{name} has {len(amounts)} entries for {self.n_items} items")

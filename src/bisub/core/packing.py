@@ -9,7 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, common_unit
-from bisub.core.constraints import AtMost, Budget, Constraint, Linear, Matroid, Quota, Rows
+from bisub.core.constraints import (
+    AtMost,
+    Budget,
+    Constraint,
+    LinearConstraint,
+    Matroid,
+    PackingRows,
+    Quota,
+)
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
 from bisub.core.options import Options
@@ -18,7 +26,7 @@ TOLERANCE = 1e-12
 """The share by which a limit stretches, so that three costs of 0.1 fit a budget of 0.3."""
 
 
-class Sparse(NamedTuple):
+class SparseRows(NamedTuple):
     """Line `i` has `amount[e]` at `column[e]`, for `e` from `start[i]` up to `start[i + 1]`."""
 
     start: Ints
@@ -26,21 +34,21 @@ class Sparse(NamedTuple):
     amount: Floats
 
     @staticmethod
-    def gather(line: Ints, column: Ints, amount: Floats, n_lines: int) -> "Sparse":
+    def gather(line: Ints, column: Ints, amount: Floats, n_lines: int) -> "SparseRows":
         order = np.argsort(line, kind="stable")
         start = np.zeros(n_lines + 1, np.int64)
         np.cumsum(np.bincount(line, minlength=n_lines), out=start[1:])
-        return Sparse(start, column[order], amount[order])
+        return SparseRows(start, column[order], amount[order])
 
     def lines(self) -> Ints:
         """The line of each entry."""
         return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
 
-    def take(self, lines: Ints) -> "Sparse":
+    def take(self, lines: Ints) -> "SparseRows":
         sizes = self.start[lines + 1] - self.start[lines]
         start = np.concatenate(([0], np.cumsum(sizes)))
         entries = np.arange(start[-1]) + np.repeat(self.start[lines] - start[:-1], sizes)
-        return Sparse(start, self.column[entries], self.amount[entries])
+        return SparseRows(start, self.column[entries], self.amount[entries])
 
     def dot(self, vector: Floats) -> Floats:
         totals = np.zeros(len(self.start) - 1)
@@ -63,16 +71,18 @@ class Packing:
     item: Ints
     slot: Ints
     """Ascending. An option's slot is its item, or is its own when items may overlap."""
-    by_option: Sparse
+    by_option: SparseRows
     limit: Floats
     matroids: tuple[Matroid, ...]
 
     @classmethod
     def compile(cls, options: Options, constraints: Sequence[Constraint], overlap: bool) -> Self:
-        parts = [Rows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))]
+        parts = [
+            PackingRows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))
+        ]
         n_rows = 0
         for constraint in constraints:
-            if isinstance(constraint, Linear):
+            if isinstance(constraint, LinearConstraint):
                 rows = constraint.rows(options)
                 if type(constraint) not in (AtMost, Budget, Quota):
                     rows = rows.checked(len(options), type(constraint).__name__)
@@ -90,7 +100,7 @@ class Packing:
         return cls(
             item=options.item,
             slot=np.arange(len(options)) if overlap else options.item,
-            by_option=Sparse.gather(option, row, amount, len(options)),
+            by_option=SparseRows.gather(option, row, amount, len(options)),
             limit=limit,
             matroids=tuple(c for c in constraints if isinstance(c, Matroid)),
         )
@@ -101,16 +111,16 @@ class Packing:
         return Packing(self.item[options], self.slot[options], by_option, limit, self.matroids)
 
     @cached_property
-    def by_row(self) -> Sparse:
+    def by_row(self) -> SparseRows:
         entries = self.by_option
-        return Sparse.gather(entries.column, entries.lines(), entries.amount, len(self.limit))
+        return SparseRows.gather(entries.column, entries.lines(), entries.amount, len(self.limit))
 
-    def with_slots(self) -> tuple[Sparse, Floats]:
+    def with_slots(self) -> tuple[SparseRows, Floats]:
         """The rows and their limits, after one for each slot that several options share."""
-        _, place, sizes = np.unique(self.slot, return_inverse=True, return_counts=True)
-        slots = Rows.counting(place, np.where(sizes > 1, 1.0, np.inf))
+        _, position, sizes = np.unique(self.slot, return_inverse=True, return_counts=True)
+        slots = PackingRows.counting(position, np.where(sizes > 1, 1.0, np.inf))
         start = np.concatenate(([0], sizes[sizes > 1].cumsum()))
-        rows = Sparse(
+        rows = SparseRows(
             np.concatenate((start[:-1], self.by_row.start + start[-1])),
             np.concatenate((slots.option, self.by_row.column)),
             np.concatenate((slots.amount, self.by_row.amount)),

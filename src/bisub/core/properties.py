@@ -18,6 +18,8 @@ class Property(Flag):
     """Gains diminish while each item has at most one type."""
     PAIRWISE_MONOTONE = auto()
     """The gains of two types of one item never add up to less than zero."""
+    SUBMODULAR_INFORMATION = auto()
+    """f(S) − f(S | Q) is submodular in S for every Q, so `MutualInformation` of f is."""
 
     K_SUBMODULAR = ORTHANT_SUBMODULAR | PAIRWISE_MONOTONE
     POLYMATROID = NON_NEGATIVE | MONOTONE | SUBMODULAR
@@ -31,13 +33,15 @@ class Property(Flag):
             found |= _NAMES[name]
         return found
 
-    def implied(self, *, one_an_item: bool, overlap: bool, at_empty: float) -> "Property":
+    def implied(
+        self, *, one_per_item: bool, overlap: bool = False, at_empty: float = -1.0
+    ) -> "Property":
         """All that holds on the sets that a problem allows, given the value of the empty set."""
         known = self
-        if overlap and not one_an_item:
+        if overlap and not one_per_item:
             # What holds only on disjoint sets says nothing once they may overlap.
             known &= ~Property.K_SUBMODULAR
-        if one_an_item and Property.ORTHANT_SUBMODULAR in known:
+        if one_per_item and Property.ORTHANT_SUBMODULAR in known:
             known |= Property.SUBMODULAR
         if Property.SUBMODULAR in known:
             known |= Property.ORTHANT_SUBMODULAR

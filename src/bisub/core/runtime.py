@@ -1,4 +1,4 @@
-"""The thread count and deadline of the call in progress, and work spread under them."""
+"""The threads, deadline and cancellation of the call in progress, and parallel work under them."""
 
 import math
 import os
@@ -7,69 +7,93 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache
+from threading import Event
+from typing import NamedTuple
 
-from bisub.core.arrays import real_number, whole_number
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import clock
+from bisub.core.validation import real_number, whole_number
 
 # Work is counted in nanoseconds of one typical core. It is an estimate made from sizes, never
 # a measurement, so it is the same in every run.
 _WORTH_A_THREAD = 400_000
 _LONGEST_CALL = 20_000_000
 
-_threads: ContextVar[int | None] = ContextVar("threads", default=None)
-_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+class _Limits(NamedTuple):
+    threads: int | None = None
+    deadline: float = math.inf
+    cancel: tuple[Event, ...] = ()
+
+
+_limits = ContextVar("limits", default=_Limits())  # noqa: B039 (it is immutable)
 
 
 class OutOfTime(Exception):
     """Unwinds a solver at its time limit."""
 
 
+class Cancelled(KeyboardInterrupt):
+    """Unwinds a solver whose caller has cancelled it, just as Ctrl-C would."""
+
+
 @contextmanager
-def limits(threads: int | None = None, time_limit: float | None = None) -> Iterator[None]:
-    """Set the limits for the code inside. `None` keeps the enclosing one."""
-    count = _threads.get() if threads is None else whole_number(threads, "threads", least=1)
-    seconds = math.inf
+def call_limits(
+    threads: int | None = None, time_limit: float | None = None, cancel: Event | None = None
+) -> Iterator[None]:
+    """Set the limits for the code inside. Those of the enclosing code still hold."""
+    outer = _limits.get()
+    count = outer.threads if threads is None else whole_number(threads, "threads", least=1)
+    deadline = outer.deadline
     if time_limit is not None:
-        seconds = real_number(time_limit, "time_limit", allow_infinite=True)
+        deadline = min(
+            deadline, clock() + real_number(time_limit, "time_limit", allow_infinite=True)
+        )
     # BLAS would start a thread for every core.
     blas = one_blas_thread if count and count < _cores() else nullcontext()
-    with blas, _setting(count, clock() + min(seconds, time_left())):
+    with (
+        blas,
+        _under(_Limits(count, deadline, (*outer.cancel, cancel) if cancel else outer.cancel)),
+    ):
         yield
 
 
 @contextmanager
 def overtime(seconds: float = math.inf) -> Iterator[None]:
-    """Move the deadline back, for work without which there would be no answer."""
-    with _setting(_threads.get(), _deadline.get() + seconds):
+    """Move the deadline back. With no argument, the code inside is not cancelled either."""
+    outer = _limits.get()
+    cancel = outer.cancel if seconds < math.inf else ()
+    with _under(_Limits(outer.threads, outer.deadline + seconds, cancel)):
         yield
 
 
 @contextmanager
-def _setting(threads: int | None, deadline: float) -> Iterator[None]:
-    old_threads, old_deadline = _threads.set(threads), _deadline.set(deadline)
+def _under(limits: _Limits) -> Iterator[None]:
+    token = _limits.set(limits)
     try:
         yield
     finally:
-        _threads.reset(old_threads)
-        _deadline.reset(old_deadline)
+        _limits.reset(token)
 
 
 def time_left() -> float:
-    return _deadline.get() - clock()
+    return _limits.get().deadline - clock()
 
 
 def checkpoint() -> None:
-    deadline = _deadline.get()
+    """Raise if the call has been cancelled or its time is up."""
+    _, deadline, cancel = _limits.get()
+    if cancel and any(event.is_set() for event in cancel):
+        raise Cancelled
     if deadline < math.inf and clock() >= deadline:
         raise OutOfTime
 
 
 def thread_count() -> int:
-    return _threads.get() or _cores()
+    return _limits.get().threads or _cores()
 
 
-def spread(task: Callable[[int, int], object], size: int, work: float) -> None:
+def parallel_for(task: Callable[[int, int], object], size: int, work: float) -> None:
     """Call `task(start, stop)` on slices of `range(size)`, where one index costs `work`.
 
     The slices do not depend on the thread count, and each is short enough for Ctrl-C.
@@ -82,11 +106,11 @@ def spread(task: Callable[[int, int], object], size: int, work: float) -> None:
     pending = [(size * i // pieces, size * (i + 1) // pieces) for i in reversed(range(pieces))]
 
     n_workers = min(thread_count(), pieces)
-    share, deadline = thread_count() // n_workers, _deadline.get()
+    shared = _limits.get()._replace(threads=thread_count() // n_workers)
 
     def drain() -> None:
         # A pool's thread starts without limits, and a task may spread work of its own.
-        with _setting(share, deadline):
+        with _under(shared):
             while True:
                 try:
                     start, stop = pending.pop()

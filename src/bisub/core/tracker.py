@@ -89,8 +89,8 @@ def fits(room: Room, option: int) -> bool:
 @kernel
 def _fitting(room: Room, options: Ints) -> Bools:
     mask = np.empty(len(options), np.bool_)
-    for place in range(len(options)):
-        mask[place] = fits(room, options[place])
+    for position in range(len(options)):
+        mask[position] = fits(room, options[position])
     return mask
 
 
@@ -106,7 +106,7 @@ def _occupy(room: Room, option: int, sign: float) -> None:
 def _overdrawn(room: Room, chosen: Ints) -> Bools:
     _, _, start, row, _, slack = room
     mask = np.zeros(len(chosen), np.bool_)
-    for place in range(len(chosen)):
-        for entry in range(start[chosen[place]], start[chosen[place] + 1]):
-            mask[place] |= slack[row[entry]] < 0
+    for position in range(len(chosen)):
+        for entry in range(start[chosen[position]], start[chosen[position] + 1]):
+            mask[position] |= slack[row[entry]] < 0
     return mask

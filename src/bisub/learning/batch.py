@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bisub.core.arrays import Ints, indices, whole_number
+from bisub.core.arrays import Ints
 from bisub.core.errors import InputError, unknown
 from bisub.core.objective import Objective
 from bisub.core.options import Options
 from bisub.core.selection import Selection, Status
+from bisub.core.validation import indices, whole_number
 from bisub.learning import shortlists
 from bisub.learning.frames import read_numbers
 from bisub.learning.limits import choose, limits_of

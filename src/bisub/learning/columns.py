@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, Ints, refuse
+from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError, unknown
 from bisub.core.memory import require_memory
-from bisub.objectives.information.columns import Matrix
+from bisub.core.validation import refuse
+from bisub.linalg.columns import RealMatrix
 
 if TYPE_CHECKING:
-    from bisub.files.column_encoding import ColumnEncoding
-    from bisub.files.notes import Note
-    from bisub.files.table import Table
+    from bisub.tables.encode.column_encoding import ColumnEncoding
+    from bisub.tables.notes import Note
+    from bisub.tables.table import Table
 
 _FEWEST_LEVELS, _MOST_LEVELS = 8, 100
 
@@ -32,7 +33,7 @@ class Columns:
         notes: What was left out, retyped or filled.
     """
 
-    values: Matrix
+    values: RealMatrix
     categorical: Bools
     names: list[Hashable]
     owner: Ints | None = None
@@ -43,7 +44,7 @@ class Columns:
         cls, table: "Table", encodings: Sequence["ColumnEncoding"], names: Sequence[Hashable]
     ) -> Self:
         """`names` has an entry for each encoding."""
-        from bisub.files.encoder import cells_of
+        from bisub.tables.encode.encoder import cells_of
 
         widths = [own.profile.width for own in encodings]
         _require_room(len(table), sum(widths))
@@ -78,7 +79,7 @@ class Columns:
             raise unknown("column", column, self.names[:30])
         return self.names.index(column)
 
-    def numeric(self) -> tuple[Matrix, Ints]:
+    def numeric(self) -> tuple[RealMatrix, Ints]:
         """A matrix for a linear model, and the column that each of its columns comes from.
 
         A category becomes an indicator for each common level. An empty cell gets the mean.

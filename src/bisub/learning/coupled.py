@@ -18,8 +18,8 @@ from bisub.learning.limits import choose
 from bisub.learning.regression import mean_r_squared
 from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target
+from bisub.objectives.combinators.per_type import PerType
 from bisub.objectives.information.biset_information import BisetInformation
-from bisub.objectives.per_type import PerType
 
 CRITERIA = ("variance", "biset")
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, Ints, refuse
+from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
-from bisub.objectives.information.columns import LARGEST, pieces, real_matrix
-from bisub.objectives.information.covariances import precision_matrix
+from bisub.core.validation import refuse
+from bisub.linalg.columns import LARGEST, pieces, real_matrix
+from bisub.linalg.covariances import precision_matrix
 
 _SHRINKAGES = np.geomspace(1e-5, 1.0, 21)
 _FOLDS = 5

@@ -8,11 +8,11 @@ import numpy as np
 
 from bisub.core.errors import InputError
 from bisub.learning.columns import Columns
-from bisub.objectives.information.columns import Matrix, real_matrix, regular_array
+from bisub.linalg.columns import RealMatrix, real_matrix, regular_array
 
 if TYPE_CHECKING:
-    from bisub.files.column_encoding import ColumnEncoding
-    from bisub.files.table import Table
+    from bisub.tables.encode.column_encoding import ColumnEncoding
+    from bisub.tables.table import Table
 
 
 def read_columns(data: Any, name: str) -> Columns:
@@ -35,7 +35,7 @@ def read_numbers(data: Any, name: str) -> Any:
     return numbers_only(read_columns(data, name), name)
 
 
-def numbers_only(columns: Columns, name: str) -> Matrix:
+def numbers_only(columns: Columns, name: str) -> RealMatrix:
     if columns.categorical.any():
         title = columns.names[columns.source[columns.categorical.argmax()]]
         raise InputError(f"{name} has text in column {title!r}")
@@ -79,7 +79,7 @@ def _holds_only_numbers(frame: Any) -> bool:
 
 
 def _names_identifiers(names: list[Hashable]) -> bool:
-    from bisub.files.identifiers import hint_of
+    from bisub.tables.encode.identifiers import hint_of
 
     return any(isinstance(name, str) and hint_of(name).may_identify for name in names)
 
@@ -87,8 +87,8 @@ def _names_identifiers(names: list[Hashable]) -> bool:
 def _encoded(
     frame: Any, source: str, names: list[Hashable], kept: Collection[Hashable] | None
 ) -> Columns:
-    from bisub.files.column_kinds import Kind, kind_of
-    from bisub.files.encoder import Overrides, fitted_columns
+    from bisub.tables.encode.column_kinds import Kind, kind_of
+    from bisub.tables.encode.encoder import Overrides, fitted_columns
 
     if not len(frame):
         raise InputError(f"{source} has no rows")
@@ -126,8 +126,8 @@ def _objection(own: "ColumnEncoding") -> str | None:
 
 def _table_of(frame: Any, source: str) -> "Table":
     """With every column in its place, whatever it is called, and with rows counted from 0."""
-    from bisub.files.frames import frame_table
-    from bisub.files.table import Table, distinct_names
+    from bisub.tables.read.frames import frame_table
+    from bisub.tables.table import Table, distinct_names
 
     titles, _ = distinct_names([str(name) for name in frame.columns])
     places = [str(place) for place in range(len(titles))]

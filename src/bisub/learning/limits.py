@@ -8,7 +8,7 @@ from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.selection import Selection, Status
-from bisub.solvers.maximize import maximize
+from bisub.solvers.api import maximize
 
 Count = int | Mapping[Any, int] | None
 

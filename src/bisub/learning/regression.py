@@ -12,7 +12,7 @@ from bisub.learning.rules import Choice, Items, Rules
 from bisub.learning.targets import Target
 from bisub.objectives.information.matching_pursuit import MatchingPursuit
 from bisub.objectives.information.variance_reduction import VarianceReduction
-from bisub.solvers.methods import METHODS
+from bisub.solvers.methods.registry import METHODS
 
 
 def mean_r_squared(

@@ -13,7 +13,7 @@ from bisub.core.options import Options
 from bisub.core.selection import Selection
 from bisub.learning.columns import Columns
 from bisub.learning.limits import Count, limits_of
-from bisub.objectives.information.columns import Groups, label_numbers
+from bisub.linalg.columns import ColumnGroups, label_numbers
 
 
 @dataclass(eq=False, repr=False)
@@ -66,7 +66,7 @@ class Items:
     def __init__(self, columns: Columns, rules: Rules) -> None:
         self._columns = columns
         self.of_column = _group_numbers(columns, rules.groups)
-        self.groups = Groups.labelled(
+        self.groups = ColumnGroups.labelled(
             None if rules.groups is None else self.of_column, len(columns)
         )
         self.costs = None if rules.costs is None else self._summed(rules.costs)

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Floats, refuse
+from bisub.core.arrays import Floats
 from bisub.core.errors import InputError, unknown
 from bisub.core.options import ONLY_TYPE, by_type
 from bisub.core.selection import Selection
+from bisub.core.validation import refuse
 from bisub.learning.columns import Columns
 from bisub.learning.covariance import filled_in
 from bisub.learning.frames import is_frame, numbers_only, read_columns
-from bisub.objectives.information.covariances import definite_correlation
+from bisub.linalg.covariances import definite_correlation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

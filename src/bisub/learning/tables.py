@@ -7,15 +7,15 @@ import numpy as np
 
 from bisub.core.arrays import Floats
 from bisub.core.errors import InputError
-from bisub.files.categories import Categories
-from bisub.files.column_kinds import Kind, kind_of, numbers_in
-from bisub.files.encoder import Overrides, TableEncoder
-from bisub.files.notes import Note
-from bisub.files.numerals import parse_number
-from bisub.files.phrases import at_lines, counted
-from bisub.files.table import Table
 from bisub.learning.columns import Columns
 from bisub.learning.targets import FEW_CLASSES, Target, targets_of
+from bisub.tables.encode.categories import Categories
+from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
+from bisub.tables.encode.encoder import Overrides, TableEncoder
+from bisub.tables.notes import Note
+from bisub.tables.numerals import parse_number
+from bisub.tables.phrases import at_lines, counted
+from bisub.tables.table import Table
 
 
 def training_data(

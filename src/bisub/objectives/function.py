@@ -11,13 +11,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, whole_number
+from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
 from bisub.core.runtime import checkpoint
+from bisub.core.validation import whole_number
 
 Sets = tuple[frozenset[int], ...]
 

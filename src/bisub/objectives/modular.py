@@ -7,12 +7,14 @@ from typing import Self
 import numpy as np
 
 from bisub.core.abilities import LinearModel
-from bisub.core.arrays import Floats, Ints, common_unit, real_array
+from bisub.core.arrays import Floats, Ints, common_unit
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options, by_type
 from bisub.core.properties import Property
-from bisub.objectives.data_rows import check_size
+from bisub.core.validation import real_array
+from bisub.linalg.data_rows import check_size
 
 
 class Modular(Objective):
@@ -22,7 +24,6 @@ class Modular(Objective):
     """
 
     gain_work = 2.0
-    submodular_information = True
 
     def __init__(self, values: object) -> None:
         parts = {kind: real_array(v, "values", ndim=1) for kind, v in by_type(values).items()}
@@ -31,7 +32,8 @@ class Modular(Objective):
         check_size(float(np.abs(self.values).max(initial=0)) * len(self.values), "values")
         rising = self.values.min(initial=0) >= 0
         self.properties = Property.POLYMATROID if rising else Property.SUBMODULAR
-        self.value_unit = common_unit(np.abs(self.values))
+        self.properties |= Property.SUBMODULAR_INFORMATION
+        self.rounding = Rounding(unit=common_unit(np.abs(self.values)))
 
     def evaluate(self, chosen: Ints) -> float:
         return math.fsum(self.values[chosen].tolist())
@@ -69,7 +71,7 @@ class _ModularOracle(Oracle):
     def gains(self, options: Ints) -> Floats:
         return self._values[options]
 
-    losses = slopes = gains
+    losses = slopes = gains  # type: ignore[assignment]
 
     def add(self, option: int) -> None:
         self._shift(float(self._values[option]))

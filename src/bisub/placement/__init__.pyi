@@ -1,11 +1,11 @@
 from .floor_plan import FloorPlan as FloorPlan
-from .jobs.regions import Correction as Correction
-from .jobs.regions import Zone as Zone
-from .jobs.sensor import Existing as Existing
-from .jobs.sensor import PlacedSensor as PlacedSensor
-from .jobs.sensor import Sensor as Sensor
 from .planner import place as place
 from .projects.project import Project as Project
 from .projects.saved import read_sensors as read_sensors
 from .readers.reading import Reading as Reading
 from .result import Placement as Placement
+from .spec.regions import Correction as Correction
+from .spec.regions import Zone as Zone
+from .spec.sensor import Existing as Existing
+from .spec.sensor import PlacedSensor as PlacedSensor
+from .spec.sensor import Sensor as Sensor

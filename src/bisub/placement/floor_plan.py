@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Bools, Floats, Ints, real_number
+from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
+from bisub.core.validation import real_number
 from bisub.placement.geometry.masks import bounds, larger_than, wider_than
 
 # In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.

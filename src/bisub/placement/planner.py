@@ -3,21 +3,21 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bisub.core.arrays import real_number
 from bisub.core.errors import InputError
-from bisub.core.runtime import OutOfTime, limits, time_left
-from bisub.core.selection import Status
-from bisub.placement.jobs.job import Job, Plans
-from bisub.placement.jobs.regions import Correction, Zone
-from bisub.placement.jobs.sensor import Existing, Sensor
+from bisub.core.runtime import OutOfTime, call_limits, time_left
+from bisub.core.selection import ProgressCallback, Status
+from bisub.core.validation import real_number
+from bisub.placement.planning.least_cost import missed
+from bisub.placement.planning.model import TooLarge
+from bisub.placement.planning.pacing import recount_seconds
+from bisub.placement.planning.refinement import Refinement
+from bisub.placement.planning.search import STOPPED
 from bisub.placement.result import Placement
-from bisub.placement.solving.least_cost import missed
-from bisub.placement.solving.model import TooLarge
-from bisub.placement.solving.pacing import recount_seconds
-from bisub.placement.solving.refinement import Refinement
-from bisub.placement.solving.search import STOPPED
-from bisub.solvers.methods import solver_named
-from bisub.solvers.request import Reporter, checked_settings
+from bisub.placement.spec.job import Job, Plans
+from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.sensor import Existing, Sensor
+from bisub.solvers.methods.registry import method_named
+from bisub.solvers.settings import checked_settings
 
 
 def place(
@@ -38,7 +38,7 @@ def place(
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,
-    progress: Reporter = None,
+    progress: ProgressCallback = None,
 ) -> Placement:
     """Cover the most floor for a `budget`, or a share `coverage` of it at the least cost.
 
@@ -58,10 +58,10 @@ def place(
             `proved` says whether none exists on these sites.
     """
     progress = checked_settings(gap, effort, seed, progress).progress
-    solver_named(method)  # Refused now, not after the lines of sight.
+    method_named(method)  # Refused now, not after the lines of sight.
     settings = {"method": method, "gap": gap, "seed": seed}
     settings |= {"threads": threads, "time_limit": time_limit, "effort": effort}
-    with limits(threads, time_limit):
+    with call_limits(threads, time_limit):
         job = Job(
             plan,
             sensors,
@@ -76,7 +76,7 @@ def place(
         if scoring:
             job.for_sale, budget = [], job.committed
         budget, coverage = _checked_goal(budget, coverage, job.committed)
-        with limits(time_limit=max(time_left() - recount_seconds(job), 0)):
+        with call_limits(time_limit=max(time_left() - recount_seconds(job), 0)):
             best = _last_plan(Refinement(job, budget, coverage, settings, progress))
         if budget is None and not best.reaches(coverage) and best.selection.status not in STOPPED:
             raise missed(best, coverage)

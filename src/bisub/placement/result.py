@@ -13,18 +13,17 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.core.runtime import overtime
-from bisub.core.selection import Selection, Status, relative_gap
-from bisub.files.notes import Note
+from bisub.core.selection import ProgressCallback, Selection, Status, relative_gap
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.visibility import Targets, Viewpoints
-from bisub.placement.jobs.checks import settle
-from bisub.placement.jobs.floor import Floor
-from bisub.placement.jobs.sensor import PlacedSensor, Sensor, total_cost
-from bisub.placement.solving.model import Model
-from bisub.solvers.request import Reporter
+from bisub.placement.planning.model import Model
+from bisub.placement.spec.checks import settle
+from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.sensor import PlacedSensor, Sensor, total_cost
+from bisub.tables.notes import Note
 
 if TYPE_CHECKING:
-    from bisub.placement.solving.search import Search
+    from bisub.placement.planning.search import Search
 
 
 class Purchase(NamedTuple):
@@ -203,7 +202,7 @@ class Placement:
             bill.append(Purchase(kind, len(own) - old, old, total_cost(s.cost for s in own)))
         return bill
 
-    def curve(self, points: int = 20, progress: Reporter = None) -> list["Placement"]:
+    def curve(self, points: int = 20, progress: ProgressCallback = None) -> list["Placement"]:
         """The best plans found for evenly spaced budgets up to twice this one, cheapest first.
 
         Coverage never goes down along it. It is shorter if Ctrl-C or the time limit cuts it off.

@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from bisub.core.errors import InputError, import_extra
-from bisub.core.runtime import limits, thread_count
+from bisub.core.runtime import call_limits, thread_count
 from bisub.core.selection import Progress
 
 _SECONDS_TO_CONNECT = 5.0
@@ -99,5 +99,5 @@ def connected(scheduler: Any) -> Iterator[Any]:
 
 def _on_one_thread(function: Callable[..., object], *arguments: object) -> object:
     """Dask already runs one task for each thread of a worker."""
-    with limits(threads=1):
+    with call_limits(threads=1):
         return function(*arguments)

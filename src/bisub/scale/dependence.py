@@ -39,7 +39,7 @@ def require_no_obstacle(dependence: BlockDependence | None) -> None:
 def require_equal(objective: Objective, value: float, *terms: float) -> None:
     """Raise unless `value` is the sum of `terms`, up to the objective's rounding."""
     size = max(map(abs, (value, *terms)))
-    if abs(value - sum(terms)) > _TOLERANCE * size + 2 * objective.absolute_error:
+    if abs(value - sum(terms)) > _TOLERANCE * size + 2 * objective.rounding.absolute:
         raise BlocksDisagree(
             "the objective depends on which rows share a block, so blocks cannot be combined; fix"
             " beforehand whatever make_objective fits to its rows, such as a mean, scale or width"

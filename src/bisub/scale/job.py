@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Ints, whole_number
+from bisub.core.arrays import Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
-from bisub.core.objective import Objective
+from bisub.core.objective import Objective, checked_objective
 from bisub.core.selection import Selection, Status
+from bisub.core.validation import whole_number
 from bisub.scale.blocks import Block
 from bisub.scale.dependence import check_dependence, require_no_obstacle
 from bisub.scale.limits import Limits
-from bisub.solvers.maximize import maximize
-from bisub.solvers.methods import solver_named
-from bisub.solvers.request import checked_objective
+from bisub.solvers.api import maximize
+from bisub.solvers.methods.registry import method_named
 
 MakeObjective = Callable[[Any], Objective]
 
@@ -44,7 +44,7 @@ class Job:
     def __post_init__(self) -> None:
         if isinstance(self.make_objective, Objective) or not callable(self.make_objective):
             raise InputError("make_objective must be a function from some rows to an objective")
-        solver_named(self.method)
+        method_named(self.method)
         whole_number(self.seed, "seed")
 
     def objective(self, block: Block) -> Objective:

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Ints, indices
+from bisub.core.arrays import Ints
 from bisub.core.constraints import AtMost, Budget, Constraint, Matroid, Quota
 from bisub.core.errors import InputError
 from bisub.core.options import Items
+from bisub.core.validation import indices
 from bisub.scale.blocks import Block
 
 Limit = Constraint | Callable[[Any], Constraint]

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import whole_number
 from bisub.core.dependence import BlockDependence
 from bisub.core.options import Items
-from bisub.core.selection import Guarantee
-from bisub.objectives.preparation import joined_caveats
+from bisub.core.selection import Guarantee, ProgressCallback, joined_caveats
+from bisub.core.validation import whole_number
 from bisub.scale import rounds, survey
 from bisub.scale.blocks import Block, is_table, sample_of
 from bisub.scale.cluster import Cluster, connected
@@ -21,7 +20,7 @@ from bisub.scale.limits import Limit, Limits
 from bisub.scale.result import RowSelection, in_whole
 from bisub.scale.rounds import Layout
 from bisub.scale.sources import Source
-from bisub.solvers.request import Reporter, checked_settings
+from bisub.solvers.settings import checked_settings
 
 _GREEDY = 1 - 1 / math.e
 _ROWS_DESCRIBED = 211
@@ -38,7 +37,7 @@ def distributed(
     block_rows: int | None = None,
     scheduler: Any = None,
     seed: int = 0,
-    progress: Reporter = None,
+    progress: ProgressCallback = None,
 ) -> RowSelection:
     """Choose from rows that stay on a cluster. Items are row numbers; `value` is for all the data.
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from bisub.core.selection import Selection, Status, relative_gap
+from bisub.core.selection import OPTIMAL_GAP, Selection, Status, relative_gap
 from bisub.scale.job import Solved
-from bisub.solvers.run import OPTIMAL_GAP
 
 
 @dataclass(frozen=True, eq=False)

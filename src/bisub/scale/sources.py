@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from bisub.core.errors import InputError
-from bisub.files.frames import is_foreign_to_pandas, is_stored_index
-from bisub.files.notes import Note
-from bisub.files.parquet_folders import Part, list_parquet
 from bisub.scale.blocks import Block, sample_of
 from bisub.scale.cluster import Cluster
+from bisub.tables.notes import Note
+from bisub.tables.read.frames import is_foreign_to_pandas, is_stored_index
+from bisub.tables.read.parquet_folders import Part, list_parquet
 
 _ROWS_A_PART = 100_000
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Ints, whole_number
+from bisub.core.arrays import Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.core.options import Items
 from bisub.core.properties import Property
-from bisub.core.runtime import limits
-from bisub.core.selection import Progress
-from bisub.objectives.preparation import joined_caveats
+from bisub.core.runtime import call_limits
+from bisub.core.selection import Progress, ProgressCallback, joined_caveats
+from bisub.core.validation import whole_number
 from bisub.scale.blocks import Block, is_table, sample_of
 from bisub.scale.dependence import UNSTATED, UNSTATED_CAVEAT, BlocksDisagree, require_no_obstacle
 from bisub.scale.job import Job, MakeObjective
@@ -23,7 +23,7 @@ from bisub.scale.limits import Limit, Limits
 from bisub.scale.result import RowSelection, in_whole
 from bisub.scale.sieves import GUARANTEE, Sieves
 from bisub.scale.survey import worth_added, worth_alone
-from bisub.solvers.request import Reporter, checked_settings
+from bisub.solvers.settings import checked_settings
 
 _FIRST_ROWS = 2048
 _MOST_ENTRIES, _MOST_ROWS = 1 << 21, 1 << 15
@@ -39,7 +39,7 @@ def stream(
     sample: int = 2048,
     seed: int = 0,
     threads: int | None = None,
-    progress: Reporter = None,
+    progress: ProgressCallback = None,
 ) -> RowSelection:
     """Choose from rows that are seen once. The result has their numbers, and the `rows` too.
 
@@ -57,7 +57,7 @@ def stream(
         batches = [batches]
     if not isinstance(batches, Iterable):
         raise InputError(f"batches must be an iterable of matrices, not {batches!r:.60}")
-    with limits(threads):
+    with call_limits(threads):
         for batch in batches:
             search.read(batch)
             if report:
@@ -167,5 +167,5 @@ def _suits_sieves(objective: Objective) -> bool:
     if len(objective.options.types) > 1:
         return False
     at_empty = objective.evaluate(np.empty(0, np.int64))
-    known = objective.properties.implied(one_an_item=True, overlap=False, at_empty=at_empty)
+    known = objective.properties.implied(one_per_item=True, overlap=False, at_empty=at_empty)
     return Property.POLYMATROID in known

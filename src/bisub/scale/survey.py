@@ -66,7 +66,7 @@ def greatest_gains(job: Job, solved: Solved, rows: Block, count: int) -> Floats 
 
 
 def rounding_of(objective: Objective, value: float) -> float:
-    return objective.precision * abs(value) + objective.absolute_error
+    return objective.rounding.error(value)
 
 
 def _worth(job: Job, solved: Solved, block: Block) -> Worth:

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bisub.core.arrays import Floats, real_number
+from bisub.core.arrays import Floats
 from bisub.core.errors import InputError, Unreachable
 from bisub.core.selection import Selection, Status
+from bisub.core.validation import real_number
 from bisub.objectives.covering.coverage import Coverage
 from bisub.siting.job import STOPPED, Job, coverage_of, reaches
 from bisub.siting.magnitudes import is_less, split_of

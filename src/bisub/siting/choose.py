@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import real_number
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError
-from bisub.core.runtime import limits
-from bisub.core.selection import Progress, Status
+from bisub.core.runtime import call_limits
+from bisub.core.selection import OPTIMAL_GAP, Progress, Status
+from bisub.core.validation import real_number
 from bisub.siting.cheapest_cover import cheapest_cover
 from bisub.siting.job import Job, limits_of
 from bisub.siting.least_shortfall import LeastShortfall
@@ -19,7 +19,6 @@ from bisub.siting.network import Network
 from bisub.siting.result import Goal, Siting
 from bisub.siting.shortfall import Shortfall
 from bisub.siting.sizes import require_memory_for
-from bisub.solvers.run import OPTIMAL_GAP
 
 _EFFORT = 3.0
 """Sites are dear and their tables small, so the search may work longer than usual."""
@@ -70,7 +69,7 @@ def choose_sites(
             "give a number of sites (-k) or a budget, or a radius within which to cover"
         )
     require_memory_for(len(network.option), len(network.sites), len(network.clients), built=True)
-    with limits(threads, time_limit):
+    with call_limits(threads, time_limit):
         if not covering:
             return _least_distance(_with_unserved(network, unserved), job)
         if job.limits and coverage is None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError, unknown
-from bisub.files.notes import Note
-from bisub.files.tables import Table
+from bisub.tables.notes import Note
+from bisub.tables.read.formats import Table
 
 HEADINGS = {
     "site": ["site", "sensor", "facility", "store", "candidate", "depot", "name"],

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, Ints, common_unit, real_number
+from bisub.core.arrays import Bools, Floats, Ints, common_unit
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError, Unreachable
 from bisub.core.objective import Objective
@@ -15,11 +15,11 @@ from bisub.core.options import Options
 from bisub.core.packing import TOLERANCE, spending_limit
 from bisub.core.runtime import overtime, time_left
 from bisub.core.selection import Selection, Status
+from bisub.core.validation import real_number
 from bisub.objectives.covering.coverage import Coverage
 from bisub.objectives.covering.runs import Runs
 from bisub.siting.network import Network
-from bisub.solvers.cheapest import cheapest
-from bisub.solvers.maximize import maximize
+from bisub.solvers.api import cheapest, maximize
 from bisub.solvers.request import Request
 
 STOPPED = (Status.TIME_LIMIT, Status.INTERRUPTED)

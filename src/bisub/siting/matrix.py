@@ -6,9 +6,9 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
-from bisub.files.notes import Note
-from bisub.objectives.data_rows import is_sparse
+from bisub.linalg.data_rows import is_sparse
 from bisub.siting.sizes import require_memory_for
+from bisub.tables.notes import Note
 
 
 class MatrixLinks(NamedTuple):

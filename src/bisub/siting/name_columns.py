@@ -7,10 +7,10 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.errors import unknown
-from bisub.files.notes import Note, lines_note
-from bisub.files.numerals import MISSING
-from bisub.files.tables import Table
 from bisub.siting.names import quoted, spelling_groups
+from bisub.tables.notes import Note, lines_note
+from bisub.tables.numerals import MISSING
+from bisub.tables.read.formats import Table
 
 BLANK_SITES = ("above", "unserved", "named")
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from bisub.core.arrays import Ints
-from bisub.files.notes import some_of
-from bisub.files.table import folded
+from bisub.tables.notes import some_of
+from bisub.tables.table import folded
 
 _WHOLE = re.compile(r"(\d+)\.0+")
 

@@ -10,11 +10,11 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import unknown
 from bisub.core.options import Options
-from bisub.files.notes import Note
-from bisub.objectives.data_rows import column_weights, is_sparse
+from bisub.linalg.data_rows import column_weights, is_sparse
 from bisub.siting.matrix import matrix_links
 from bisub.siting.names import name_key
 from bisub.siting.same_places import self_links
+from bisub.tables.notes import Note
 
 
 @dataclass(frozen=True, eq=False)

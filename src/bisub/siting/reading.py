@@ -10,8 +10,6 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.options import ONLY_TYPE, Options
-from bisub.files.notes import Note
-from bisub.files.tables import Table, frame_table, read_table, read_text
 from bisub.siting.headings import parts_of, truths, unused_columns
 from bisub.siting.name_columns import (
     NameColumn,
@@ -23,6 +21,8 @@ from bisub.siting.name_columns import (
 from bisub.siting.network import Network
 from bisub.siting.or_library import is_or_library, parse_or_library
 from bisub.siting.sizes import require_memory_for
+from bisub.tables.notes import Note
+from bisub.tables.read.formats import Table, frame_table, read_table, read_text
 
 
 def read_network(

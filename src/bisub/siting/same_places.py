@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bisub.core.arrays import Ints
-from bisub.files.notes import Note
 from bisub.siting.names import name_key, quoted
+from bisub.tables.notes import Note
 
 if TYPE_CHECKING:
     from bisub.siting.network import Network

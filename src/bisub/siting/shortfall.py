@@ -121,7 +121,9 @@ class Shortfall:
             savings *= by_link
         rows = self._rows(savings)
         objective = FacilityLocation.from_rows(self.options, rows, weights, -greatest - offset)
-        objective.value_unit = common_unit(steps) * common_unit(weights)
+        objective.rounding = replace(
+            objective.rounding, unit=common_unit(steps) * common_unit(weights)
+        )
         return objective, -offset
 
     def without_floors_under(self, least: float) -> Self:

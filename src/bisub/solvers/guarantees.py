@@ -10,7 +10,7 @@ import numpy as np
 from bisub.core.properties import Property
 from bisub.core.selection import Guarantee
 from bisub.solvers.problem import Problem
-from bisub.solvers.shape import Shape, shape_of
+from bisub.solvers.structure import ConstraintStructure, structure_of
 
 EPSILON = 0.01
 """The ε of every algorithm that has one."""
@@ -25,21 +25,21 @@ def greedy_guarantee(problem: Problem) -> Guarantee | None:
     """For a pass by gain and, where costs differ, a pass of Greedy+Max."""
     if not problem.has(_MONOTONE_K_SUBMODULAR):
         return None
-    shape = shape_of(problem)
+    structure = structure_of(problem)
     if not problem.has(Property.SUBMODULAR):
-        if shape.matroids == 1:
-            source = "Ohsaka and Yoshida 2015" if shape.only_total else "Sakaue 2017"
+        if structure.matroids == 1:
+            source = "Ohsaka and Yoshida 2015" if structure.only_total else "Sakaue 2017"
             return Guarantee(1 / 2, False, source)
-        if _only_types_capped(shape) and shape.total == math.inf:
+        if _only_types_capped(structure) and structure.total == math.inf:
             return Guarantee(1 / 3, False, "Ohsaka and Yoshida 2015")
         return None
-    if _is_count(shape):
+    if _is_count(structure):
         return Guarantee(_GREEDY, False, "Nemhauser, Wolsey and Fisher 1978")
-    if shape.matroids:
-        return Guarantee(1 / (shape.matroids + 1), False, "Fisher, Nemhauser and Wolsey 1978")
+    if structure.matroids:
+        return Guarantee(1 / (structure.matroids + 1), False, "Fisher, Nemhauser and Wolsey 1978")
     # Any other row, even one that never binds, would change the costs that Greedy+Max ranks by.
-    one_budget = len(problem.slack) == 1 and problem.burden is not None
-    if one_budget and not shape.rivals and not shape.oracles:
+    one_budget = len(problem.slack) == 1 and problem.normalized_cost is not None
+    if one_budget and not structure.rivals and not structure.oracles:
         return Guarantee(1 / 2, False, "Yaroslavtsev, Zhou and Avdiukhin 2020")
     return None
 
@@ -60,39 +60,39 @@ def coordinate_guarantee(problem: Problem) -> Guarantee | None:
     return None
 
 
-def stochastic_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if problem.has(Property.POLYMATROID) and _is_count(shape):
+def stochastic_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if problem.has(Property.POLYMATROID) and _is_count(structure):
         return Guarantee(_GREEDY - EPSILON, True, "Mirzasoleiman et al. 2015")
     return None
 
 
-def continuous_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
+def continuous_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
     """For exact slopes. A practical number of samples proves nothing."""
-    if problem.has(Property.POLYMATROID) and shape.matroids == 1:
+    if problem.has(Property.POLYMATROID) and structure.matroids == 1:
         return Guarantee(_GREEDY - EPSILON, True, "Calinescu et al. 2011; Chekuri et al. 2010")
     return None
 
 
-def double_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if problem.has(_SUBMODULAR) and shape.unlimited and not shape.rivals:
+def double_greedy_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and structure.unlimited and not structure.rivals:
         return Guarantee(1 / 2, True, "Buchbinder et al. 2012")
     return None
 
 
-def random_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if problem.has(_SUBMODULAR) and _is_count(shape):
+def random_greedy_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and _is_count(structure):
         return Guarantee(1 / math.e, True, "Buchbinder et al. 2014")
     return None
 
 
-def sample_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if problem.has(_SUBMODULAR) and shape.matroids:
-        return Guarantee(1 / (shape.matroids + 3), True, "Feldman, Harshaw and Karbasi 2017")
+def sample_greedy_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and structure.matroids:
+        return Guarantee(1 / (structure.matroids + 3), True, "Feldman, Harshaw and Karbasi 2017")
     return None
 
 
-def typed_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if not (problem.has(_K_SUBMODULAR) and shape.unlimited and shape.rivals):
+def typed_greedy_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if not (problem.has(_K_SUBMODULAR) and structure.unlimited and structure.rivals):
         return None
     choices = np.unique(problem.packing.slot[problem.candidates], return_counts=True)[1]
     source = "Iwata, Tanigawa and Yoshida 2016"
@@ -103,15 +103,15 @@ def typed_greedy_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
     return Guarantee(1 / 2, True, source) if choices.min() > 1 else None
 
 
-def exchange_guarantee(problem: Problem, shape: Shape) -> Guarantee | None:
-    if problem.has(_SUBMODULAR) and (p := shape.matroids):
+def exchange_guarantee(problem: Problem, structure: ConstraintStructure) -> Guarantee | None:
+    if problem.has(_SUBMODULAR) and (p := structure.matroids):
         return Guarantee(1 / (p + 2 + 1 / p + EPSILON), False, "Lee et al. 2010")
     return None
 
 
-def _is_count(shape: Shape) -> bool:
-    return shape.only_total and not shape.rivals
+def _is_count(structure: ConstraintStructure) -> bool:
+    return structure.only_total and not structure.rivals
 
 
-def _only_types_capped(shape: Shape) -> bool:
-    return shape.caps_by_type and not shape.knapsacks and not shape.oracles
+def _only_types_capped(structure: ConstraintStructure) -> bool:
+    return structure.caps_by_type and not structure.knapsacks and not structure.oracles

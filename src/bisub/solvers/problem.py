@@ -1,4 +1,4 @@
-"""One checked problem: an objective, its constraints, and the options that are fixed or banned."""
+"""One checked problem: an objective, its constraints, and the options that are kept or excluded."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -8,19 +8,27 @@ from functools import cached_property
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.capacity import capacity
 from bisub.core.constraints import Budget, Constraint
 from bisub.core.memory import require_memory
 from bisub.core.objective import Objective
 from bisub.core.packing import Packing
 from bisub.core.properties import Property
 from bisub.core.tracker import Tracker
-from bisub.solvers.capacity import capacity
-from bisub.solvers.state import Meter, State
-from bisub.solvers.witness import Watch
+from bisub.solvers.property_checker import PropertyChecker
+from bisub.solvers.state import State, WorkCounter
 
 
 class Problem:
-    """`kept` must be feasible. `allowed` is ascending."""
+    """What every algorithm is given: a function to maximize, and the sets that it may choose from.
+
+    Args:
+        objective: The function.
+        constraints: The limits, which are compiled into `packing`.
+        overlap: Whether an item may be chosen in several types.
+        kept: Options that are part of every set. They must be feasible together.
+        allowed: The options that are not excluded, in ascending order.
+    """
 
     def __init__(
         self,
@@ -33,14 +41,14 @@ class Problem:
         self.objective, self.options = objective, objective.options
         self.constraints, self.overlap, self.kept = tuple(constraints), overlap, kept
         self.packing = Packing.compile(self.options, constraints, overlap)
-        self.meter = Meter(objective.gain_work)
-        empty = State(objective, Tracker(self.packing), self.meter)
+        self.counter = WorkCounter(objective.gain_work)
+        empty = State(objective, Tracker(self.packing), self.counter)
         self.properties = objective.properties.implied(
-            one_an_item=self.options.one_an_item, overlap=overlap, at_empty=empty.value
+            one_per_item=self.options.one_per_item, overlap=overlap, at_empty=empty.value
         )
         if objective.assumed:
-            empty.watch = Watch(self.options, self.properties)
-        self.kept_gains = []
+            empty.checker = PropertyChecker(self.options, self.properties)
+        self.kept_gains: list[float] = []
         for option in kept.tolist():
             self.kept_gains.append(float(empty.gains(np.array([option]))[0]))
             empty.add(option)
@@ -79,6 +87,7 @@ class Problem:
         return state
 
     def state_of(self, chosen: Sequence[int]) -> State:
+        """A state at a feasible set, whose kept options need not be listed."""
         state, kept = self.start(), set(self.kept.tolist())
         for option in chosen:
             if option not in kept:
@@ -98,7 +107,7 @@ class Problem:
         return [c.costs(self.options) for c in self.constraints if isinstance(c, Budget)]
 
     @cached_property
-    def burden(self) -> Floats | None:
+    def normalized_cost(self) -> Floats | None:
         """The share of all the limits that each option uses up, or `None` if costs are equal."""
         if not len(self.candidates) or not any(np.ptp(c[self.candidates]) for c in self.budgets):
             return None
@@ -107,16 +116,39 @@ class Problem:
         return np.maximum(shares, 1e-30 * (shares[self.candidates].max() or 1.0))
 
     @cached_property
+    def inverse_cost(self) -> Floats | None:
+        """What to multiply each option's gain by, to rank by gain for the cost."""
+        return None if self.normalized_cost is None else 1 / self.normalized_cost
+
+    @cached_property
     def most_picks(self) -> int:
         """No feasible set has more options than this, counting the kept ones."""
         ones = np.ones(len(self.options))
         most = self.capacity(ones)
-        if len(self.slack) > 1 and not (self.overlap or self.options.one_an_item):
+        if len(self.slack) > 1 and not (self.overlap or self.options.one_per_item):
             # Among equal weights, the price of one type's row only drives items to another type.
             apart = replace(self.packing, slot=np.arange(len(ones)), matroids=())
             apart = apart.restricted(self.candidates, self.slack)
             most = min(most, capacity(apart, ones[self.candidates], frozenset()))
         return len(self.kept) + math.floor(most + 1e-6)
+
+    @cached_property
+    def is_linear(self) -> bool:
+        """Whether the objective has a linear model."""
+        first = self.candidates[:1]
+        return not len(first) or self.objective.linear_model(self.kept, first) is not None
+
+    def cost(self, chosen: Sequence[int]) -> float:
+        """That of a set under the first budget, or its size if there is none."""
+        return (
+            math.fsum(self.budgets[0][list(chosen)].tolist())
+            if self.budgets
+            else float(len(chosen))
+        )
+
+    def rounding_error(self, *magnitudes: float) -> float:
+        """How far off a value may be that was added up from the oracle's numbers of these sizes."""
+        return self.objective.rounding.error(max(map(abs, (self.kept_value, *magnitudes))))
 
     def check_memory(self) -> None:
         """Refuse a problem whose largest selections the objective could not hold."""

@@ -1,53 +1,33 @@
 """A caller's arguments, checked, and the problems that they stand for."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from bisub.core.arrays import Ints, real_number, whole_number
+from bisub.core.arrays import Ints
 from bisub.core.constraints import Budget, Constraint
 from bisub.core.errors import InputError
-from bisub.core.objective import Objective
+from bisub.core.objective import Objective, checked_objective
 from bisub.core.options import Items
 from bisub.core.packing import Packing
-from bisub.core.selection import Progress
 from bisub.core.tracker import Tracker
 from bisub.solvers.problem import Problem
-from bisub.solvers.run import Settings
 
 _MOST_TYPINGS = 81
 _MOST_DEAD_ENDS = 100_000
-
-Reporter = Callable[[Progress], object] | bool | None
 
 
 class KeepBreaksConstraint(InputError):
     """No feasible set holds all the kept items."""
 
 
-def checked_settings(gap: float | None, effort: float, seed: int, progress: Reporter) -> Settings:
-    if gap is not None and (gap := real_number(gap, "gap")) >= 1:
-        raise InputError(f"gap is a fraction below 1, such as 0.01 for 1%, not {gap!r}")
-    if not (progress is None or isinstance(progress, bool) or callable(progress)):
-        raise InputError(f"progress must be True, False or a function, not {progress!r}")
-    report = _print_progress if progress is True else progress or None
-    return Settings(gap, real_number(effort, "effort"), whole_number(seed, "seed"), report)
-
-
-def checked_objective(objective: object) -> Objective:
-    if not isinstance(objective, Objective):
-        raise InputError(f"{objective!r:.60} is not an objective; wrap it in bisub.Function")
-    return objective
-
-
-def _print_progress(progress: Progress) -> None:
-    print(progress, file=sys.stderr)
-
-
 class Request:
-    """An item kept without naming its type may take any, so one request can be several problems."""
+    """An objective with what a caller keeps and excludes, before any constraints are put on it.
+
+    An item kept without naming its type may take any. Each way to type the kept items, a *typing*,
+    is a `Problem` of its own.
+    """
 
     def __init__(
         self, objective: Objective, keep: Items | None, exclude: Items | None, overlap: bool
@@ -55,16 +35,16 @@ class Request:
         self.objective, self.overlap = checked_objective(objective).for_run(), bool(overlap)
         options = objective.options
         allowed = np.ones(len(options), dtype=bool)
-        for banned in [] if exclude is None else options.matching(exclude, "exclude"):
-            allowed[banned] = False
+        for excluded in [] if exclude is None else options.matching(exclude, "exclude"):
+            allowed[excluded] = False
         self._allowed = np.flatnonzero(allowed)
         self._choices = [] if keep is None else options.matching(keep, "keep")
-        for place, choices in enumerate(self._choices):
+        for position, choices in enumerate(self._choices):
             if not len(choices):
                 raise InputError("keep names an item in a type that it does not offer")
             if not allowed[choices].any():
                 raise InputError(f"item {options.item[choices[0]]} is in both keep and exclude")
-            self._choices[place] = choices[allowed[choices]]
+            self._choices[position] = choices[allowed[choices]]
 
     def problems(self, constraints: Sequence[Constraint]) -> tuple[list[Problem], bool]:
         """A problem for each typing of the kept items, and whether those are all the typings."""
@@ -88,7 +68,7 @@ class Request:
         options, count = self.objective.options, len(self._choices)
         items, times = np.unique([options.item[c[0]] for c in self._choices], return_counts=True)
         if not self.overlap and times.max() > 1:
-            return f"keep gives item {items[times.argmax()]} two types, which needs overlap=True"
+            return f"keep gives item {items[times.argmax()]} two types, which needs `overlap=True`"
         broken = next((c for c in constraints if next(self._typings([c]), None) is None), None)
         kept = "the kept item does" if count == 1 else f"the {count:,} kept items do"
         if broken is None:
@@ -132,10 +112,10 @@ class Request:
         for option in lightest:
             tracker.add(option)
         kept = lightest.copy()
-        for place, choices in enumerate(self._choices):
-            tracker.remove(kept[place])
+        for position, choices in enumerate(self._choices):
+            tracker.remove(kept[position])
             fitting = tracker.allowed(choices)
-            kept[place] = fitting[oracle.gains(fitting).argmax()]
-            tracker.add(kept[place])
-            oracle.add(int(kept[place]))
+            kept[position] = fitting[oracle.gains(fitting).argmax()]
+            tracker.add(kept[position])
+            oracle.add(int(kept[position]))
         return kept

@@ -1,104 +1,111 @@
-"""The record of one search: its best set, its best bound, and when it has done enough."""
+"""The record of one search: its best set, its best bounds, and what its stages leave each other."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import clock
-from bisub.core.selection import Guarantee, Progress, relative_gap
+from bisub.core.selection import OPTIMAL_GAP, Guarantee, Progress, relative_gap
+from bisub.solvers.goal import Goal, MostValue, Standing
 from bisub.solvers.problem import Problem
+from bisub.solvers.settings import Settings
 from bisub.solvers.state import State
-
-OPTIMAL_GAP = 1e-9
-"""A gap that only rounding keeps open."""
 
 _REPORT_EVERY = 0.1
 
 
-@dataclass(frozen=True)
-class Settings:
-    gap: float | None = None
-    effort: float = 1.0
-    seed: int = 0
-    progress: Callable[[Progress], object] | None = None
-    target: float | None = None
-    """A value that is enough: the search ends on reaching it, or on proving it out of reach."""
-    start: tuple[int, ...] = ()
-    """Options to begin from, as far as they fit."""
-    bound_only: bool = False
-    """Whether a better set is of no interest, so that local search can be left out."""
-    fill: bool = False
-    """Whether to go on picking while anything fits, even if it gains nothing."""
-    as_published: bool = False
-    """Whether to run the method's algorithm alone, without greedy before and after it."""
+@dataclass
+class Leads:
+    """What one stage of a search has learnt that helps a later one. No proof rests on it.
+
+    Attributes:
+        fractions: How much of each option the dual's last fractional choice held.
+        pool: The options that local search last found promising.
+        unfinished: The set that greedy was building when it was stopped.
+        saturated: A set beside which no option fits and gains.
+    """
+
+    fractions: Floats
+    pool: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    unfinished: State | None = None
+    saturated: list[int] | None = None
 
 
 class Run:
-    """Solvers `offer` sets and `prove` bounds as they go, so that a stop at any time loses none."""
+    """One search of one problem for one goal.
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        self.problem, self.settings = problem, settings
-        self.rng = np.random.default_rng(settings.seed)
-        self.best: list[int] = problem.kept.tolist()
-        self.best_gains: list[float] | None = problem.kept_gains
-        self.value = problem.kept_value
-        self.upper_bound = math.inf if len(problem.candidates) else self.value
-        self.target = math.inf if settings.target is None else settings.target
+    Algorithms `offer` sets and `prove` bounds as they go, so that a stop at any time loses none.
+
+    Attributes:
+        best: The options of the best set so far, the kept ones first.
+        best_gains: What each of them adds, if they are in order of importance.
+        guarantee: What the last algorithm to finish has earned.
+        stages: The names of the algorithms that have begun.
+    """
+
+    def __init__(self, problem: Problem, goal: Goal, settings: Settings) -> None:
+        self.problem, self.goal, self.settings = problem, goal, settings
+        self.params, self.rng = settings.params, np.random.default_rng(settings.seed)
+        self.leads = Leads(np.zeros(len(problem.options)))
+        self.best: list[int] = []
+        self.best_gains: list[float] | None = None
         self.guarantee: Guarantee | None = None
-        """What the last algorithm to finish has earned."""
-        self.unfinished: State | None = None
-        """The set that greedy was building when it was stopped."""
-        self.saturated = False
-        """Whether it is known that no option fits beside the best set and adds to it."""
-        self.wanted_gap = settings.gap or 0.0
-        self.least_cost = 0.0
-        """What a set that fits and reaches the target must cost under the first budget."""
-        self.fractions = np.zeros(len(problem.options))
-        """How much of each option the dual's last fractional choice held."""
-        self.pool = np.empty(0, np.int64)
-        """The options that local search last found promising."""
         self.stages: list[str] = []
         self._next_report = 0.0
+        bound = math.inf if len(problem.candidates) else problem.kept_value
+        self._standing = Standing(-math.inf, upper_bound=bound)
+        self.offer(problem.kept.tolist(), problem.kept_value, [])
+
+    @property
+    def value(self) -> float:
+        return self._standing.value
+
+    @property
+    def upper_bound(self) -> float:
+        return self._standing.upper_bound
+
+    @property
+    def least_cost(self) -> float:
+        """What a feasible set that reaches the target must cost; infinite if there is none."""
+        return math.inf if self.upper_bound < self.goal.target else self._standing.least_cost
+
+    @property
+    def gap(self) -> float:
+        return relative_gap(self.value, self.upper_bound)
+
+    @property
+    def wanted_gap(self) -> float:
+        return self.goal.gap if isinstance(self.goal, MostValue) else 0.0
+
+    @property
+    def reached_target(self) -> bool:
+        return self.value >= self.goal.target
+
+    @property
+    def done(self) -> bool:
+        return self.goal.is_done(self._standing)
 
     def offer(
         self, chosen: Sequence[int], value: float, gains: Sequence[float] | None = None
     ) -> None:
-        """Keep a feasible set, kept options included, if it is the best so far.
+        """Keep a feasible set, kept options included, if the goal prefers it to the best so far.
 
         `gains` are those of the options after the kept ones, if they came in order of importance.
         """
-        if value > self.value:
-            self.adopt(chosen, value)
+        if better := self.goal.improved(self._standing, value, lambda: self.problem.cost(chosen)):
+            self._standing, self.best = better, list(chosen)
             self.best_gains = None if gains is None else [*self.problem.kept_gains, *gains]
+            self.report()
 
-    def adopt(self, chosen: Sequence[int], value: float) -> None:
-        """Make a feasible set the best, whatever its value."""
-        self.best, self.best_gains, self.value, self.saturated = list(chosen), None, value, False
-        self.report()
-
-    def rounding_error(self, *magnitudes: float) -> float:
-        """How far off a value may be that was added up from the oracle's numbers of these sizes."""
-        objective = self.problem.objective
-        largest = max(map(abs, (self.problem.kept_value, *magnitudes)))
-        return objective.precision * largest + objective.absolute_error
-
-    def prove(self, bound: float, magnitude: float = 0.0) -> None:
-        """Record that no feasible set exceeds `bound`, whose terms were up to `magnitude`."""
-        if not math.isfinite(bound):
-            return
-        bound += self.rounding_error(bound, magnitude)
-        if unit := self.problem.objective.value_unit:
-            bound = min(bound, math.floor(bound / unit + 1e-6) * unit)
-        self.upper_bound = min(self.upper_bound, bound)
-        self.report()
-
-    def prove_optimal(self) -> None:
-        """Record that no set is better, as far as the oracle's precision can tell."""
-        if self.rounding_error(self.value) <= OPTIMAL_GAP * abs(self.value):
-            self.upper_bound = self.value
-        self.prove(self.value)
+    def extend(
+        self, chosen: Sequence[int], value: float, gains: Sequence[float] | None = None
+    ) -> None:
+        """Replace the best set by one that holds it, even if that seems to add nothing."""
+        self._standing.value, self._standing.cost = -math.inf, math.inf
+        self.offer(chosen, value, gains)
 
     def begin_from(self, options: Sequence[int]) -> None:
         """Offer as many of `options` as the constraints allow, the earliest first."""
@@ -106,20 +113,38 @@ class Run:
         state = self.problem.state_of_fitting(o for o in options if o in candidates)
         self.offer(state.chosen, state.value)
 
-    @property
-    def gap(self) -> float:
-        return relative_gap(self.value, self.upper_bound)
+    def settle_for(self, gap: float) -> None:
+        """Be content with this gap from now on, unless the caller named one."""
+        if self.settings.gap is None and not self.goal.has_target:
+            self.goal = MostValue(gap)
 
-    @property
-    def reached_target(self) -> bool:
-        return self.value >= self.target
+    def prove(self, bound: float, magnitude: float = 0.0) -> None:
+        """Record that no feasible set exceeds `bound`, whose terms were up to `magnitude`."""
+        if not math.isfinite(bound):
+            return
+        bound += self.problem.rounding_error(bound, magnitude)
+        if unit := self.problem.objective.rounding.unit:
+            bound = min(bound, math.floor(bound / unit + 1e-6) * unit)
+        self._standing.upper_bound = min(self.upper_bound, bound)
+        self.report()
 
-    @property
-    def done(self) -> bool:
-        """Whether more search would be of no use to the caller."""
-        if self.settings.target is not None:
-            return self.reached_target or self.upper_bound < self.target
-        return self.gap <= max(self.wanted_gap, OPTIMAL_GAP)
+    def prove_optimal(self) -> None:
+        """Record that no set is better, as far as the oracle's precision can tell."""
+        if self.problem.rounding_error(self.value) <= OPTIMAL_GAP * abs(self.value):
+            self._standing.upper_bound = self.value
+        self.prove(self.value)
+
+    def prove_cost(self, least: float) -> None:
+        """Record that no feasible set which reaches the target costs less than `least`."""
+        fits = least <= self.problem.cost(self.problem.kept.tolist()) + self.problem.slack[0]
+        self._standing.least_cost = max(self._standing.least_cost, least if fits else math.inf)
+
+    def earn(self, guarantee: Guarantee | None) -> None:
+        """Record what an algorithm guarantees. A ratio that always holds is a bound as well."""
+        # An algorithm that stopped at a target has earned nothing.
+        self.guarantee = guarantee = None if self.reached_target else guarantee
+        if guarantee and not guarantee.in_expectation:
+            self.prove(self.value / guarantee.ratio, self.value / guarantee.ratio**2)
 
     def begin(self, stage: str) -> None:
         """Name the algorithm that runs next, for progress reports and the result's `method`."""

@@ -1,21 +1,20 @@
 """A feasible set under construction: its oracle and its tracker, changed together."""
 
 from copy import copy
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 
-from bisub.core.abilities import Removes
 from bisub.core.arrays import Floats, Ints
 from bisub.core.objective import Objective
 from bisub.core.runtime import checkpoint
 from bisub.core.tracker import Tracker
-from bisub.solvers.witness import Watch
+from bisub.solvers.property_checker import PropertyChecker
 
 _CALL_WORK = 5_000.0
 
 
-class Meter:
+class WorkCounter:
     """Counts work, in the estimated nanoseconds of `bisub.core.runtime`."""
 
     def __init__(self, gain_work: float) -> None:
@@ -27,13 +26,23 @@ class Meter:
 
 
 class State:
-    def __init__(self, objective: Objective, tracker: Tracker, meter: Meter) -> None:
-        self._objective, self._meter = objective, meter
+    """A set of options that a solver is changing, with its value and the room that it leaves.
+
+    Every question to the oracle goes through it, so that the work is counted, the time limit is
+    kept, and a caller's declared properties are checked.
+
+    Attributes:
+        chosen: The options, in the order in which they were added.
+        removes: Whether taking one back is cheap.
+    """
+
+    def __init__(self, objective: Objective, tracker: Tracker, counter: WorkCounter) -> None:
+        self._objective, self._counter = objective, counter
         self.oracle = objective.oracle()
         self.tracker = tracker
         self.chosen: list[int] = []
-        self.removes = isinstance(self.oracle, Removes)
-        self.watch: Watch | None = None
+        self.removes = self.oracle.removes
+        self.checker: PropertyChecker | None = None
 
     @property
     def value(self) -> float:
@@ -41,25 +50,25 @@ class State:
 
     def gains(self, options: Ints) -> Floats:
         checkpoint()
-        self._meter.count(len(options))
+        self._counter.count(len(options))
         gains = self.oracle.gains(options)
-        if self.watch:
-            self.watch.gains(self.chosen, self.value, options, gains)
+        if self.checker:
+            self.checker.gains(self.chosen, self.value, options, gains)
         return gains
 
     def losses(self, chosen: Ints) -> Floats:
         """What removing each of these options, alone, would cost."""
         losses = self._losses(chosen)
-        if self.watch:
-            self.watch.losses(self.chosen, self.value, chosen, losses)
+        if self.checker:
+            self.checker.losses(self.chosen, self.value, chosen, losses)
         return losses
 
     def _losses(self, chosen: Ints) -> Floats:
         if self.removes:
-            self._meter.count(len(chosen))
-            return cast(Removes, self.oracle).losses(chosen)
+            self._counter.count(len(chosen))
+            return self.oracle.losses(chosen)
         checkpoint()
-        self._meter.count(len(chosen) * len(self.chosen))
+        self._counter.count(len(chosen) * len(self.chosen))
         rests = (np.array([o for o in self.chosen if o != gone], np.int64) for gone in chosen)
         return np.array([self.value - self._objective.evaluate(rest) for rest in rests])
 
@@ -75,7 +84,7 @@ class State:
             self.tracker.remove(option)
             if self.removes:
                 self._count_change()
-                cast(Removes, self.oracle).remove(option)
+                self.oracle.remove(option)
         if options and not self.removes:
             self.oracle = self._objective.oracle()
             for option in self.chosen:
@@ -89,4 +98,6 @@ class State:
         return twin
 
     def _count_change(self) -> None:
-        self._meter.count(len(self._objective.options) if self._objective.keeps_gains else 2)
+        self._counter.count(
+            len(self._objective.options) if self._objective.hints.keeps_gains else 2
+        )

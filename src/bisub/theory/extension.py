@@ -9,11 +9,10 @@ from bisub.core.arrays import Floats
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
-from bisub.core.objective import Objective
+from bisub.core.objective import Objective, checked_objective
 from bisub.core.packing import Packing
 from bisub.core.properties import Property
 from bisub.core.tracker import Tracker
-from bisub.solvers.request import checked_objective
 from bisub.theory.table import Extension, violations_in
 from bisub.theory.violations import noise_of
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bisub.core.arrays import real_number, whole_number
-from bisub.core.objective import Objective
+from bisub.core.objective import Objective, checked_objective
 from bisub.core.properties import Property
+from bisub.core.validation import real_number, whole_number
 from bisub.objectives.function import Function
-from bisub.solvers.request import checked_objective
 from bisub.theory.faces import Face, slots
 from bisub.theory.violations import Counterexample, Violations, noise_of
 
@@ -84,7 +83,7 @@ def check(
     tolerance = None if tolerance is None else real_number(tolerance, "tolerance")
     rng = np.random.default_rng(whole_number(seed, "seed"))
 
-    domains = [False, True] if overlap and not options.one_an_item else [False]
+    domains = [False, True] if overlap and not options.one_per_item else [False]
     doublings = sum(math.log2(1 + len(slot)) for slot in slots(options, domains[-1]))
     exhaustive = doublings <= math.log2(max(most_sets, 1)) + 1e-9
     faces = [(Face([]), False)]
@@ -101,7 +100,7 @@ def check(
         empty = (frozenset[int](),) * len(options.types)
         text = f"the value of the empty set is {at_empty:.10g}"
         found["normalised"] = Counterexample(text, (empty,), (at_empty,))
-    complete = bool(overlap) or options.one_an_item
+    complete = bool(overlap) or options.one_per_item
     return Report(
         normalised="normalised" not in found,
         non_negative="non-negative" not in found,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
@@ -31,7 +32,7 @@ class Extension(Objective):
             self.properties |= Property.NON_NEGATIVE
         if not violations.falling():
             self.properties |= Property.MONOTONE
-        self.precision = max(1e-12, len(options) * noise / (np.abs(values).max() or 1.0))
+        self.rounding = Rounding(max(1e-12, len(options) * noise / (np.abs(values).max() or 1.0)))
 
     def evaluate(self, chosen: Ints) -> float:
         return float(self.values[np.bitwise_or.reduce(1 << chosen)])

@@ -6,16 +6,17 @@ from typing import Any, Self
 import numpy as np
 
 from bisub.core.abilities import LinearModel, Relaxation
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.core.runtime import spread
+from bisub.core.runtime import parallel_for
+from bisub.linalg.data_rows import DataMatrix, checked_rows, is_sparse, stacked
+from bisub.linalg.matrices import Entries, chunks, require_model_memory
 from bisub.objectives.concave.curves import Cap, Curve, Terms, dense_gains, sparse_gains
 from bisub.objectives.concave.tangents import Tangents
-from bisub.objectives.data_rows import Rows, checked_rows, is_sparse, stacked
-from bisub.objectives.matrices import Entries, chunks, require_model_memory
 
 
 class ConcaveSum(Objective):
@@ -25,18 +26,17 @@ class ConcaveSum(Objective):
     """
 
     properties = Property.POLYMATROID
-    precision = 1e-10
+    rounding = Rounding(1e-10)
     most_entry: float | None = None
     """The limit on an entry of a new row, if `rows` is the caller's own data."""
 
-    def _set_up(self, options: Options, rows: Rows, curve: Curve, weights: Floats) -> None:
+    def _set_up(self, options: Options, rows: DataMatrix, curve: Curve, weights: Floats) -> None:
         self.options, self.rows, self.curve, self.weights = options, rows, curve, weights
         self._entries = Entries.of(rows) if is_sparse(rows) else None
         per_row = 4 * rows.nnz / max(len(options), 1) if is_sparse(rows) else rows.shape[1]
         self.gain_work = 30 + per_row * (curve.entry_work + getattr(rows, "entry_work", 0))
-        self.submodular_information = not isinstance(curve, Cap)
-        if isinstance(curve, Cap):
-            self.linear_model = self._capped_model
+        if not isinstance(curve, Cap):
+            self.properties |= Property.SUBMODULAR_INFORMATION
 
     def evaluate(self, chosen: Ints) -> float:
         return float((self.weights * self.curve.value(self.totals(chosen))).sum())
@@ -50,15 +50,15 @@ class ConcaveSum(Objective):
     def block_dependence(self) -> BlockDependence | None:
         return BlockDependence()
 
-    def extended(self, rows: object) -> Objective:
+    def extended(self, rows: MatrixLike) -> Objective | None:
         if self.most_entry is None:
-            return super().extended(rows)
+            return None
         every = stacked(self.rows, checked_rows(rows, "rows", self.most_entry, len(self.weights)))
         twin = copy(self)
         twin._set_up(Options.grid(every.shape[0]), every, self.curve, self.weights)
         return twin
 
-    def amounts(self, options: Ints) -> Rows:
+    def amounts(self, options: Ints) -> DataMatrix:
         """What each option adds to each total."""
         rows = self.rows[options]
         if not is_sparse(rows):
@@ -91,13 +91,15 @@ class ConcaveSum(Objective):
                 for p in chunks(a, b, rows.shape[1]):
                     dense_gains(terms, rows[options[p]], p - p[0], gains[p[0] : p[-1] + 1])
 
-        spread(fill, len(options), self.gain_work)
+        parallel_for(fill, len(options), self.gain_work)
         return gains
 
-    def _capped_model(self, kept: Ints, options: Ints) -> LinearModel:
+    def linear_model(self, kept: Ints, options: Ints) -> LinearModel | None:
         """A variable for the share of each column's room that is filled."""
         from scipy import sparse
 
+        if not isinstance(self.curve, Cap):
+            return None
         if not is_sparse(self.rows):
             require_model_memory(len(options) * len(self.weights))
         room = self.curve.terms(self.totals(kept), self.weights)[2]

@@ -7,7 +7,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import simd_kernel
-from bisub.objectives.matrices import Block, Indices
+from bisub.linalg.matrices import Indices, Tile
 
 _ROOT, _LOG, _CAP = range(3)
 _CERTAIN = 40.0
@@ -122,7 +122,7 @@ def _gain(formula: int, entry: float, total: float, level: float) -> float:
 
 
 @simd_kernel
-def dense_gains(terms: Terms, block: Block, rows: Ints, out: Floats) -> None:
+def dense_gains(terms: Terms, block: Tile, rows: Ints, out: Floats) -> None:
     formula, totals, levels, weights = terms
     alike = formula == _LOG and len(weights) > 0
     for column in range(len(weights) if alike else 0):

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from bisub.core.arrays import real_array
 from bisub.core.errors import InputError, unknown
-from bisub.objectives.concave.concave_sum import ConcaveSum
-from bisub.objectives.concave.curves import Cap, Curve, Log, Root
-from bisub.objectives.data_rows import (
+from bisub.core.hints import SearchHints
+from bisub.core.validation import real_array
+from bisub.linalg.data_rows import (
     check_size,
     column_weights,
     option_rows,
     stored_values,
 )
+from bisub.objectives.concave.concave_sum import ConcaveSum
+from bisub.objectives.concave.curves import Cap, Curve, Log, Root
 
 _CONCAVE = ("sqrt", "log", "cap")
 
@@ -23,7 +24,7 @@ class FeatureBased(ConcaveSum):
     one for each feature, and 1 by default.
     """
 
-    default_gap = 0.01
+    hints = SearchHints(default_gap=0.01)
     most_entry = np.inf
 
     def __init__(

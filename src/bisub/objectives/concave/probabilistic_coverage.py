@@ -3,9 +3,9 @@
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.linalg.data_rows import DataMatrix, check_size, column_weights, option_rows
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Chance
-from bisub.objectives.data_rows import Rows, check_size, column_weights, option_rows
 
 
 class ProbabilisticCoverage(ConcaveSum):
@@ -29,7 +29,7 @@ class ProbabilisticCoverage(ConcaveSum):
 class _Drawn:
     """An option that is drawn with chance x covers a target with chance x · p."""
 
-    def __init__(self, rows: Rows, weights: Floats) -> None:
+    def __init__(self, rows: DataMatrix, weights: Floats) -> None:
         from scipy import sparse
 
         self._rows = sparse.csr_array(rows, dtype=float)

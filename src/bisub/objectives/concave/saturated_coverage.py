@@ -5,18 +5,21 @@ from functools import cached_property
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import SearchHints
 from bisub.core.objective import Objective
-from bisub.core.runtime import checkpoint, overtime, spread
+from bisub.core.preparation import BRIEF_WORK, if_time_allows
+from bisub.core.runtime import checkpoint, overtime, parallel_for
+from bisub.core.selection import joined_caveats
+from bisub.core.validation import real_number
+from bisub.linalg.data_rows import DataMatrix, check_size, column_weights, stored_values
+from bisub.linalg.matrices import chunks
+from bisub.linalg.similarities import ComputedMatrix, items_and_clients
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Cap
-from bisub.objectives.data_rows import Rows, check_size, column_weights, stored_values
-from bisub.objectives.matrices import chunks
-from bisub.objectives.preparation import BRIEF_WORK, if_time_allows, joined_caveats
-from bisub.objectives.similarity.similarities import Computed, items_and_clients
 
 _HEIGHT, _WIDTH = 256, 512
 _FEWEST_SAMPLED = 32
@@ -41,11 +44,11 @@ class SaturatedCoverage(ConcaveSum):
         if real_number(saturation, "saturation") > 1:
             raise InputError(f"saturation is a share of at most 1, not {saturation!r}")
         options, given = items_and_clients(X, metric, clients, width)
-        rows: Rows = given
+        rows: DataMatrix = given
         self._dependence: BlockDependence | None = None
         if isinstance(given, tuple):
-            rows, fitted = _OnDemand(Computed(*given)), given[0]
-            self.default_gap, self.caveat = 0.01, fitted.caveat
+            rows, fitted = _OnDemand(ComputedMatrix(*given)), given[0]
+            self.hints, self.caveat = SearchHints(default_gap=0.01), fitted.caveat
             self._dependence = fitted.dependence(rows_are_clients=clients is None)
             largest = max(given[1].longest * given[2].longest, fitted.width, 1.0)
         else:
@@ -91,7 +94,7 @@ class SaturatedCoverage(ConcaveSum):
         return BlockDependence(obstacle="each client's share is set by all the items together")
 
 
-def _column_totals(rows: Rows, items: Ints) -> Floats:
+def _column_totals(rows: DataMatrix, items: Ints) -> Floats:
     if not isinstance(rows, _OnDemand):
         return np.ravel(rows.sum(axis=0, dtype=float))
     left, right, metric = rows.matrix.left, rows.matrix.right, rows.matrix.metric
@@ -107,14 +110,14 @@ def _column_totals(rows: Rows, items: Ints) -> Floats:
                 totals[across] += rows.above_floor(block).sum(axis=0)
 
     with one_blas_thread:
-        spread(add_up, -(-len(right) // _WIDTH), _WIDTH * len(left) * (1 + rows.entry_work))
+        parallel_for(add_up, -(-len(right) // _WIDTH), _WIDTH * len(left) * (1 + rows.entry_work))
     return totals
 
 
 class _OnDemand:
     """Rows of similarities, computed when they are asked for."""
 
-    def __init__(self, matrix: Computed) -> None:
+    def __init__(self, matrix: ComputedMatrix) -> None:
         self.matrix, self.shape, self.entry_work = matrix, matrix.shape, matrix.entry_work
 
     def __getitem__(self, rows: Ints) -> Floats:
@@ -134,7 +137,7 @@ class _OnDemand:
             for rows in chunks(begin, end, self.shape[1]):
                 values[rows] = self[rows]
 
-        spread(fill, len(values), self.shape[1] * (1 + self.entry_work))
+        parallel_for(fill, len(values), self.shape[1] * (1 + self.entry_work))
         firsts = self.matrix.left.first_copies()
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         values[copies] = values[firsts[copies]]

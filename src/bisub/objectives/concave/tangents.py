@@ -6,10 +6,10 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
-from bisub.core.runtime import spread
+from bisub.core.runtime import parallel_for
+from bisub.linalg.data_rows import DataMatrix, is_sparse
+from bisub.linalg.matrices import chunks
 from bisub.objectives.concave.curves import Cap, Curve, Smooth
-from bisub.objectives.data_rows import Rows, is_sparse
-from bisub.objectives.matrices import chunks
 
 _MOST_IN_FOCUS = 1 << 26
 _RANGE = 0.1
@@ -21,7 +21,7 @@ class Tangents:
 
     def __init__(
         self,
-        amounts: Callable[[Ints], Rows],
+        amounts: Callable[[Ints], DataMatrix],
         curve: Curve,
         weights: Floats,
         totals: Floats,
@@ -71,7 +71,7 @@ class Tangents:
         with one_blas_thread:
             if self._rows is not None and np.array_equal(options, self._focus[: len(options)]):
                 return np.asarray(self._rows @ prices)[: len(options)]
-            spread(fill, len(options), max(self._width, 50))
+            parallel_for(fill, len(options), max(self._width, 50))
         return products
 
     def _totals(self, shares: Floats) -> Floats:

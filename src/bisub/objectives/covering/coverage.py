@@ -9,14 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bisub.core.abilities import LinearModel
-from bisub.core.arrays import Floats, Ints, common_unit, real_array, refuse
+from bisub.core.arrays import Floats, Ints, common_unit
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import Rounding
 from bisub.core.kernel import kernel
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.core.runtime import spread
+from bisub.core.runtime import parallel_for
+from bisub.core.validation import real_array, refuse
 from bisub.objectives.covering.coverage_relaxation import CoverageRelaxation
 from bisub.objectives.covering.fractional_coverage import FractionalCoverage
 from bisub.objectives.covering.memberships import read_sets
@@ -49,7 +51,7 @@ class Coverage(Objective):
         self.options, self.runs, self.weights = options, runs, weights
         self.times = _whole_times(times, len(weights))
         self.gain_work = 5 + 1.5 * len(runs.spans) / max(len(options), 1)
-        self.value_unit = common_unit(weights / self.times)
+        self.rounding = Rounding(unit=common_unit(weights / self.times))
         total = float(weights.sum())
         if not math.isfinite(total):
             raise InputError("weights are too large: their sum must be finite")
@@ -137,7 +139,7 @@ class _CoverageOracle(Oracle):
     def gains(self, options: Ints) -> Floats:
         gains = np.empty(len(options))
         data = self._start, self._spans, self._within, self._before, self._coverage.tick
-        spread(
+        parallel_for(
             lambda a, b: _gains(*data, options, a, b, gains), len(gains), self._coverage.gain_work
         )
         return gains

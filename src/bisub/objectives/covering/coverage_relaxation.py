@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.core.runtime import spread
+from bisub.core.runtime import parallel_for
 from bisub.objectives.covering.runs import Runs, Spans
 
 _LEAST_DEPTH = 0.5
@@ -48,7 +48,9 @@ class CoverageRelaxation:
     def _totals(self, before: Ints, options: Ints) -> Floats:
         totals = np.empty(len(options))
         data = self._runs.start, self._runs.spans, before, self._tick, options
-        spread(lambda begin, end: _sum_runs(*data, begin, end, totals), len(options), self._work)
+        parallel_for(
+            lambda begin, end: _sum_runs(*data, begin, end, totals), len(options), self._work
+        )
         return totals
 
 

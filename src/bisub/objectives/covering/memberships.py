@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, plain_labels, real_array, refuse
+from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
+from bisub.core.validation import plain_labels, real_array, refuse
 from bisub.core.vector_columns import library_of
 from bisub.objectives.covering.runs import Runs
 

@@ -3,18 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bisub.core.arrays import Bools, Floats, Ints, refuse, whole_number
+from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
-from bisub.core.runtime import spread
-from bisub.objectives.information.columns import Matrix, pieces
+from bisub.core.runtime import parallel_for
+from bisub.core.validation import refuse, whole_number
+from bisub.linalg.columns import RealMatrix, pieces
 
 States = NDArray[np.uint8]
 
 _MOST_STATES = 250
 
 
-def binned(matrix: Matrix, bins: int, discrete: Bools) -> tuple[States, Ints]:
+def binned(matrix: RealMatrix, bins: int, discrete: Bools) -> tuple[States, Ints]:
     """The state of each cell, one row a column of `matrix`, and how many states each row has.
 
     A discrete column, or one with at most twice `bins` values, has a state for each value. Others
@@ -36,7 +37,7 @@ def binned(matrix: Matrix, bins: int, discrete: Bools) -> tuple[States, Ints]:
                 refuse(np.isinf(matrix), matrix, "X", "must be finite")
             _bin(values, np.sort(values), cuts[part], most[part], states[part], counts[part])
 
-    spread(fill, len(parts), 15.0 * matrix.size / max(len(parts), 1))
+    parallel_for(fill, len(parts), 15.0 * matrix.size / max(len(parts), 1))
     return states, counts
 
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import Cholesky, factor_bytes
-from bisub.objectives.information.covariances import (
-    Targets,
+from bisub.linalg.cholesky import Cholesky, factor_bytes
+from bisub.linalg.covariances import (
+    TargetColumns,
     checked_covariance,
     definite_correlation,
     precision_matrix,
@@ -35,14 +36,14 @@ class BisetInformation(Objective):
 
     properties = Property.ORTHANT_SUBMODULAR
     gain_work = 20.0
-    keeps_gains = True
+    hints = SearchHints(keeps_gains=True)
 
-    def __init__(self, covariance: object, targets: Targets = (0, 1)) -> None:
+    def __init__(self, covariance: object, targets: TargetColumns = (0, 1)) -> None:
         matrix = definite_correlation(checked_covariance(covariance))
         features, named = split_targets(targets, len(matrix))
         self.options = Options.grid(len(features), named)
         self.correlation = matrix[np.ix_(features, features)]
-        self.absolute_error = rounding_error(precision_matrix(self.correlation))
+        self.rounding = Rounding(absolute=rounding_error(precision_matrix(self.correlation)))
         shared = matrix[np.ix_(features, np.fromiter(named.values(), int))]
         left = matrix[0, 0] - shared**2 / matrix[0, 0]
         self.entropy_given_target: Floats = UNIT_ENTROPY + np.log(left).ravel() / 2

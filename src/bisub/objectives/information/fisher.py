@@ -8,8 +8,8 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.memory import require_memory
 from bisub.core.options import Options
-from bisub.objectives.information.columns import Groups, pieces
-from bisub.objectives.information.moments import FactoredCovariance
+from bisub.linalg.columns import ColumnGroups, pieces
+from bisub.linalg.moments import FactoredCovariance
 from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 from bisub.objectives.information.variance_reduction import VarianceReduction
 
@@ -56,7 +56,7 @@ class FisherRatio(VarianceReduction):
         variances = np.vecdot(readings, readings) / delta + 1
         self._set_up(
             Options.grid(len(items)),
-            Groups(depth * np.arange(len(items) + 1), np.arange(len(readings))),
+            ColumnGroups(depth * np.arange(len(items) + 1), np.arange(len(readings))),
             FactoredCovariance(readings.T, variances, scale=1 / delta, noise=1.0),
             readings @ (axes * np.sqrt(strengths) / delta),
             strengths / delta,

@@ -9,11 +9,12 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import Cholesky, factor_bytes
-from bisub.objectives.information.covariances import (
+from bisub.linalg.cholesky import Cholesky, factor_bytes
+from bisub.linalg.covariances import (
     checked_covariance,
     definite_correlation,
     precision_matrix,
@@ -30,7 +31,7 @@ class GaussianEntropy(Objective):
     """
 
     gain_work = 20.0
-    keeps_gains = True
+    hints = SearchHints(keeps_gains=True)
 
     def __init__(self, covariance: object, types: Iterable[str] = (ONLY_TYPE,)) -> None:
         matrix = checked_covariance(covariance)
@@ -41,7 +42,7 @@ class GaussianEntropy(Objective):
         variances[variances == 0] = 1e-9 * variances[variances > 0].min(initial=1.0)
         self.alone: Floats = UNIT_ENTROPY + np.log(variances) / 2
         inverse = precision_matrix(self.correlation)
-        self.absolute_error = rounding_error(inverse)
+        self.rounding = Rounding(absolute=rounding_error(inverse))
         least_gains = self.alone - np.log(inverse.diagonal()) / 2
         self.properties = Property.POLYMATROID if (least_gains > 0).all() else Property.SUBMODULAR
 

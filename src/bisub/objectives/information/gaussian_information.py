@@ -6,11 +6,12 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.objective import Objective
 from bisub.core.options import ONLY_TYPE
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import factor_bytes
-from bisub.objectives.information.covariances import (
+from bisub.linalg.cholesky import factor_bytes
+from bisub.linalg.covariances import (
     checked_covariance,
     definite_correlation,
     precision_matrix,
@@ -31,7 +32,7 @@ class GaussianMutualInformation(Objective):
 
     properties = Property.NON_NEGATIVE | Property.SUBMODULAR
     gain_work = 40.0
-    keeps_gains = True
+    hints = SearchHints(keeps_gains=True)
 
     def __init__(self, covariance: object, types: Iterable[str] = (ONLY_TYPE,)) -> None:
         matrix = checked_covariance(covariance)
@@ -39,7 +40,7 @@ class GaussianMutualInformation(Objective):
         correlation = definite_correlation(matrix[np.ix_(variables, variables)])
         # H(A) − H(A | V ∖ A), and the second is read from the precision matrix at A.
         self._matrices = correlation, precision_matrix(correlation)
-        self.absolute_error = rounding_error(self._matrices[1])
+        self.rounding = Rounding(absolute=rounding_error(self._matrices[1]))
 
     def evaluate(self, chosen: Ints) -> float:
         return max(sum(half_log_determinant(matrix, chosen) for matrix in self._matrices), 0.0)

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding
 from bisub.core.kernel import simd_kernel
 from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.core.runtime import spread
-from bisub.objectives.information.columns import each_piece, pieces, shares
+from bisub.core.runtime import parallel_for
+from bisub.linalg.columns import each_piece, pieces, shares
 from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 
 Singles = NDArray[np.float32]
@@ -54,7 +55,7 @@ class HoiInformation(Objective):
         self.mass = self.uncertainty * counts
         self.singles = self.directions.astype(np.float32)
         self.cosines: Singles | None = None
-        self.precision = max(1e-4, 4e-9 * len(rows))  # Gains are added up in float32.
+        self.rounding = Rounding(max(1e-4, 4e-9 * len(rows)))  # Gains are added up in float32.
         self.gain_work = 0.15 * len(rows)
         if n_items * len(rows) <= _MOST_HELD:
             held = self.cosines = np.empty((n_items, len(rows)), np.float32)
@@ -120,7 +121,7 @@ class _HoiOracle(Oracle):
                 _gains(cosines, np.arange(len(cosines)), asked[part], *state, out[part])
 
         with one_blas_thread:
-            spread(fill, len(options), objective.gain_work)
+            parallel_for(fill, len(options), objective.gain_work)
         return gains
 
     def add(self, option: int) -> None:

@@ -5,15 +5,17 @@ from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_array
+from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import checkpoint
+from bisub.core.validation import real_array
 from bisub.core.vector_columns import unpacked_vectors
-from bisub.objectives.information.columns import label_numbers, regular_array
+from bisub.linalg.columns import label_numbers, regular_array
 
 _ROUNDING = 1e-13
 
@@ -51,7 +53,7 @@ class InformationGain(Objective):
         self.labels, self.states = cells[:, 0].copy(), cells[:, 1:].T.copy()
         self.mass: Floats = mass / mass.sum()
         self.options = Options.grid(len(self.states))
-        self.absolute_error = 10 * _ROUNDING * len(self.states) ** 2
+        self.rounding = Rounding(absolute=10 * _ROUNDING * len(self.states) ** 2)
         self.gain_work = 30_000.0 + 60.0 * len(cells)
         self.entropy = self.entropy_within(np.zeros_like(self.labels))
         """H(Y), which no set of features can exceed."""

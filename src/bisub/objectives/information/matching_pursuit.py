@@ -2,6 +2,7 @@
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import SearchHints
 from bisub.core.objective import Objective, Oracle
 from bisub.objectives.information.variance_reduction import RegressionOracle, VarianceReduction
 
@@ -11,7 +12,7 @@ class MatchingPursuit(Objective):
     residual. That is less than its true gain, so no property is declared and nothing is proved.
     """
 
-    keeps_gains = True
+    hints = SearchHints(keeps_gains=True)
 
     def __init__(self, regression: VarianceReduction) -> None:
         self.regression = regression

@@ -7,14 +7,16 @@ from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, indices, real_number
+from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
-from bisub.core.runtime import checkpoint, spread
+from bisub.core.runtime import checkpoint, parallel_for
+from bisub.core.validation import indices, real_number
+from bisub.linalg.columns import ColumnGroups, label_numbers, real_matrix
 from bisub.objectives.information.binning import binned
-from bisub.objectives.information.columns import Groups, label_numbers, real_matrix
 from bisub.objectives.information.naive_bayes_kernels import (
     add_evidence,
     count_states,
@@ -42,7 +44,7 @@ class NaiveBayesInformation(Objective):
     NaN is a state of its own. With `groups`, one label a column, the items are the groups.
     """
 
-    precision = 1e-9
+    rounding = Rounding(1e-9)
     caveat = "the value is a naive Bayes model's leave-one-out estimate of the information gain"
 
     def __init__(
@@ -59,7 +61,7 @@ class NaiveBayesInformation(Objective):
         if not n_rows or n_rows != len(self.labels):
             raise InputError(f"X has {n_rows} rows and y has {len(self.labels)}")
         self.damping = real_number(damping, "damping")
-        self.groups = Groups.labelled(groups, width)
+        self.groups = ColumnGroups.labelled(groups, width)
         self.options = Options.grid(len(self.groups.sizes))
         is_discrete = np.isin(np.arange(width), indices(discrete, "discrete", width))
         self.states, counts = binned(features, bins, is_discrete)
@@ -162,7 +164,7 @@ class _NaiveBayesOracle(Oracle):
         tables = np.exp(power * model.likelihood), np.exp(-power * model.own_likelihood)
         data = model.states, model.start, model.labels, *tables, odds, own
         losses = np.empty(len(columns))
-        spread(
+        parallel_for(
             lambda a, b: log_losses(*data, columns[a:b], losses[a:b]), len(losses), model.gain_work
         )
         return -(scale + losses / len(odds)) / math.log(2)

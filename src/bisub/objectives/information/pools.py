@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number, refuse
+from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.kernel import simd_kernel
-from bisub.objectives.information.columns import (
-    Matrix,
+from bisub.core.validation import real_number, refuse
+from bisub.linalg.columns import (
+    RealMatrix,
     T,
     by_row,
     column_means,
@@ -63,7 +64,7 @@ class Pool:
         values: Floats = self._centred(rows) * self.scales
         return values
 
-    def directions(self, rows: Ints | slice, dtype: type = np.float64) -> Matrix:
+    def directions(self, rows: Ints | slice, dtype: type = np.float64) -> RealMatrix:
         """Standardized, then scaled to unit length, so that outliers do not win by their size."""
         values = self._centred(rows)
         _to_unit_length(values, self.scales)

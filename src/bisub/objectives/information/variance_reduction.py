@@ -8,20 +8,21 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.kernel import simd_kernel
 from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import EXPLAINED, Cholesky, factor_bytes
-from bisub.objectives.information.columns import Groups, by_row, real_matrix
-from bisub.objectives.information.covariances import (
-    Targets,
+from bisub.linalg.cholesky import EXPLAINED, Cholesky, factor_bytes
+from bisub.linalg.columns import ColumnGroups, by_row, real_matrix
+from bisub.linalg.covariances import (
+    TargetColumns,
     checked_covariance,
     split_targets,
     typed_variables,
 )
-from bisub.objectives.information.moments import Covariance, WholeCovariance, sample_moments
+from bisub.linalg.moments import Covariance, WholeCovariance, sample_moments
 from bisub.objectives.information.suppressors import Suppressor, find_suppressor
 
 _GRAIN = 2.0**-43
@@ -36,21 +37,24 @@ class VarianceReduction(Objective):
     """
 
     properties = Property.NON_NEGATIVE | Property.MONOTONE
-    keeps_gains = True
-    precision = 1e-8
+    hints = SearchHints(keeps_gains=True)
+    rounding = Rounding(1e-8)
     _items_are_targets = False
 
     def __init__(self, X: object, y: object, groups: Iterable[Hashable] | None = None) -> None:
         features = real_matrix(X, "X")
         targets = by_row(y, "y", len(features))
-        together = Groups.labelled(groups, features.shape[1])
+        together = ColumnGroups.labelled(groups, features.shape[1])
         covariance, cross = sample_moments(features, targets)
         options = Options.grid(len(together.sizes))
         self._set_up(options, together, covariance, cross, targets.var(axis=0))
 
     @classmethod
     def from_covariance(
-        cls, covariance: object, targets: Targets | None = None, types: Iterable[str] = (ONLY_TYPE,)
+        cls,
+        covariance: object,
+        targets: TargetColumns | None = None,
+        types: Iterable[str] = (ONLY_TYPE,),
     ) -> Self:
         """`targets` holds places in the matrix, and the items are the other variables, in order.
 
@@ -67,7 +71,7 @@ class VarianceReduction(Objective):
         self._items_are_targets = targets is None
         self._set_up(
             options,
-            Groups.single(features[variables]),
+            ColumnGroups.single(features[variables]),
             WholeCovariance(matrix),
             matrix[:, wanted],
             matrix.diagonal()[wanted],
@@ -77,7 +81,7 @@ class VarianceReduction(Objective):
     def _set_up(
         self,
         options: Options,
-        groups: Groups,
+        groups: ColumnGroups,
         covariance: Covariance,
         cross: Floats,
         variances: Floats,
@@ -113,7 +117,7 @@ class VarianceReduction(Objective):
         checked = copy(self)
         if self.find_suppressor() is None:
             checked.properties = Property.POLYMATROID
-            checked.absolute_error = 16 * _GRAIN * self.total * len(self.options) ** 2
+            checked.rounding = Rounding(1e-8, 16 * _GRAIN * self.total * len(self.options) ** 2)
         return checked
 
     def evaluate(self, chosen: Ints) -> float:

@@ -10,16 +10,16 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.objective import Oracle
-from bisub.objectives.matrices import Matrix, Sparse, Stored
-from bisub.objectives.similarity.service import (
-    Service,
+from bisub.linalg.matrices import DenseMatrix, Matrix, SparseMatrix
+from bisub.objectives.similarity.gain_totals import GainTotals, excess
+from bisub.objectives.similarity.nearest_two import (
+    NearestTwo,
     add_losses,
     release,
     serve,
     serve_from_block,
     serve_from_entries,
 )
-from bisub.objectives.similarity.tally import Tally, excess
 
 ROUNDING = 1e-14
 """A kept gain below this share of its first value is what the subtractions have left over."""
@@ -33,7 +33,7 @@ def noise_of(matrix: Matrix, weights: Floats) -> float:
 class FacilityOracle(Oracle):
     def __init__(self, matrix: Matrix, weights: Floats, at_empty: float) -> None:
         self._matrix = matrix
-        self.service = Service.empty(weights, matrix.floor)
+        self.service = NearestTwo.empty(weights, matrix.floor)
         self._held = np.zeros(matrix.shape[1], dtype=bool)
         self.value = at_empty
 
@@ -60,7 +60,7 @@ class FacilityOracle(Oracle):
 class SparseOracle(FacilityOracle):
     """Each gain is a short sum, made when it is asked for."""
 
-    _matrix: Sparse
+    _matrix: SparseMatrix
 
     def gains(self, options: Ints) -> Floats:
         return excess(self._matrix, self.service.weights, self.service.best, options)
@@ -86,7 +86,7 @@ class DenseOracle(FacilityOracle):
         matrix: Matrix,
         weights: Floats,
         at_empty: float,
-        first_tally: Callable[[], Tally],
+        first_tally: Callable[[], GainTotals],
         copies: Ints,
     ) -> None:
         super().__init__(matrix, weights, at_empty)
@@ -94,8 +94,8 @@ class DenseOracle(FacilityOracle):
         self._copies_held = np.zeros(len(copies), np.int64)
         self._clients = np.arange(len(weights), dtype=np.int32)
         self._noise = noise_of(matrix, weights)
-        self._wide: Tally | None = None
-        self._narrow: Tally | None = None
+        self._wide: GainTotals | None = None
+        self._narrow: GainTotals | None = None
         self._narrow_place = self._wide_place = np.arange(len(copies))
         self._credit, self._has_removed = 0.0, False
         self._peaks = np.zeros(len(copies))
@@ -128,10 +128,10 @@ class DenseOracle(FacilityOracle):
     def _avoids_a_pass(self, options: Ints) -> bool:
         """Whether these few gains cost far less than computing all the similarities would."""
         return 2 * len(options) <= len(self._copies) and not isinstance(
-            self._matrix.at_hand(), Stored
+            self._matrix.at_hand(), DenseMatrix
         )
 
-    def _tally_alone(self, columns: Ints) -> Tally:
+    def _tally_alone(self, columns: Ints) -> GainTotals:
         """A tally of these columns at the present levels, made without one of all the columns."""
         tally = self._narrow
         if tally is None or self._narrow_place[columns].min(initial=0) < 0:
@@ -141,17 +141,17 @@ class DenseOracle(FacilityOracle):
         self._peaks[own] = np.maximum(self._peaks[own], tally.totals)
         return tally
 
-    def _narrow_to(self, columns: Ints, matrix: Matrix) -> Tally:
+    def _narrow_to(self, columns: Ints, matrix: Matrix) -> GainTotals:
         """A search that takes options back will ask about the held ones, so they come too."""
         held = self._copies[self._held]
-        cheap = isinstance(matrix, Stored) or len(held) <= len(columns)
+        cheap = isinstance(matrix, DenseMatrix) or len(held) <= len(columns)
         columns = np.union1d(columns, held if cheap or self._has_removed else held[:0])
-        self._narrow = Tally(matrix.narrowed(columns), self.service.weights, self.service.best)
+        self._narrow = GainTotals(matrix.narrowed(columns), self.service.weights, self.service.best)
         self._narrow_columns, self._narrow_place = columns, np.full(len(self._held), -1)
         self._narrow_place[columns] = np.arange(len(columns))
         return self._narrow
 
-    def _narrows_to(self, columns: Ints, wide: Tally) -> bool:
+    def _narrows_to(self, columns: Ints, wide: GainTotals) -> bool:
         """Whether a tally of a few columns serves, as it does a search that keeps to a pool.
 
         One is built once that costs no more than such questions have made the wide tally work.

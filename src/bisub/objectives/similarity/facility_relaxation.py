@@ -9,13 +9,13 @@ import numpy as np
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.objectives.matrices import Indices, Matrix
-from bisub.objectives.similarity.service import Service
-from bisub.objectives.similarity.tally import excess
+from bisub.linalg.matrices import Indices, Matrix
+from bisub.objectives.similarity.gain_totals import excess
+from bisub.objectives.similarity.nearest_two import NearestTwo
 
 
 class FacilityRelaxation:
-    def __init__(self, matrix: Matrix, service: Service, at_empty: float) -> None:
+    def __init__(self, matrix: Matrix, service: NearestTwo, at_empty: float) -> None:
         self._at_empty = at_empty
         self._matrix, self._weights = matrix, service.weights
         lead = service.best - service.second
@@ -96,7 +96,7 @@ def _relevel(
             totals[np.uint32(index[entry])] += weights[client] * max(value[entry] - level, 0.0)
 
 
-def facility_model(matrix: Matrix, kept: Service, options: Ints, at_kept: float) -> LinearModel:
+def facility_model(matrix: Matrix, kept: NearestTwo, options: Ints, at_kept: float) -> LinearModel:
     """A variable for each client and each distinct similarity: is it served at least that well?
 
     It is so only if it is for the next greater one, or if an option with just this one is chosen

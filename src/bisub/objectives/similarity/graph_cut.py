@@ -6,16 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.kernel import kernel as compiled
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import overtime
-from bisub.objectives.data_rows import check_size
-from bisub.objectives.matrices import chunks
-from bisub.objectives.similarity.square_kernel import (
+from bisub.core.validation import real_number
+from bisub.linalg.data_rows import check_size
+from bisub.linalg.matrices import chunks
+from bisub.linalg.square_kernel import (
     GivenKernel,
     SquareKernel,
     VectorKernel,
@@ -32,8 +34,8 @@ class GraphCut(Objective):
     `metric` and `width` are as for `FacilityLocation`, but a negative similarity stays negative.
     """
 
-    keeps_gains = True
-    precision = 1e-11
+    hints = SearchHints(keeps_gains=True)
+    rounding = Rounding(1e-11)
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class GraphCut(Objective):
         self._n_summed = len(options)
         self._set_up(options, kernel)
         if isinstance(kernel, VectorKernel):
-            self.default_gap, self.caveat = 0.01, kernel.metric.caveat
+            self.hints, self.caveat = replace(self.hints, default_gap=0.01), kernel.metric.caveat
 
     def _set_up(self, options: Options, kernel: SquareKernel) -> None:
         self.options, self.kernel, self.gain_work = options, kernel, 2 + kernel.entry_work
@@ -63,10 +65,11 @@ class GraphCut(Objective):
         if self.penalty > 0.5 or not non_negative or self._n_summed < len(options):
             # A gain can then be a small difference of large numbers.
             largest = max(largest, float(np.abs(kernel.diagonal).max(initial=0)))
-            self.absolute_error = _ROUNDING * min(len(options), 1000) * largest
+            self.rounding = Rounding(1e-11, _ROUNDING * min(len(options), 1000) * largest)
         if non_negative or self.penalty == 0:
             self.properties = Property.SUBMODULAR | self._signs()
-            self.submodular_information = self.penalty > 0
+            if self.penalty > 0:
+                self.properties |= Property.SUBMODULAR_INFORMATION
 
     def _signs(self) -> Property:
         """Whether values and gains are never negative, where no similarity is."""
@@ -104,7 +107,7 @@ class GraphCut(Objective):
     def fractional(self) -> "_CutOracle":
         return _CutOracle(self)
 
-    def extended(self, rows: object) -> Objective:
+    def extended(self, rows: MatrixLike) -> Objective:
         twin, kernel = copy(self), self.kernel.extended(rows)
         twin._set_up(Options.grid(len(kernel.diagonal)), kernel)
         return twin
@@ -125,7 +128,7 @@ class _CutOracle(Oracle):
             self._totals.of(options)
         return _gains(self._totals.known, self._penalties, options)
 
-    losses = slopes = gains
+    losses = slopes = gains  # type: ignore[assignment]
 
     def add(self, option: int) -> None:
         self.lift(option, 1.0)

@@ -3,21 +3,22 @@
 import math
 from copy import copy
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints, real_number
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.blas import one_blas_thread
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
+from bisub.core.hints import Rounding, SearchHints
 from bisub.core.memory import require_memory
 from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
-from bisub.objectives.cholesky import Cholesky, factor_bytes
-from bisub.objectives.data_rows import is_sparse
-from bisub.objectives.similarity.square_kernel import (
+from bisub.core.validation import real_number
+from bisub.linalg.cholesky import Cholesky, factor_bytes
+from bisub.linalg.data_rows import is_sparse
+from bisub.linalg.square_kernel import (
     GivenKernel,
     SquareKernel,
     VectorKernel,
@@ -42,9 +43,6 @@ class LogDeterminant(Objective):
     negative similarity stays negative, and "euclidean" is exp(−distance / width).
     """
 
-    keeps_gains = True
-    precision = 1e-11
-
     def __init__(
         self, X: object, metric: str = "cosine", ridge: float = 1.0, *, width: float | None = None
     ) -> None:
@@ -53,7 +51,7 @@ class LogDeterminant(Objective):
         self.ridge = ridge or _LEAST_RIDGE * (float(kernel.diagonal.max(initial=0)) or 1.0)
         self._ridge_is_fitted = not ridge and metric in ("dot", "precomputed")
         self._set_up(options, kernel)
-        self.default_gap = 0.0 if metric == "precomputed" else 0.01
+        self.hints = SearchHints(keeps_gains=True, default_gap=0.01 * (metric != "precomputed"))
 
     def _set_up(self, options: Options, kernel: SquareKernel) -> None:
         self.options, self.kernel = options, kernel
@@ -67,18 +65,18 @@ class LogDeterminant(Objective):
             self.properties = _properties_of(kernel, self.ridge)
         self.gain_work = 3 + kernel.entry_work + (10 if self.features is None else 0)
         condition = 1 + kernel.diagonal.max(initial=0) / self.ridge
-        self.absolute_error = 1e-15 * min(len(options), 1000) * condition
-        vars(self).pop("relaxation", None)
-        if (
-            self.features is not None
-            and self.features.shape[1] <= _MOST_RELAXED
-            and condition < 1e4
-        ):
-            self.relaxation = partial(VolumeTangent, self.features, self.ridge)
+        self.rounding = Rounding(1e-11, 1e-15 * min(len(options), 1000) * condition)
+        self._well_conditioned = condition < 1e4
+
+    def relaxation(self, chosen: Ints) -> VolumeTangent | None:
+        features = self.features
+        if features is None or features.shape[1] > _MOST_RELAXED or not self._well_conditioned:
+            return None
+        return VolumeTangent(features, self.ridge, chosen)
 
     def evaluate(self, chosen: Ints) -> float:
         with one_blas_thread:
-            if self.features is not None and self.absolute_error > _MUCH_ERROR and len(chosen):
+            if self.features is not None and self.rounding.absolute > _MUCH_ERROR and len(chosen):
                 # Products of the features would square their rounding.
                 lengths = np.linalg.svd(self.features[chosen], compute_uv=False)
                 volume = np.log1p(lengths**2 / self.ridge).sum()
@@ -111,11 +109,11 @@ class LogDeterminant(Objective):
             least = self.ridge * (1 if Property.MONOTONE in self.properties else _LEAST_RIDGE)
             wide = VolumeOracle(Cholesky(variance, self.kernel.column), least)
         # Deferring inverts a factor, which is safe only if that is well conditioned.
-        if len(variance) < _FEWEST_DEFERRED or self.absolute_error > _MUCH_ERROR:
+        if len(variance) < _FEWEST_DEFERRED or self.rounding.absolute > _MUCH_ERROR:
             return wide
         return DeferringOracle(wide, self.kernel, self.ridge, least)
 
-    def extended(self, rows: object) -> Objective:
+    def extended(self, rows: MatrixLike) -> Objective:
         twin, kernel = copy(self), self.kernel.extended(rows)
         twin._set_up(Options.grid(len(kernel.diagonal)), kernel)
         return twin

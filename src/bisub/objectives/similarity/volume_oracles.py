@@ -11,9 +11,9 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import simd_kernel
 from bisub.core.objective import Oracle
-from bisub.core.runtime import checkpoint, overtime, spread
-from bisub.objectives.cholesky import Cholesky
-from bisub.objectives.similarity.square_kernel import SquareKernel
+from bisub.core.runtime import checkpoint, overtime, parallel_for
+from bisub.linalg.cholesky import Cholesky
+from bisub.linalg.square_kernel import SquareKernel
 
 
 class FeatureFactor:
@@ -33,7 +33,7 @@ class FeatureFactor:
         features, variance = self._features, self.variance
         direction = _new_direction(self._directions, self._size, features[known], variance[known])
         self._size += 1
-        spread(
+        parallel_for(
             lambda a, b: _explain(features[a:b], direction, variance[a:b]),
             len(variance),
             len(direction) / 4,

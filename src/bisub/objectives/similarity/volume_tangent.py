@@ -6,8 +6,8 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
-from bisub.core.runtime import spread
-from bisub.objectives.matrices import chunks
+from bisub.core.runtime import parallel_for
+from bisub.linalg.matrices import chunks
 
 _RANGE = 0.3
 
@@ -30,7 +30,7 @@ class VolumeTangent:
                 weights[places] = np.vecdot(white, white) / self._ridge + math.log(self._ridge)
 
         with one_blas_thread:
-            spread(fill, len(options), 0.03 * self._whitening.size)
+            parallel_for(fill, len(options), 0.03 * self._whitening.size)
         return self._constant, weights
 
     def focus(self, options: Ints) -> Floats:

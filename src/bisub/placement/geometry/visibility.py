@@ -16,7 +16,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.core.runtime import spread
+from bisub.core.runtime import parallel_for
 from bisub.objectives.covering.runs import Runs, Spans
 from bisub.placement.geometry.cones import Cone, stencils
 
@@ -105,7 +105,7 @@ class Sight:
                 progress(end / max(len(far), 1))
 
         crowd = 1 + len(views.site) / max(len(far), 1) / 16
-        spread(look, len(far), _WORK_A_ROW * shapes.shape[1] * crowd)
+        parallel_for(look, len(far), _WORK_A_ROW * shapes.shape[1] * crowd)
         np.cumsum(start, out=start)
         spans = np.empty((start[-1], 2), np.uint32)
         for begin in list(parts):  # Freeing each part once it is copied halves the peak memory.

@@ -6,11 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bisub.files.notes import Note
-from bisub.placement.jobs.regions import Zone
-from bisub.placement.jobs.sensor import Existing, Sensor
 from bisub.placement.planner import place
 from bisub.placement.result import Placement
+from bisub.placement.spec.regions import Zone
+from bisub.placement.spec.sensor import Existing, Sensor
+from bisub.tables.notes import Note
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,15 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from bisub.core.errors import InputError
-from bisub.files.notes import Note
-from bisub.files.tables import read_text
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.jobs.regions import Correction, Zone
-from bisub.placement.jobs.sensor import Existing, Sensor
 from bisub.placement.projects.saved import read_sensors
 from bisub.placement.readers.formats import read_plan
 from bisub.placement.readers.reading import Length, Number, Reading
+from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.placement.validation import check_version, validated
+from bisub.tables.notes import Note
+from bisub.tables.read.formats import read_text
 
 PROJECT_VERSION = 1
 

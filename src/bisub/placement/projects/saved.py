@@ -12,12 +12,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from bisub.core.errors import InputError
-from bisub.files.notes import Note
-from bisub.files.table import Table
-from bisub.files.tables import read_table, read_text
-from bisub.placement.jobs.sensor import Existing
+from bisub.placement.spec.sensor import Existing
 from bisub.placement.validation import check_version, validated
 from bisub.placement.writers.exports import FORMAT_VERSION
+from bisub.tables.notes import Note
+from bisub.tables.read.formats import read_table, read_text
+from bisub.tables.table import Table
 
 _YES = {"true", "yes", "y", "x", "1", "wahr", "vrai"}
 _NO = {"false", "no", "n", "", "0", "falsch", "faux"}

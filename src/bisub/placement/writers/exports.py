@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bisub.files.outputs import write_outputs
-from bisub.files.table_writers import table_writers
+from bisub.core.outputs import write_outputs
 from bisub.placement.result import Placement
+from bisub.tables.write import table_writers
 
 FORMAT_VERSION = 1
 """Every later release reads this version. New keys may appear without raising it."""

@@ -10,8 +10,8 @@ from scipy import ndimage
 from bisub.core.arrays import Floats
 from bisub.placement.geometry.contours import outlines, view_outlines
 from bisub.placement.geometry.masks import parts
-from bisub.placement.jobs.sensor import PlacedSensor, Sensor
 from bisub.placement.result import CoveredFloor, Placement
+from bisub.placement.spec.sensor import PlacedSensor, Sensor
 from bisub.placement.writers import wording
 from bisub.placement.writers.wording import money, percent
 

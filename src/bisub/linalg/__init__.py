@@ -1,0 +1,1 @@
+"""Matrices, metrics, neighbours and factorizations, which every objective shares."""

@@ -1,0 +1,142 @@
+"""Similarities that are computed from vectors, a block at a time."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Ints
+from bisub.core.blas import one_blas_thread
+from bisub.core.errors import InputError
+from bisub.core.memory import free_memory
+from bisub.core.options import Options
+from bisub.core.runtime import overtime, parallel_for
+from bisub.linalg.data_rows import DataMatrix, checked_rows, is_sparse, option_rows
+from bisub.linalg.matrices import DenseMatrix, Matrix, Tile
+from bisub.linalg.metrics import Metric, check_metric
+from bisub.linalg.vectors import Vectors, worth_rounding
+
+MOST_STORED_BYTES = 1 << 30
+_ALWAYS_ROOM = 1 << 26
+_QUICKLY_STORED = 5e6
+_TILE_ROWS = 128
+
+
+class ComputedMatrix(Matrix):
+    """The similarity of each of `left`, by row, to each of `right`, by column."""
+
+    def __init__(self, metric: Metric, left: Vectors, right: Vectors, single: bool = False) -> None:
+        self.metric, self.left, self.right = metric, left, right
+        self.shape, self.floor = (len(left), len(right)), metric.floor
+        self._dtype = np.float32 if single else np.float64
+        self.fits_in_memory = len(left) * len(right) * (4 if single else 8) <= MOST_STORED_BYTES
+        if is_sparse(left.rows) or is_sparse(right.rows):
+            self.entry_work = 4 + 0.1 * left.depth
+        else:
+            self.entry_work = (0.1 + 0.012 * left.depth) * (1 if single else 2)
+        self.entry_work += 0 if metric.is_product else 0.6
+        self.error = metric.rounding_error(left, right) if single else 0.0
+
+    @staticmethod
+    def rounded_if_large(metric: Metric, left: Vectors, right: Vectors) -> "ComputedMatrix":
+        """In float32, unless the products are so alike that it would blur them."""
+        single = worth_rounding(left, right)
+        if single and metric.is_product:
+            few = [np.arange(0, len(side), len(side) // 32 + 1) for side in (left, right)]
+            sample = metric.between(left[few[0]], right[few[1]])
+            steps = np.diff(np.sort(sample, axis=1), axis=1).ravel()
+            steps = np.sort(steps[steps > 0])
+            error = metric.rounding_error(left, right)
+            single = not len(steps) or steps[len(steps) // 2] > 5 * error
+        return ComputedMatrix(metric, left, right, single)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("_stored", "_sides")}
+
+    def part(self, rows: Ints | None, columns: Ints | None) -> Tile:
+        return self.metric.between(self._sides[0][rows], self._sides[1][columns])
+
+    def tiles(self, rows: Ints) -> Callable[[slice, slice], Tile]:
+        left, right = self._sides[0][rows], self._sides[1]
+        return lambda down, across: self.metric.between(left[down], right[across])
+
+    def narrowed(self, columns: Ints) -> Matrix:
+        narrow = ComputedMatrix(
+            self.metric, self.left, self.right[columns], self._dtype == np.float32
+        )
+        narrow._sides = self._sides[0], self._sides[1][columns]
+        return narrow.fastest()
+
+    def exact(self) -> Matrix:
+        return ComputedMatrix(self.metric, self.left, self.right) if self.error else self
+
+    def fastest(self) -> Matrix:
+        return self._stored or self
+
+    def at_hand(self) -> Matrix:
+        if "_stored" in vars(self):
+            return self.fastest()
+        with overtime():
+            return self.fastest() if self.work < _QUICKLY_STORED else self
+
+    def column(self, column: int) -> Tile:
+        with overtime():  # A pick is never left half made.
+            return super().column(column)
+
+    @property
+    def work(self) -> float:
+        """The nanoseconds that all the entries take."""
+        return self.shape[0] * self.shape[1] * self.entry_work
+
+    def has_room(self) -> bool:
+        """Whether to store the entries. A machine that is short of memory computes them again."""
+        n_bytes = self.shape[0] * self.shape[1] * np.dtype(self._dtype).itemsize
+        return self.fits_in_memory and (n_bytes < _ALWAYS_ROOM or 1.5 * n_bytes < free_memory())
+
+    @cached_property
+    def first_copies(self) -> Ints:
+        return self._sides[1].first_copies()
+
+    @cached_property
+    def _sides(self) -> tuple[Vectors, Vectors]:
+        if self._dtype == np.float64:
+            return self.left, self.right
+        left = self.left.rounded(keep_exact=not self.metric.is_product)
+        if self.left is self.right:
+            return left, left
+        return left, self.right.rounded(keep_exact=not self.metric.is_product)
+
+    @cached_property
+    def _stored(self) -> DenseMatrix | None:
+        if not self.has_room():
+            return None
+        values = np.empty(self.shape, self._dtype)
+        left, right = self._sides
+        height = max(_TILE_ROWS, (1 << 18) // max(len(right), 1))
+
+        def fill(begin: int, end: int) -> None:
+            for first in range(begin * height, end * height, height):
+                rows = slice(first, first + height)
+                self.metric.between(left[rows], right, values[rows])
+
+        with one_blas_thread:
+            parallel_for(fill, -(-len(left) // height), height * len(right) * self.entry_work)
+        return DenseMatrix(values, self.floor, symmetric=self.left is self.right)
+
+
+def items_and_clients(
+    data: object, metric: str, clients: object, width: float | None
+) -> tuple[Options, DataMatrix | tuple[Metric, Vectors, Vectors]]:
+    """The options, and either their given similarities to the clients or what computes them."""
+    check_metric(metric, width)
+    options, rows = option_rows(data, "X")
+    if metric == "precomputed":
+        if clients is not None:
+            raise InputError("with metric='precomputed', the columns of X are the clients")
+        return options, rows
+    if clients is not None:
+        clients = checked_rows(clients, "clients", width=rows.shape[1])
+    elif len(options.types) > 1:
+        clients = rows[np.argsort(options.type, kind="stable")]
+    return options, Metric.fitted(metric, width, rows, clients)

@@ -1,0 +1,1 @@
+"""Objectives made of other objectives. Each keeps its parts' abilities."""

@@ -1,0 +1,135 @@
+"""Everything that describes a placement problem, apart from its budget or target."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from bisub.core.errors import InputError, unknown
+from bisub.core.validation import real_number
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.spec.checks import all_of, checked_name, positive
+from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.sensor import Existing, Sensor
+
+Plans = FloorPlan | Sequence[FloorPlan] | Mapping[str, FloorPlan]
+
+_SAME_PLACE, _SAME_HEADING = 0.01, 0.6  # Metres and degrees, which allow for a table's rounding.
+
+
+class Job:
+    """The arguments are those of `place`."""
+
+    def __init__(
+        self,
+        plan: Plans,
+        sensors: Sensor | Iterable[Sensor],
+        *,
+        zones: Iterable[Zone] = (),
+        corrections: Iterable[Correction] = (),
+        existing: Iterable[Existing] = (),
+        min_spacing: float = 0.0,
+        site_spacing: float | None = None,
+        sample_spacing: float | None = None,
+    ) -> None:
+        self.types = _by_name(all_of(Sensor, sensors, "sensors"))
+        self.for_sale = [sensor for sensor in self.types.values() if sensor.most != 0]
+        self.zones = all_of(Zone, zones, "zones")
+        self.existing = tuple(map(self._respelt, all_of(Existing, existing, "existing")))
+        self.min_spacing = real_number(min_spacing, "min_spacing")
+        self.site_spacing, self.sample_spacing = (
+            None if metres is None else positive(metres, name)
+            for name, metres in [("site_spacing", site_spacing), ("sample_spacing", sample_spacing)]
+        )
+        plans, corrections = _named(plan), all_of(Correction, corrections, "corrections")
+        named = [part.floor for parts in (self.zones, corrections, self.existing) for part in parts]
+        named += [f for s in self.types.values() if isinstance(s.points, dict) for f in s.points]
+        for floor in named:
+            if floor is not None and floor not in plans:
+                raise unknown("floor", floor, plans)
+        for sensor in self.existing:
+            self._check_existing(sensor, several_floors=len(plans) > 1)
+        self.existing = self._without_repeats(self.existing)
+        for kind in self.types.values():
+            kept = sum(s.type == kind.name and s.to_buy for s in self.existing)
+            if kind.most is not None and kept > kind.most:
+                raise InputError(f"{kept} of {kind.name!r} are kept, but its `most` is {kind.most}")
+        self.committed = math.fsum(self.types[s.type].cost for s in self.existing if s.to_buy)
+        """The cost of the kept sensors that are still to be bought."""
+        self.floors = tuple(Floor(*pair, self.zones, corrections) for pair in plans.items())
+        for zone in self.zones:
+            if not any(floor.zones[zone].any() for floor in self.floors if zone in floor.zones):
+                raise InputError(
+                    f"zone {zone.name!r} holds no floor; `bisub inspect` shows the coordinates"
+                )
+        if not any(floor.wanted.any() for floor in self.floors):
+            raise InputError("nothing needs covering: the whole floor has priority 0")
+
+    def _respelt(self, sensor: Existing) -> Existing:
+        """A table may give the name of a type in another case."""
+        names = [name for name in self.types if name.casefold() == str(sensor.type).casefold()]
+        return replace(sensor, type=names[0]) if len(names) == 1 else sensor
+
+    def _check_existing(self, sensor: Existing, several_floors: bool) -> None:
+        if sensor.type not in self.types:
+            raise unknown("type of existing sensor", sensor.type, self.types)
+        if sensor.heading is None and self.types[sensor.type].fov < 360:
+            raise InputError(f"{sensor} needs a heading")
+        if sensor.floor is None and several_floors:
+            raise InputError(f"{sensor} needs the name of its floor")
+
+    def _without_repeats(self, sensors: Sequence[Existing]) -> tuple[Existing, ...]:
+        """A saved plan lists the job's existing sensors again. One that is paid for stays so."""
+        distinct: list[Existing] = []
+        for sensor in sensors:
+            for place, earlier in enumerate(distinct):
+                if self._same(sensor, earlier):
+                    distinct[place] = replace(earlier, to_buy=earlier.to_buy and sensor.to_buy)
+                    break
+            else:
+                distinct.append(sensor)
+        return tuple(distinct)
+
+    def _same(self, a: Existing, b: Existing) -> bool:
+        first, second = self.facing(a), self.facing(b)
+        turn = 0 if first is None or second is None else math.remainder(first - second, 360)
+        return (
+            a.type == b.type
+            and math.dist((a.x, a.y), (b.x, b.y)) < _SAME_PLACE
+            and (a.floor == b.floor or None in (a.floor, b.floor))
+            and abs(turn) < _SAME_HEADING
+        )
+
+    def facing(self, sensor: Existing) -> float | None:
+        """Its heading. Saved plans give 0 for a sensor that sees all round and has none."""
+        return sensor.heading if self.types[sensor.type].fov < 360 else sensor.heading or None
+
+    def existing_on(self, floor: Floor) -> list[Existing]:
+        return [sensor for sensor in self.existing if sensor.floor in (None, floor.name)]
+
+
+def _by_name(sensors: Sequence[Sensor]) -> dict[str, Sensor]:
+    if not sensors:
+        raise InputError("give at least one type of sensor")
+    types = {}
+    for sensor in sensors:
+        if sensor.name in types:
+            raise InputError(f"two types of sensor are named {sensor.name!r}")
+        types[sensor.name] = sensor
+    return types
+
+
+def _named(plans: Plans) -> dict[str, FloorPlan]:
+    if isinstance(plans, list | tuple):
+        plans = {str(number): plan for number, plan in enumerate(plans, 1)}
+    named = dict(plans) if isinstance(plans, Mapping) else {"1": plans}
+    if not named:
+        raise InputError("give at least one floor plan")
+    for name, plan in named.items():
+        checked_name(name, "a floor")
+        if not isinstance(plan, FloorPlan):
+            raise InputError(
+                f"a plan must be a FloorPlan, not {type(plan).__name__}; "
+                "use FloorPlan(array) or FloorPlan.read(path)"
+            )
+    return named  # type: ignore[return-value]

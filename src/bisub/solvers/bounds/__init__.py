@@ -1,0 +1,1 @@
+"""Proofs of how much any feasible set can be worth."""

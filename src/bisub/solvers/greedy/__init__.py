@@ -1,0 +1,1 @@
+"""Algorithms that build a set one pick at a time."""

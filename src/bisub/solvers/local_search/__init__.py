@@ -1,0 +1,1 @@
+"""Algorithms that improve a set by dropping and adding picks."""

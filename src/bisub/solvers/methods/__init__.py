@@ -1,0 +1,1 @@
+"""What each `method=` name runs: a sequence of the algorithms in the folders beside this one."""

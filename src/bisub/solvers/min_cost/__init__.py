@@ -1,0 +1,1 @@
+"""The least cost at which a target is reached."""

@@ -1,0 +1,238 @@
+"""A Parquet file, or a folder of them, as one table: its files, and the columns that they share."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
+
+from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
+from bisub.tables.arrow_columns import plain_type
+from bisub.tables.notes import Note, some_of
+from bisub.tables.read.delta_log import LOG, delta_files
+from bisub.tables.read.frames import arrow_table, index_note, is_stored_index
+from bisub.tables.table import Table
+
+SUFFIXES = (".parquet", ".parq", ".pq")
+
+Partition = dict[str, str | None]
+"""The values that a file's place gives to all of its rows, as shop=A/ does."""
+
+_BOOKKEEPING = re.compile(
+    r"_SUCCESS|_(common_)?metadata|_(started|committed)_\w+|\.DS_Store|Thumbs\.db|.*\.crc"
+)
+_OTHER_FORMATS = {
+    "metadata/*.metadata.json*": "an Iceberg table",
+    ".hoodie": "a Hudi table",
+    "_spark_metadata": "the output of a Spark stream",
+    "snapshot/snapshot-*": "a Paimon table",
+    LOG: "a Delta table",
+}
+_BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file of the table.
+
+    Attributes:
+        added: Its partition columns, each with its value and type.
+        casts: The common type of each column whose type differs from file to file.
+        group_sizes: The number of rows in each of its row groups.
+    """
+
+    path: Path
+    added: dict[str, tuple[object, Any]]
+    casts: dict[str, Any]
+    group_sizes: list[int]
+
+    def read(self, group: int | None = None) -> Any:
+        """An Arrow table of one row group, or of all."""
+        with _reading(self.path), ParquetFile(self.path) as file:
+            rows = file.read() if group is None else file.read_row_group(group, use_threads=False)
+            for name, kind in self.casts.items():
+                rows = rows.set_column(rows.column_names.index(name), name, rows[name].cast(kind))
+        for name, (value, kind) in self.added.items():
+            rows = rows.append_column(name, pa.repeat(pa.scalar(value, kind), len(rows)))
+        return rows
+
+
+class Listing(NamedTuple):
+    parts: list[Part]
+    notes: list[Note]
+    """The files and columns that are left out."""
+
+
+def read_parquet(path: Path) -> Table:
+    parts, notes = list_parquet(path, must_fit=True)
+    tables = [part.read() for part in parts]
+    if len(tables) > 1:
+        names = [name for name in tables[0].column_names if not is_stored_index(name)]
+        with _reading(path):
+            tables = [
+                pa.concat_tables([t.select(names) for t in tables], promote_options="default")
+            ]
+    table = arrow_table(tables[0], str(path))
+    return replace(table, file_notes=tuple(dict.fromkeys([*notes, *table.file_notes])))
+
+
+def list_parquet(path: Path, must_fit: bool = False) -> Listing:
+    """The files in the order of their names, with part.2 before part.10.
+
+    Args:
+        must_fit: Refuse a table that cannot be in memory all at once.
+    """
+    with _reading(path):
+        if not path.exists():
+            raise InputError(f"cannot read {path}: it does not exist")
+        files, notes = _files_in(path) if path.is_dir() else ({path: {}}, [])
+    if not files:
+        raise InputError(f"{path} holds no file whose name ends in {', '.join(SUFFIXES)}")
+    types, sizes, n_bytes = {}, {}, 0
+    for file in sorted(files, key=_natural_order):
+        with _reading(file):
+            file.open("rb").close()  # Its errors are plainer than Arrow's.
+            with ParquetFile(file) as opened:
+                schema, metadata = opened.schema_arrow, opened.metadata
+        types[file] = dict(zip(schema.names, schema.types, strict=True))
+        groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
+        sizes[file] = [group.num_rows for group in groups]
+        n_bytes += sum(map(_bytes_of, groups)) if must_fit else 0
+    remedy = "use fewer rows, or give `bisub subset` a folder, which it reads in parts"
+    require_memory(2 * n_bytes, f"reading {path}", remedy)
+    notes += index_note(dict.fromkeys(name for own in types.values() for name in own))
+    partitions = {f: {k: v for k, v in files[f].items() if k not in types[f]} for f in types}
+    _check_same_columns({file: {*types[file], *partitions[file]} for file in types})
+    added, casts = _typed_partitions(partitions), _common_types(types)
+    parts = [
+        Part(file.resolve(), added[file], {n: casts[n] for n in casts if n in own}, sizes[file])
+        for file, own in types.items()
+    ]
+    return Listing(parts, notes)
+
+
+def _files_in(folder: Path) -> tuple[dict[Path, Partition], list[Note]]:
+    if (folder / LOG).is_dir():
+        return delta_files(folder), []
+    above = folder.resolve()
+    while "=" in above.name or above.name == "data":
+        _check_plain(above := above.parent)
+    files: dict[Path, Partition] = {}
+    skipped = []
+    for name, subfolders, names in os.walk(folder, onerror=_raise):
+        _check_plain(here := Path(name))
+        unread = [n for n in subfolders if _is_hidden(n) or (here / n).is_symlink()]
+        subfolders[:] = set(subfolders).difference(unread)
+        steps = [step.partition("=") for step in here.relative_to(folder).parts if "=" in step]
+        partition = {unquote(key): _partition_value(value) for key, _, value in steps}
+        for own in names:
+            if not _is_hidden(own) and _is_parquet(here / own):
+                files[here / own] = partition
+            elif not _BOOKKEEPING.fullmatch(own):
+                unread.append(own)
+        skipped += [(here / own).relative_to(folder).as_posix() for own in unread]
+    message = (
+        f"Not read, being hidden, unfinished, linked or not Parquet: {some_of(sorted(skipped), 20)}"
+    )
+    return files, [Note(message)] if skipped else []
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _check_plain(folder: Path) -> None:
+    """In these formats, only a log tells the present rows from deleted ones."""
+    for pattern, what in _OTHER_FORMATS.items():
+        if any(folder.glob(pattern)):
+            remedy = "give that folder itself" if pattern == LOG else "export it as plain Parquet"
+            raise InputError(f"{folder} is {what}, whose files may hold deleted rows; {remedy}")
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "_")) and "=" not in name
+
+
+def _is_parquet(path: Path) -> bool:
+    if path.suffix or not path.is_file():
+        return path.suffix.lower() in SUFFIXES
+    with path.open("rb") as file:  # Hive and Athena give their files no extension.
+        return file.read(4) == b"PAR1"
+
+
+def _partition_value(text: str) -> str | None:
+    return None if text in ("", "__HIVE_DEFAULT_PARTITION__") else unquote(text)
+
+
+def _natural_order(path: Path) -> list[str | int]:
+    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", str(path)))]
+
+
+def _bytes_of(group: Any) -> int:
+    """Once read, which may be far more than the encoded size."""
+    chunks = map(group.column, range(group.num_columns))
+    return sum(
+        max(chunk.num_values * _BYTES.get(chunk.physical_type, 8), chunk.total_uncompressed_size)
+        for chunk in chunks
+    )
+
+
+def _check_same_columns(names: dict[Path, set[str]]) -> None:
+    first = next(iter(names))
+    for file, own in names.items():
+        if odd := [name for name in own ^ names[first] if not is_stored_index(name)]:
+            raise InputError(f"only one of {first} and {file} has a column {min(odd)!r}")
+
+
+def _typed_partitions(partitions: dict[Path, Partition]) -> dict[Path, dict[str, Any]]:
+    """A partition column holds whole numbers if all of its values are; otherwise, text."""
+    textual = {
+        key
+        for own in partitions.values()
+        for key, value in own.items()
+        if value and not re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value)
+    }
+    return {
+        file: {
+            key: (value, pa.string()) if key in textual else (value and int(value), pa.int64())
+            for key, value in own.items()
+        }
+        for file, own in partitions.items()
+    }
+
+
+def _common_types(types: dict[Path, dict[str, Any]]) -> dict[str, Any]:
+    """For each column whose type differs between files, one that holds all of its values."""
+    first = next(iter(types))
+    common: dict[str, Any] = {}
+    for file, own in types.items():
+        for name, kind in own.items():
+            if kind != (known := common.get(name, types[first].get(name, kind))):
+                if is_stored_index(name):
+                    continue
+                both = [pa.schema([(name, plain_type(one))]) for one in (known, kind)]
+                try:
+                    common[name] = pa.unify_schemas(both, promote_options="permissive").types[0]
+                except pa.ArrowException as error:
+                    raise InputError(
+                        f"column {name!r} holds {known} in {first}, but {kind} in {file}"
+                    ) from error
+    return common
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, NotImplementedError) as error:
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        raise InputError(f"cannot read {path}: {cause}") from error

@@ -1,0 +1,178 @@
+"""Writes a table as CSV, TSV, Excel, Parquet or JSON. Text stays text in a spreadsheet."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from datetime import timedelta
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bisub.core.errors import InputError
+from bisub.core.outputs import Writer
+from bisub.tables.numerals import MISSING, Numeral, clock_text, is_number
+
+Columns = Mapping[str, Any]
+"""Lists, NumPy arrays or Arrow arrays of equal length, by name. `None` is an empty cell."""
+
+TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
+
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS, _CELL_DIGITS = 1_048_576, 16_384, 32_767, 15
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+
+
+def table_writers(columns: Columns, delimiter: str = ",", decimal: str = ".") -> dict[str, Writer]:
+    """A writer for each of `TABLE_FORMATS`. `delimiter` is that of a .csv file."""
+    return {
+        ".csv": partial(_write_text, columns, "," if delimiter == "\t" else delimiter, decimal),
+        ".tsv": partial(_write_text, columns, "\t", decimal),
+        ".xlsx": partial(_write_workbook, columns),
+        ".parquet": partial(_write_parquet, columns),
+        ".json": lambda path: path.write_text(json.dumps(records(columns), indent=2) + "\n"),
+    }
+
+
+def records(columns: Columns) -> list[dict[str, Any]]:
+    """One dict a row, ready for JSON."""
+    return [dict(zip(columns, map(_plain, row), strict=True)) for row in _rows(columns)]
+
+
+def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(listed, columns.values()), strict=True)
+
+
+def listed(column: Any) -> list[Any]:
+    if hasattr(column, "to_pylist"):
+        try:
+            return list(column.to_pylist())
+        except OverflowError:  # Python's dates end in the year 9999.
+            return list(column.cast("string").to_pylist())
+    return list(column.tolist() if hasattr(column, "tolist") else column)
+
+
+def _plain(cell: Any) -> Any:
+    """A finite number, text, `None`, or a list or dict of them."""
+    if isinstance(cell, Numeral):
+        if re.fullmatch(r"\s*[-+]?\d+\s*", cell):
+            return int(cell)
+        loses_digits = 2**53 < abs(cell.value) < math.inf and "e" not in cell.lower()
+        return str(cell) if loses_digits else _plain(cell.value)
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else None
+    if cell is None or isinstance(cell, int | str):
+        return cell
+    if isinstance(cell, list | tuple):
+        return list(map(_plain, cell))
+    if isinstance(cell, dict):
+        return {str(key): _plain(value) for key, value in cell.items()}
+    if isinstance(cell, Decimal) and Decimal(repr(float(cell))) == cell:
+        return float(cell) if cell % 1 else int(cell)
+    if isinstance(cell, bytes):
+        text = cell.decode(errors="surrogateescape")
+        return text if text.isprintable() else cell.hex()
+    return clock_text(cell) if isinstance(cell, timedelta) else str(cell)
+
+
+def _flat(cell: Any) -> Any:
+    """As `_plain`, for a format that has no lists but can spell infinity."""
+    value = _plain(cell)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    return str(cell) if value is None and _is_infinite(cell) else value
+
+
+def _is_infinite(cell: Any) -> bool:
+    return cell is not None and math.isinf(cell.value if isinstance(cell, Numeral) else cell)
+
+
+def _write_text(columns: Columns, delimiter: str, decimal: str, path: Path) -> None:
+    def shown(cell: Any) -> object:
+        if isinstance(cell, float | Decimal):
+            return "" if math.isnan(cell) else str(cell).replace(".", decimal)
+        cell = cell if isinstance(cell, str) else _flat(cell)
+        if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+            # The apostrophe keeps a spreadsheet from running it as a formula.
+            return cell if is_number(cell) or cell in MISSING else f"'{cell}"
+        return cell
+
+    rows = [list(map(shown, row)) for row in [tuple(columns), *_rows(columns)]]
+    # Without the byte-order mark, Excel misreads all but ASCII.
+    plain = all(cell.isascii() for row in rows for cell in row if isinstance(cell, str))
+    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+
+
+def _write_workbook(columns: Columns, path: Path) -> None:
+    import openpyxl
+    from openpyxl.cell.cell import WriteOnlyCell
+
+    rows = _sheet_rows(columns)
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def text_cell(text: str) -> Any:
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type = "s"
+        return cell
+
+    # If the disk fills, openpyxl leaves its files open, and prints a traceback as Python ends.
+    with closing(sheet):
+        for row in rows:
+            sheet.append([text_cell(cell) if isinstance(cell, str) else cell for cell in row])
+    book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getvalue())
+
+
+def _sheet_rows(columns: Columns) -> list[list[Any]]:
+    """The header and the rows, if a sheet can hold all of them whole."""
+
+    def check(count: int, most: int, what: str) -> None:
+        if count > most:
+            raise InputError(
+                f"cannot write a workbook with {count:,} {what}: Excel holds at most {most:,}; "
+                "write .csv or .parquet"
+            )
+
+    def cell_of(given: Any, name: str) -> Any:
+        value = _flat(given)
+        if isinstance(value, int) and abs(value) >= 10**_CELL_DIGITS:  # Excel would round it.
+            return str(value)
+        if isinstance(value, str):
+            value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+            length = len(value.encode("utf-16-le")) // 2
+            check(length, _CELL_LETTERS, f"characters in a cell of column {name[:50]!r}")
+        return value
+
+    check(len(columns), _SHEET_COLUMNS, "columns")
+    check(max(map(len, columns.values()), default=0) + 1, _SHEET_ROWS, "rows")
+    return [list(map(cell_of, row, columns)) for row in [tuple(columns), *_rows(columns)]]
+
+
+def _write_parquet(columns: Columns, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    def value_of(cell: Any) -> Any:
+        value = _plain(cell)
+        return (
+            float(getattr(cell, "value", cell)) if value is None and _is_infinite(cell) else value
+        )
+
+    def typed(column: Any) -> Any:
+        if not isinstance(column, list):
+            return column
+        try:
+            return pa.array(list(map(value_of, column)))
+        except (pa.ArrowException, OverflowError):  # Numbers among text.
+            return pa.array([None if cell is None else str(cell) for cell in column])
+
+    try:
+        pyarrow.parquet.write_table(pa.table({n: typed(c) for n, c in columns.items()}), path)
+    except pa.ArrowNotImplementedError as error:
+        raise InputError(f"cannot write these columns as Parquet: {error}") from error
