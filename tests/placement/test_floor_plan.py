@@ -11,7 +11,7 @@ from scipy import ndimage
 from bisub import InputError
 from bisub.placement import FloorPlan
 from bisub.placement.geometry.contours import outlines
-from bisub.placement.geometry.masks import grown, pooled
+from bisub.placement.geometry.masks import dilate, pooled
 
 
 def test_y_runs_up_from_the_lower_left_corner():
@@ -69,7 +69,7 @@ def test_bad_arrays_are_refused(floor, cell, message):
 @given(st.integers(0, 30), st.integers(1, 5), st.integers(0, 99))
 def test_growing_and_pooling_match_scipy(reach, step, seed):
     grid = np.random.default_rng(seed).integers(0, 255, (13, 22), dtype=np.uint8)
-    assert (grown(grid, reach) == ndimage.maximum_filter(grid, 2 * reach + 1)).all()
+    assert (dilate(grid, reach) == ndimage.maximum_filter(grid, 2 * reach + 1)).all()
     blocks = [[grid[r : r + step, c : c + step].max() for c in range(0, 22, step)]
               for r in range(0, 13, step)]  # fmt: skip
     assert pooled(grid, step).tolist() == blocks

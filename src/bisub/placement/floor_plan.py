@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.validation import real_number
-from bisub.placement.geometry.masks import bounds, larger_than, wider_than
+from bisub.placement.geometry.masks import bounds, larger_than, opening
 
 # In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.
 _LEAST_ROOM = 1.0  # Square metres.
@@ -116,7 +116,7 @@ class FloorPlan:
         """Where a sensor may stand: the floor, less a file's specks and slivers."""
         if self.source is None:
             return self.floor
-        roomy = wider_than(self.floor, _LEAST_WIDTH / self.cell)
+        roomy = opening(self.floor, _LEAST_WIDTH / self.cell)
         rooms = larger_than(roomy, _LEAST_ROOM / self.cell**2)
         # A plan that is small all over still needs its sensors.
         return _frozen(next(mask for mask in (rooms, roomy, self.floor) if mask.any()))

@@ -11,7 +11,7 @@ Labels = NDArray[np.int32]
 Cell = TypeVar("Cell", bound=np.generic)
 
 
-def grown(grid: NDArray[Cell], reach: float) -> NDArray[Cell]:
+def dilate(grid: NDArray[Cell], reach: float) -> NDArray[Cell]:
     """The greatest value within `reach` rows and columns; for a mask, the cells that near it."""
     grid = grid.copy()
     # Shifts that double in length are many times quicker than SciPy's filters.
@@ -25,18 +25,18 @@ def grown(grid: NDArray[Cell], reach: float) -> NDArray[Cell]:
     return grid
 
 
-def shrunk(mask: Bools, reach: float) -> Bools:
-    return ~grown(~mask, reach)
+def erode(mask: Bools, reach: float) -> Bools:
+    return ~dilate(~mask, reach)
 
 
-def wider_than(mask: Bools, width: float) -> Bools:
+def opening(mask: Bools, width: float) -> Bools:
     """The parts of `mask` that a square of about this width can sweep."""
-    return grown(shrunk(mask, width / 2), width / 2)
+    return dilate(erode(mask, width / 2), width / 2)
 
 
-def bridged(mask: Bools, gap: float) -> Bools:
+def closing(mask: Bools, gap: float) -> Bools:
     """`mask` with every gap of up to about this width filled."""
-    return ~wider_than(~mask, gap)
+    return ~opening(~mask, gap)
 
 
 def parts(mask: Bools, *, corners: bool = False) -> tuple[Labels, Ints]:

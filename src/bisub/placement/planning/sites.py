@@ -10,7 +10,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.masks import larger_than, shrunk
+from bisub.placement.geometry.masks import erode, larger_than
 from bisub.placement.geometry.visibility import Targets, Viewpoints
 from bisub.placement.spec.floor import Floor
 from bisub.placement.spec.sensor import Sensor
@@ -50,7 +50,7 @@ class Sites:
     @cached_property
     def _anywhere(self) -> Ints:
         standing = self._floor.plan.standing
-        inner = shrunk(standing, self._stand_off)
+        inner = erode(standing, self._stand_off)
         allowed = (inner if inner.any() else standing) & self._floor.mountable
         if self._step == 1:
             return np.flatnonzero(allowed)

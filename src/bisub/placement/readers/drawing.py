@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.masks import bounds, grown, pooled, spread_out
+from bisub.placement.geometry.masks import bounds, dilate, pooled, spread_out
 from bisub.placement.readers.image import Greys
 from bisub.placement.readers.sheet import PAST_A_DOOR
 from bisub.placement.readers.walls import find_walls
@@ -41,5 +41,5 @@ def read_drawing(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan
 def _ink(darkness: Greys, cell: float) -> Bools:
     """What is dark, or darker than the paper around it. Tinted rooms and shadows are paper."""
     step = max(1, round(0.25 / cell))
-    paper = grown(255 - grown(pooled(255 - darkness, step), 1), 2)
+    paper = dilate(255 - dilate(pooled(255 - darkness, step), 1), 2)
     return darkness > spread_out(np.minimum(paper, 70) + 38, step, darkness.shape)

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.memory import require_memory
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import bridged, grown, shrunk, touching
+from bisub.placement.geometry.masks import closing, dilate, erode, touching
 from bisub.placement.readers.layers import Role
 from bisub.placement.readers.outline import footprint
 from bisub.placement.readers.section import sectioned
@@ -51,11 +51,11 @@ class Linework:
             from bisub.placement.readers.walls import find_walls
 
             wall, building = find_walls(lines, lines * np.uint8(255), cell)
-            closers = doors | windows | (building & grown(~building, 1))
+            closers = doors | windows | (building & dilate(~building, 1))
         building = footprint(wall | closers, cell)
-        glass = (bridged(windows, _CAVITY / cell) | (doors & grown(~building, 2))) & ~wall
+        glass = (closing(windows, _CAVITY / cell) | (doors & dilate(~building, 2))) & ~wall
         space = building & ~wall & ~glass
-        floor = touching(space, shrunk(space, _CAVITY / cell / 2))
+        floor = touching(space, erode(space, _CAVITY / cell / 2))
         if not floor.any():
             return None
         return FloorPlan(
@@ -144,7 +144,7 @@ def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> boo
             patch = Image.new("1", tuple(stop - start))
             ImageDraw.Draw(patch).polygon((loop - low - start).ravel().tolist(), fill=1)
             inside[start[1] : stop[1], start[0] : stop[0]] ^= np.asarray(patch)
-    if widest and shrunk(np.pad(inside, 1), widest / 2).any():
+    if widest and erode(np.pad(inside, 1), widest / 2).any():
         return False
     canvas.paste(1, (int(low[0]), int(low[1])), Image.fromarray(inside))
     return True
@@ -152,5 +152,5 @@ def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> boo
 
 def _filled(lines: Bools, cell: float) -> Bools:
     """Walls, with the space between their two lines."""
-    hollow = ~touching(~lines, shrunk(~lines, _THICKEST / cell / 2))
-    return hollow | (bridged(lines, _CAVITY / cell))
+    hollow = ~touching(~lines, erode(~lines, _THICKEST / cell / 2))
+    return hollow | (closing(lines, _CAVITY / cell))

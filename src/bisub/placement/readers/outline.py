@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from bisub.core.arrays import Bools
-from bisub.placement.geometry.masks import bounds, chosen, grown, parts, pooled, spread_out
+from bisub.placement.geometry.masks import bounds, chosen, dilate, parts, pooled, spread_out
 
 _GAPS = (3.0, 7.0)  # Metres. Doors are closed first, so that a porch before one stays outside.
 _DOUBLE_DOOR = 2.2
@@ -37,7 +37,7 @@ def footprint(barrier: Bools, cell: float) -> Bools:
     outside = spread_out(outside[ring:, ring:], step, np.add(fine.shape, 2 * step).tolist())
     free = ~np.pad(fine, step)
     for _ in range(step - 1):
-        outside |= grown(outside, 1) & free
+        outside |= dilate(outside, 1) & free
     found = np.zeros_like(barrier)
     found[window] = ~outside[step:-step, step:-step]
     return found
@@ -52,7 +52,7 @@ def _indoors(closed: Bools, radius: float, door: float) -> Bools:
     open_air, _ = parts(clearance > radius)
     swept = ndimage.distance_transform_edt(open_air != open_air[0, 0]) <= radius
     pockets, sizes = parts(~closed & ~swept)
-    mouths = grown(swept, 1) & ~swept
+    mouths = dilate(swept, 1) & ~swept
     mouth = np.zeros(sizes.size)
     np.maximum.at(mouth, pockets[mouths], clearance[mouths])
     wider = clearance > np.where(mouth > 0, 1.1 * mouth + 1, 0)[pockets]

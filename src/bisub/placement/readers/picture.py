@@ -8,7 +8,7 @@ from PIL import Image
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import bounds, grown, rim, shrunk
+from bisub.placement.geometry.masks import bounds, dilate, erode, rim
 from bisub.placement.readers.image import Greys, on_white, open_image, squared
 from bisub.placement.readers.reading import LONGEST_PLAN, Reading
 from bisub.placement.readers.scan import UNEXPLORED, read_scan, white_level
@@ -100,7 +100,7 @@ def _style(grey: Greys, white: int) -> str:
     if white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all():
         return "scan"
     step = 1 + max(grey.shape) // 1000
-    shaded = shrunk(grey[::step, ::step] < white - 20, max(grey.shape) / step / 50).any()
+    shaded = erode(grey[::step, ::step] < white - 20, max(grey.shape) / step / 50).any()
     if np.mean(rim(grey) >= white - _OFF_WHITE) >= 0.7:
         return "scan on paper" if shaded and not _lettered(grey, white) else "drawing"
     # A drawing that is cropped to its walls has no outside of either kind, but it has words.
@@ -127,7 +127,7 @@ def _lettered(grey: Greys, white: int) -> bool:
     if letters.sum() < 6:
         return False
     height = float(np.median(marks.length[letters]))
-    words = Pieces.of(grown(marks.cells(letters), height / 5))
+    words = Pieces.of(dilate(marks.cells(letters), height / 5))
     return bool(((words.length > 2.2 * words.breadth) & (words.length > 3 * height)).sum() >= 2)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.masks import grown, larger_than, rim, shrunk, touching, wider_than
+from bisub.placement.geometry.masks import dilate, erode, larger_than, opening, rim, touching
 from bisub.placement.readers.image import Greys
 
 UNEXPLORED = 205  # The grey that robots' map savers give it.
@@ -38,34 +38,34 @@ def white_level(grey: Greys) -> int:
 def _noisy(darkness: Greys) -> bool:
     """Anti-aliasing stays next to a wall, but JPEG's ripples spread further."""
     marks = darkness > _FAINT
-    near = darkness[grown(marks, 3) & ~grown(marks, 1)]
+    near = darkness[dilate(marks, 3) & ~dilate(marks, 1)]
     return bool(np.count_nonzero((near >= 1) & (near <= 3)) > 0.01 * near.size)
 
 
 def _marks_through_noise(darkness: Greys) -> Bools:
     """Ripples are small, and faint beside the edge that causes them. Light walls are long."""
-    edge = grown(darkness, 4)
-    sure = wider_than(darkness > 11, 2) | (darkness > np.maximum(_FAINT, edge // 2))
+    edge = dilate(darkness, 4)
+    sure = opening(darkness > 11, 2) | (darkness > np.maximum(_FAINT, edge // 2))
     likely = larger_than(sure | (darkness > np.maximum(_FAINT, edge // 4)), 3, corners=True)
     visible = darkness > 18
     marks = sure | likely | larger_than(visible & ~likely, 5, corners=True)
     # A light wall must run right up to a dark one, through the ripples beside it.
     light = marks & (edge < 4 * _FAINT)
     for _ in range(5):
-        light |= grown(light, 1) & visible
+        light |= dilate(light, 1) & visible
     return marks | light
 
 
 def _outside(grey: Greys, floor: Bools, pixel: float) -> Bools:
     """What has the shade of the picture's edge, and reaches it or is too wide for a wall."""
-    courtyards = wider_than(~floor & (grey >= 128), _COURTYARD / pixel)
+    courtyards = opening(~floor & (grey >= 128), _COURTYARD / pixel)
     edge = rim(grey)[~rim(floor)]
     if not edge.size:
         return courtyards
     level = int(np.bincount(edge).argmax())
     alike = ~floor & (grey >= max(level - 10, 0)) & (grey <= min(level + 10, 255))
-    seeds = shrunk(alike, _THICKEST_WALL / pixel / 2)
+    seeds = erode(alike, _THICKEST_WALL / pixel / 2)
     if level < 64:  # Black walls cannot be told from a black outside.
-        return touching(alike, seeds) & ~grown(floor, max(1, 0.1 / pixel))
+        return touching(alike, seeds) & ~dilate(floor, max(1, 0.1 / pixel))
     seeds[[0, -1]] = seeds[:, [0, -1]] = True
-    return touching(wider_than(alike, 2), seeds) | courtyards
+    return touching(opening(alike, 2), seeds) | courtyards

@@ -8,7 +8,7 @@ drawing draws its walls.
 import numpy as np
 
 from bisub.core.arrays import Bools
-from bisub.placement.geometry.masks import bounds, grown, parts, rim, shrunk, touching, wider_than
+from bisub.placement.geometry.masks import bounds, dilate, erode, opening, parts, rim, touching
 from bisub.placement.readers.image import Greys
 from bisub.placement.readers.outline import footprint
 from bisub.placement.readers.sheet import CAVITY, PAST_A_DOOR, PAST_FURNITURE, STUB, THINNEST, Sheet
@@ -33,12 +33,12 @@ def find_walls(ink: Bools, darkness: Greys, cell: float) -> tuple[Bools, Bools]:
 def _frame(ink: Bools, cell: float) -> Bools | None:
     """What may be a border round the sheet: a thin rectangle that holds other marks."""
     window = bounds(ink)
-    if rim(grown(ink, 2)[window]).mean() < 0.9:
+    if rim(dilate(ink, 2)[window]).mean() < 0.9:
         return None
     top = np.zeros_like(ink)
     top[window[0].start] = True
     frame = touching(ink, top, corners=True)
-    thin = area(wider_than(frame, max(4, 0.16 / cell))) < 0.2 * area(frame)
+    thin = area(opening(frame, max(4, 0.16 / cell))) < 0.2 * area(frame)
     return frame if thin and parts(ink & ~frame, corners=True)[1].size > 10 else None
 
 
@@ -59,8 +59,8 @@ def _read(sheet: Sheet) -> tuple[Bools, Bools]:
         wall = wall | touching(long, sheet.near(wall, 0.3), corners=True)
     wall = wall | (sheet.blocks & ~sheet.near(sheet.letters, 0.3))
     space = building & ~wall
-    floor = touching(space, shrunk(space, CAVITY / cell / 2))
-    building = wider_than(building, CAVITY / cell) & sheet.near(floor, 1.5)
+    floor = touching(space, erode(space, CAVITY / cell / 2))
+    building = opening(building, CAVITY / cell) & sheet.near(floor, 1.5)
     return building & ~floor, building
 
 
@@ -115,4 +115,4 @@ def _single_lines(sheet: Sheet) -> Bools:
     rest = Pieces.of(sheet.ink & heavy & ~sheet.near(walls, 0))
     stubs = rest.cells((rest.length > STUB * sheet.metre) & (rest.breadth < 0.1 * rest.length))
     stubs = touching(stubs, sheet.near(walls, PAST_A_DOOR), corners=True)
-    return walls | (sheet.ink & grown(stubs, 2))
+    return walls | (sheet.ink & dilate(stubs, 2))

@@ -8,7 +8,7 @@ from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.masks import grown
+from bisub.placement.geometry.masks import dilate
 from bisub.placement.geometry.visibility import Sight, Targets, Viewpoints
 from bisub.placement.spec.checks import Point
 
@@ -44,7 +44,7 @@ def cell_at(
         return int(row), int(col)
     # Each side of the wall has a cell that is nearer than the floor around it.
     nearness = np.where(floor, -distance, -np.inf)
-    sides = np.argwhere((nearness >= -depth) & (nearness == grown(nearness, 1)))
+    sides = np.argwhere((nearness >= -depth) & (nearness == dilate(nearness, 1)))
     apart = distance[tuple(sides.T)]
     cone, ahead = Cone(glance), np.ones(len(sides))
     if heading is not None:

@@ -17,7 +17,7 @@ from matplotlib.patches import Patch, Wedge
 from PIL import Image
 
 from bisub.core.arrays import Bools
-from bisub.placement.geometry.masks import bounds, filled, grown
+from bisub.placement.geometry.masks import bounds, dilate, filled
 from bisub.placement.result import CoveredFloor, Placement
 from bisub.placement.writers.wording import (
     caveats,
@@ -113,7 +113,7 @@ def _figure(plan: Placement) -> Figure:
 
 def _window(floor: Bools) -> tuple[slice, slice]:
     """The rows and columns around the floor, with room for its outer walls."""
-    return bounds(grown(floor, 1 + max(floor.shape) // 60))
+    return bounds(dilate(floor, 1 + max(floor.shape) // 60))
 
 
 def _fills(floor: CoveredFloor) -> dict[str, Bools]:
