@@ -14,7 +14,7 @@ from bisub.core.validation import indices, whole_number
 from bisub.learning import shortlists
 from bisub.learning.frames import read_numbers
 from bisub.learning.limits import choose, limits_of
-from bisub.objectives.information.fisher import FisherRatio, readings_a_row
+from bisub.objectives.information.fisher import FisherRatio, readings_per_row
 from bisub.objectives.information.hoi import HoiInformation, gains_on_pool
 from bisub.objectives.information.pools import Pool, checked_delta
 
@@ -104,7 +104,7 @@ class _Search:
         return replace(self._solve(objective, items), caveat=REPRESENTATIVE)
 
     def by_fisher(self, delta: float) -> Selection:
-        cells_a_row = readings_a_row(self.pool) ** 2 * max(self.pool.width, 16)
+        cells_a_row = readings_per_row(self.pool) ** 2 * max(self.pool.width, 16)
         items = self._shortlist(max(_FISHER_CELLS // cells_a_row, _DRAFT_ROWS))
         return self._solve(FisherRatio.on_items(self.pool, items, delta), items)
 

@@ -11,7 +11,7 @@ from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError, unknown
 from bisub.core.memory import require_memory
 from bisub.core.validation import refuse
-from bisub.linalg.columns import RealMatrix
+from bisub.linalg.inputs import RealMatrix
 
 if TYPE_CHECKING:
     from bisub.tables.encode.column_encoding import ColumnEncoding

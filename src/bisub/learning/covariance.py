@@ -7,8 +7,9 @@ import numpy as np
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.validation import refuse
-from bisub.linalg.columns import LARGEST, pieces, real_matrix
 from bisub.linalg.covariances import precision_matrix
+from bisub.linalg.inputs import LARGEST, real_matrix
+from bisub.linalg.pieces import pieces
 
 _SHRINKAGES = np.geomspace(1e-5, 1.0, 21)
 _FOLDS = 5

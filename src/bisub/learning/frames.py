@@ -8,7 +8,7 @@ import numpy as np
 
 from bisub.core.errors import InputError
 from bisub.learning.columns import Columns
-from bisub.linalg.columns import RealMatrix, real_matrix, regular_array
+from bisub.linalg.inputs import RealMatrix, real_matrix, regular_array
 
 if TYPE_CHECKING:
     from bisub.tables.encode.column_encoding import ColumnEncoding

@@ -13,7 +13,7 @@ from bisub.core.options import Options
 from bisub.core.selection import Selection
 from bisub.learning.columns import Columns
 from bisub.learning.limits import Count, limits_of
-from bisub.linalg.columns import ColumnGroups, label_numbers
+from bisub.linalg.column_groups import ColumnGroups, label_numbers
 
 
 @dataclass(eq=False, repr=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.linalg.columns import each_piece, pieces, shares
+from bisub.linalg.pieces import each_piece, pieces, shares
 from bisub.objectives.information.pools import Pool
 
 Random = np.random.Generator

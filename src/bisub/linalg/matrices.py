@@ -12,7 +12,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.memory import require_memory
 from bisub.core.runtime import overtime, parallel_for
-from bisub.linalg.data_rows import DataMatrix
+from bisub.linalg.inputs import DataMatrix
 
 Tile = NDArray[Any]
 """Two-dimensional, C-ordered, and float32 or float64."""

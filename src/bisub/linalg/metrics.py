@@ -10,7 +10,7 @@ from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError, unknown
 from bisub.core.memory import require_memory
 from bisub.core.validation import real_number
-from bisub.linalg.data_rows import DataMatrix, checked_rows, is_sparse, stacked
+from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, stacked
 from bisub.linalg.matrices import Tile
 from bisub.linalg.vectors import (
     ROUNDED_DISTANCE,

@@ -7,7 +7,8 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
-from bisub.linalg.columns import RealMatrix, column_means, each_piece, pieces, shares
+from bisub.linalg.inputs import RealMatrix, column_means
+from bisub.linalg.pieces import each_piece, pieces, shares
 
 _WIDEST_WHOLE = 512
 """Up to this many columns, the whole matrix costs less than the passes that find parts of it."""

@@ -12,7 +12,7 @@ from bisub.core.errors import InputError
 from bisub.core.memory import free_memory
 from bisub.core.options import Options
 from bisub.core.runtime import overtime, parallel_for
-from bisub.linalg.data_rows import DataMatrix, checked_rows, is_sparse, option_rows
+from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, option_rows
 from bisub.linalg.matrices import DenseMatrix, Matrix, Tile
 from bisub.linalg.metrics import Metric, check_metric
 from bisub.linalg.vectors import Vectors, worth_rounding

@@ -10,7 +10,7 @@ from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
 from bisub.core.preparation import BRIEF_WORK
 from bisub.core.runtime import checkpoint, overtime, parallel_for
-from bisub.linalg.data_rows import DataMatrix, checked_rows, is_sparse, option_rows, stored_values
+from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, option_rows, stored_values
 from bisub.linalg.metrics import Metric, check_metric
 from bisub.linalg.similarities import ComputedMatrix
 from bisub.linalg.vectors import Vectors

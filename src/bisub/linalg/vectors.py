@@ -10,7 +10,7 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import simd_kernel
 from bisub.core.runtime import overtime, parallel_for
-from bisub.linalg.data_rows import DataMatrix, is_sparse, stored_values
+from bisub.linalg.inputs import DataMatrix, is_sparse, stored_values
 from bisub.linalg.matrices import Tile, chunks
 
 _CLOSE = {np.float32: 1e-2, np.float64: 1e-5}

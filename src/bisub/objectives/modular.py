@@ -14,7 +14,7 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options, by_type
 from bisub.core.properties import Property
 from bisub.core.validation import real_array
-from bisub.linalg.data_rows import check_size
+from bisub.linalg.inputs import check_size
 
 
 class Modular(Objective):

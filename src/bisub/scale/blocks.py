@@ -8,7 +8,7 @@ import numpy as np
 from bisub.core.arrays import Bools, Ints
 from bisub.core.errors import InputError
 from bisub.core.vector_columns import TABLE_LIBRARIES, is_vector, library_of, unpacked_vectors
-from bisub.linalg.data_rows import is_sparse, stacked
+from bisub.linalg.inputs import is_sparse, stacked
 
 
 class Block(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
-from bisub.linalg.data_rows import is_sparse
+from bisub.linalg.inputs import is_sparse
 from bisub.siting.sizes import require_memory_for
 from bisub.tables.notes import Note
 

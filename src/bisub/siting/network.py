@@ -10,7 +10,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import unknown
 from bisub.core.options import Options
-from bisub.linalg.data_rows import column_weights, is_sparse
+from bisub.linalg.inputs import column_weights, is_sparse
 from bisub.siting.matrix import matrix_links
 from bisub.siting.names import name_key
 from bisub.siting.same_places import self_links

@@ -5,7 +5,7 @@ import numpy as np
 from bisub.core.errors import InputError, unknown
 from bisub.core.hints import SearchHints
 from bisub.core.validation import real_array
-from bisub.linalg.data_rows import (
+from bisub.linalg.inputs import (
     check_size,
     column_weights,
     option_rows,

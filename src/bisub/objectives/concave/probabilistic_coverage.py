@@ -3,7 +3,7 @@
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.linalg.data_rows import DataMatrix, check_size, column_weights, option_rows
+from bisub.linalg.inputs import DataMatrix, check_size, column_weights, option_rows
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Chance
 

@@ -15,7 +15,7 @@ from bisub.core.preparation import BRIEF_WORK, if_time_allows
 from bisub.core.runtime import checkpoint, overtime, parallel_for
 from bisub.core.selection import joined_caveats
 from bisub.core.validation import real_number
-from bisub.linalg.data_rows import DataMatrix, check_size, column_weights, stored_values
+from bisub.linalg.inputs import DataMatrix, check_size, column_weights, stored_values
 from bisub.linalg.matrices import chunks
 from bisub.linalg.similarities import ComputedMatrix, items_and_clients
 from bisub.objectives.concave.concave_sum import ConcaveSum

@@ -7,7 +7,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.runtime import parallel_for
-from bisub.linalg.data_rows import DataMatrix, is_sparse
+from bisub.linalg.inputs import DataMatrix, is_sparse
 from bisub.linalg.matrices import chunks
 from bisub.objectives.concave.curves import Cap, Curve, Smooth
 

@@ -8,7 +8,8 @@ from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
 from bisub.core.runtime import parallel_for
 from bisub.core.validation import refuse, whole_number
-from bisub.linalg.columns import RealMatrix, pieces
+from bisub.linalg.inputs import RealMatrix
+from bisub.linalg.pieces import pieces
 
 States = NDArray[np.uint8]
 

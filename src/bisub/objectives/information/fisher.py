@@ -8,8 +8,9 @@ from bisub.core.arrays import Floats, Ints
 from bisub.core.dependence import BlockDependence
 from bisub.core.memory import require_memory
 from bisub.core.options import Options
-from bisub.linalg.columns import ColumnGroups, pieces
+from bisub.linalg.column_groups import ColumnGroups
 from bisub.linalg.moments import FactoredCovariance
+from bisub.linalg.pieces import pieces
 from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 from bisub.objectives.information.variance_reduction import VarianceReduction
 
@@ -37,7 +38,7 @@ class FisherRatio(VarianceReduction):
         return self
 
     def _read(self, pool: Pool, items: Ints, delta: float) -> None:
-        delta, depth = checked_delta(delta), readings_a_row(pool)
+        delta, depth = checked_delta(delta), readings_per_row(pool)
         if depth < pool.probabilities.shape[1] - 1:
             self.caveat = "with so many parameters, the classes share one Fisher weight a row"
         size = depth * pool.width
@@ -66,7 +67,7 @@ class FisherRatio(VarianceReduction):
         return POOL_DEPENDENCE
 
 
-def readings_a_row(pool: Pool) -> int:
+def readings_per_row(pool: Pool) -> int:
     """The rank of one row's Fisher information."""
     rank = max(pool.probabilities.shape[1] - 1, 1)
     return rank if rank * pool.width <= _MOST_PARAMETERS else 1
@@ -74,7 +75,7 @@ def readings_a_row(pool: Pool) -> int:
 
 def _readings(pool: Pool, rows: Ints | slice) -> Floats:
     """Vectors whose outer products add up to each row's Fisher information."""
-    directions, depth = pool.directions(rows), readings_a_row(pool)
+    directions, depth = pool.directions(rows), readings_per_row(pool)
     if depth == 1:
         weighted: Floats = directions * np.sqrt(pool.uncertainty[rows, None])
         return weighted

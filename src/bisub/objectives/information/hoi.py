@@ -16,7 +16,7 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import parallel_for
-from bisub.linalg.columns import each_piece, pieces, shares
+from bisub.linalg.pieces import each_piece, pieces, shares
 from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 
 Singles = NDArray[np.float32]

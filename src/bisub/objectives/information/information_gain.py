@@ -15,7 +15,8 @@ from bisub.core.properties import Property
 from bisub.core.runtime import checkpoint
 from bisub.core.validation import real_array
 from bisub.core.vector_columns import unpacked_vectors
-from bisub.linalg.columns import label_numbers, regular_array
+from bisub.linalg.column_groups import label_numbers
+from bisub.linalg.inputs import regular_array
 
 _ROUNDING = 1e-13
 

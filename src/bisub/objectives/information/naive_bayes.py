@@ -15,7 +15,8 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import Options
 from bisub.core.runtime import checkpoint, parallel_for
 from bisub.core.validation import indices, real_number
-from bisub.linalg.columns import ColumnGroups, label_numbers, real_matrix
+from bisub.linalg.column_groups import ColumnGroups, label_numbers
+from bisub.linalg.inputs import real_matrix
 from bisub.objectives.information.binning import binned
 from bisub.objectives.information.naive_bayes_kernels import (
     add_evidence,

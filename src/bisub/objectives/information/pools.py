@@ -9,15 +9,8 @@ from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.kernel import simd_kernel
 from bisub.core.validation import real_number, refuse
-from bisub.linalg.columns import (
-    RealMatrix,
-    T,
-    by_row,
-    column_means,
-    each_piece,
-    pieces,
-    real_matrix,
-)
+from bisub.linalg.inputs import RealMatrix, by_row, column_means, real_matrix
+from bisub.linalg.pieces import T, each_piece, pieces
 
 POOL_DEPENDENCE = BlockDependence(
     obstacle="it shifts and scales each column to suit all its rows; use select_batch"

@@ -15,13 +15,14 @@ from bisub.core.objective import Objective, Oracle
 from bisub.core.options import ONLY_TYPE, Options
 from bisub.core.properties import Property
 from bisub.linalg.cholesky import EXPLAINED, Cholesky, factor_bytes
-from bisub.linalg.columns import ColumnGroups, by_row, real_matrix
+from bisub.linalg.column_groups import ColumnGroups
 from bisub.linalg.covariances import (
     TargetColumns,
     checked_covariance,
     split_targets,
     typed_variables,
 )
+from bisub.linalg.inputs import by_row, real_matrix
 from bisub.linalg.moments import Covariance, WholeCovariance, sample_moments
 from bisub.objectives.information.suppressors import Suppressor, find_suppressor
 

@@ -19,7 +19,7 @@ from bisub.core.properties import Property
 from bisub.core.runtime import overtime, parallel_for
 from bisub.core.selection import joined_caveats
 from bisub.core.validation import whole_number
-from bisub.linalg.data_rows import (
+from bisub.linalg.inputs import (
     DataMatrix,
     check_size,
     checked_rows,

@@ -15,7 +15,7 @@ from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.runtime import overtime
 from bisub.core.validation import real_number
-from bisub.linalg.data_rows import check_size
+from bisub.linalg.inputs import check_size
 from bisub.linalg.matrices import chunks
 from bisub.linalg.square_kernel import (
     GivenKernel,

@@ -17,7 +17,7 @@ from bisub.core.options import Options
 from bisub.core.properties import Property
 from bisub.core.validation import real_number
 from bisub.linalg.cholesky import Cholesky, factor_bytes
-from bisub.linalg.data_rows import is_sparse
+from bisub.linalg.inputs import is_sparse
 from bisub.linalg.square_kernel import (
     GivenKernel,
     SquareKernel,

@@ -7,12 +7,19 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools, Floats
 from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
 from bisub.core.options import ONLY_TYPE, Options, by_type
 from bisub.core.validation import real_array, refuse
 from bisub.core.vector_columns import unpacked_vectors
+from bisub.linalg.pieces import each_piece, shares
 
 DataMatrix = Any
 """A C-ordered float array, or a SciPy CSR array of float64 with sorted, distinct entries."""
+RealMatrix = NDArray[Any]
+
+LARGEST = 1e150
+
+_MOST_DENSE_CELLS = 1 << 29
 
 
 def is_sparse(rows: object) -> bool:
@@ -98,3 +105,58 @@ def _refuse(bad: Bools, rows: DataMatrix, name: str, rule: str) -> None:
         entry = bad.argmax()
         row = np.searchsorted(rows.indptr, entry, side="right") - 1
         raise InputError(f"{name}[{row}, {rows.indices[entry]}] is {rows.data[entry]}, but {rule}")
+
+
+def regular_array(values: Any, name: str) -> RealMatrix:
+    values = unpacked_vectors(values, name)
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must have rows of one length") from error
+
+
+def real_matrix(values: Any, name: str) -> RealMatrix:
+    """A view where the caller's array allows one, so it must not be kept or changed."""
+    if hasattr(values, "toarray"):
+        if values.shape[0] * values.shape[-1] > _MOST_DENSE_CELLS:
+            raise InputError(f"{name} is {values.shape}, too large to be held as a dense table")
+        job = f"a dense copy of {name}"
+        require_memory(8 * values.shape[0] * values.shape[-1], job, "use fewer rows or columns")
+        values = values.toarray()
+    matrix = regular_array(values, name)
+    if matrix.dtype.kind not in "fiub":
+        try:
+            matrix = matrix.astype(float, casting="safe" if matrix.dtype.kind == "c" else "unsafe")
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name} must hold real numbers: {error}") from error
+    if matrix.ndim != 2:
+        raise InputError(f"{name} must be 2-dimensional, but its shape is {matrix.shape}")
+    return matrix
+
+
+def by_row(values: Any, name: str, n_rows: int) -> Floats:
+    """A finite copy of one number, or one row of numbers, for each row of X."""
+    values = regular_array(values, name)
+    table: Floats = real_array(values, name, ndim=1 if values.ndim == 1 else 2)
+    refuse(np.abs(table) > LARGEST, table, name, "is too large to square")
+    if len(table) != n_rows:
+        raise InputError(f"{name} has {len(table)} rows, but X has {n_rows}")
+    return table[:, None] if table.ndim == 1 else table
+
+
+def column_means(matrix: RealMatrix, name: str) -> Floats:
+    """Also refuses cells that are not finite, at no cost when there are none."""
+    if not len(matrix):
+        raise InputError(f"{name} has no rows")
+
+    def share_of_mean(rows: slice) -> Floats:
+        return np.asarray(
+            np.einsum("ij->j", matrix[rows], dtype=float, casting="same_kind") / len(matrix)
+        )
+
+    with np.errstate(invalid="ignore"):
+        means: Floats = np.sum(each_piece(share_of_mean, shares(len(matrix)), matrix.size / 2), 0)
+    if not np.isfinite(means).all():
+        refuse(~np.isfinite(matrix), matrix, name, "must be finite")
+        raise InputError(f"{name} holds numbers too large to add up")
+    return means
