@@ -106,7 +106,7 @@ def test_a_few_shared_ids_are_categories_until_they_are_called_numbers():
 def test_words_among_numbers_are_named_and_can_be_empty_or_categories():
     cells = np.where(np.arange(N) % 9 == 4, "8+", (np.arange(N) % 4).astype(str))
     BASE.assign(rooms=cells).to_csv("t.csv", index=False)
-    with pytest.raises(InputError, match=r"line 6, column 'rooms'.*--number rooms or --category"):
+    with pytest.raises(InputError, match=r"line 6, column 'rooms'.*`numbers=.*rooms.* or `cat"):
         printed("subset -k 2")
     assert document("subset -k 2 --number rooms")["filled_cells"] == (cells == "8+").sum()
     assert "rooms" in document("subset -k 2 --category rooms")["columns"]

@@ -34,7 +34,7 @@ def test_a_column_is_judged_by_all_of_its_cells(column):
 @pytest.mark.parametrize("cells", [["340", "1.200"], ["7", "1.200"], ["340 m", "1.234 m", "NA"]])
 def test_thousands_or_decimals_must_be_said(column, delimiter, mark, cells):
     cells = [cell.replace(".", mark) for cell in cells]
-    with pytest.raises(InputError, match=r"line 3, column 'x'.*--decimal"):
+    with pytest.raises(InputError, match=r"line 3, column 'x'.*`decimal="):
         column(cells, delimiter).numbers("x", allow_empty=True)
     as_decimal, as_thousands = (
         column(cells, delimiter, decimal=own).numbers("x", allow_empty=True)[1]
@@ -108,5 +108,5 @@ def test_the_columns_of_a_wide_table_are_each_judged(read):
     table = read("".join(",".join(row) + "\n" for row in rows))
     assert [name for name in table.names if not table.is_numeric(name)] == ["c300", "c700"]
     assert table.numbers("c1199").tolist() == [7, 340]
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal="):
         table.numbers("c500")

@@ -13,7 +13,9 @@ SHOPS = HEADER + BODY
 
 
 def left_out(table):
-    return [line for note in table.notes if note.override == "--all-rows" for line in note.lines]
+    return [
+        line for note in table.notes if note.override == "`all_rows=True`" for line in note.lines
+    ]
 
 
 @pytest.mark.parametrize(
@@ -122,11 +124,11 @@ def test_random_rows_are_never_summaries(read):
 
 def test_titles_are_named_and_can_be_overridden(read):
     (note,) = read("Shops\nSpring\n\n" + SHOPS).notes
-    assert (note.lines, note.override) == ((1, 2), "--header-line 1")
+    assert (note.lines, note.override) == ((1, 2), "`header_line=1`")
     table = read("a,b,c,d\n" + SHOPS, header_line=2)
     assert (table.names[0], table.lines[0], table.notes[0].lines) == ("shop", 3, (1,))
     assert len(read("Ash,,,\n" + BODY, header_line=1, header=False)) == 6
-    with pytest.raises(InputError, match="--header-line"):
+    with pytest.raises(InputError, match="`header_line`"):
         read(SHOPS, header_line=30)
 
 

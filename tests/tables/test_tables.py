@@ -54,7 +54,7 @@ def test_files_as_people_save_them(read, text):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_is_named_and_read(read, encoding):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="`encoding="):
         read(CLEAN, encoding)
     assert_clean(read(CLEAN, encoding, encoding=encoding))
 
@@ -68,7 +68,7 @@ def test_no_header(read):
 
 def test_a_header_of_numbers(read):
     assert read("0,1,2\n.5,.6,.7\n").names == ["0", "1", "2"]
-    with pytest.raises(InputError, match="--header or --no-header"):
+    with pytest.raises(InputError, match="`header=True` or `header=False`"):
         read("0,1,2\n5,6,7\n")
     assert len(read("0,1,2\n5,6,7\n", header=False)) == 2
 
@@ -83,8 +83,8 @@ def test_a_header_of_numbers(read):
         ("a,b\n1,2\n3,\n", "line 3, column 'b': the cell is empty"),
         ("a,b\n1,2\n1,2\n1,2\n1,3 km\n", "'3 km' is not a number"),
         ("a,b\n1,inf\n", "line 2, column 'b': the number must be finite"),
-        ("a;b\n1.234;2\n", "--decimal"),
-        ('a,b\n"1,234",2\n', "--decimal"),
+        ("a;b\n1.234;2\n", "`decimal="),
+        ('a,b\n"1,234",2\n', "`decimal="),
     ],
 )
 def test_messages_name_the_cause(read, text, message):
@@ -133,7 +133,7 @@ def test_a_workbook_with_several_tables_needs_a_sheet(tmp_path):
         for row in [["A title"], [], ["x", "y"], [1, ord(title)]]:
             sheet.append(row)
     book.save(tmp_path / "t.xlsx")
-    with pytest.raises(InputError, match="--sheet"):
+    with pytest.raises(InputError, match="`sheet`"):
         read_table(tmp_path / "t.xlsx")
     assert read_table(tmp_path / "t.xlsx", sheet="B").matrix().tolist() == [[1, 66]]
 

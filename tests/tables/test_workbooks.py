@@ -98,7 +98,7 @@ def test_a_formula_is_its_saved_value_unless_that_is_a_placeholder(sheet, path, 
 
 def test_other_sheets_are_named(sheet):
     (note,) = sheet([["a", "b"], [1, 2]], other=["Made by hand"]).notes
-    assert note.override == "--sheet 'About'"
+    assert note.override == "`sheet='About'`"
 
 
 def test_rows_keep_their_numbers_below_a_cell_of_several_lines(sheet):
@@ -108,7 +108,7 @@ def test_rows_keep_their_numbers_below_a_cell_of_several_lines(sheet):
 
 def test_only_numbers_stored_as_text_can_be_ambiguous(sheet):
     assert sheet([["a", "b"], ["x", 1.234], ["y", 340]]).numbers("b")[0] == 1.234
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal="):
         sheet([["a", "b"], ["x", "1.200"], ["y", 340]]).numbers("b")
 
 

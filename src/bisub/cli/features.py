@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number
-from bisub.cli.printing import note_lines, table_lines, wrote
-from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
+from bisub.cli.printing import note_lines, note_records, table_lines, wrote
+from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError, unknown
 
@@ -32,6 +31,7 @@ def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
 
 def features(
     table: TablePath,
+    *,
     target: Annotated[
         list[str],
         typer.Option(metavar="COLUMN", help="What to predict. Repeat it for coupled sets."),
@@ -64,17 +64,8 @@ def features(
             metavar="VALUE", help="What an empty target counts as; else its row is left out."
         ),
     ] = None,
-    ignore: Ignore = None,
-    include: Include = None,
-    category: Category = None,
-    number: Number = None,
-    as_typed: AsTyped = None,
-    encoding: Encoding = None,
-    header: Header = None,
-    header_line: HeaderLine = None,
-    all_rows: AllRows = False,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    column_flags: ColumnFlags,
+    table_flags: TableFlags,
     out: Out = None,
     as_json: AsJson = False,
     seed: Seed = 0,
@@ -99,23 +90,16 @@ def features(
     if criterion is not None and criterion not in _UNITS:
         raise unknown("criterion", criterion, _UNITS)
     with working("Picking features"), call_limits(threads):
-        source = read_table(
-            table,
-            encoding=encoding,
-            header=header,
-            decimal=decimal,
-            sheet=sheet,
-            header_line=header_line,
-            all_rows=all_rows,
-        )
+        source = read_table(table, **table_flags._asdict())
+        only, ignore, include, *retyping = column_flags
         wanted, kept, ignored = (_names(source, given) for given in (target, keep, ignore))
         groups, costs = [_names(source, [text]) for text in together or []], _costs(source, cost)
         named = {*kept, *costs, *(name for group in groups for name in group)}
         if clash := sorted(named & {*wanted, *ignored}):
             raise InputError(f"column {clash[0]!r} is a target or is ignored, so it is no feature")
-        retyped = (_names(source, given) for given in (category, number, as_typed))
+        retyped = (_names(source, given) for given in retyping)
         included = [*_names(source, include), *named]
-        overrides = Overrides((), wanted + ignored, included, *retyped)
+        overrides = Overrides(_names(source, only), wanted + ignored, included, *retyped)
         encoder = TableEncoder(overrides, compares_rows=False).fit(source)
         columns, targets = training_data(source, encoder, wanted, task, fill_target)
         rules = Rules(10 if k is None and budget is None else k, keep=kept, budget=budget)
@@ -138,7 +122,7 @@ def features(
     picked |= {"gain": choice.gains, "total": choice.gains.cumsum()}
     document |= {"value": best.value, "cost": best.cost, "method": best.method}
     document |= {"caveat": best.caveat, "rows_used": n_rows, "skipped_columns": encoder.skipped}
-    document["notes"] = [note.to_dict() for note in notes]
+    document["notes"] = note_records(notes)
     text = json.dumps(document | {"picks": records(picked)}, indent=2)
 
     def draw(path: Path) -> None:

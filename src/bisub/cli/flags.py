@@ -1,14 +1,42 @@
-"""Words the library's arguments as the flags of the command that is running."""
+"""Joins flags to the library's arguments: records of flags, and messages that name them."""
 
 import ast
+import inspect
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
 from typing import Any
 
 from bisub.core.errors import ARGUMENT
 
 _options: dict[str, Any] = {}
+
+
+def with_records(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as Typer needs it, with a flag for each field of its `NamedTuple` parameters.
+
+    A field without a default is a repeatable flag, and its value is `[]` where it is not given.
+    """
+    parameters = inspect.signature(command).parameters
+    records = {n: p.annotation for n, p in parameters.items() if hasattr(p.annotation, "_fields")}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        filled = {name: record(*map(given.pop, record._fields)) for name, record in records.items()}
+        command(**given, **filled)
+
+    flat = []
+    for name, parameter in parameters.items():
+        if name in records:
+            for field in inspect.signature(records[name]).parameters.values():
+                default = records[name]._field_defaults.get(field.name, [])
+                flat.append(field.replace(kind=field.KEYWORD_ONLY, default=default))
+        else:
+            flat.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+    run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
 
 
 def use_flags_of(parameters: Iterable[Any]) -> None:

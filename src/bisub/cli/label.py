@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
-from bisub.cli.printing import beside, note_lines, table_lines, wrote
-from bisub.cli.table_flags import AllRows, Decimal, Encoding, Header, HeaderLine, Sheet, TablePath
+from bisub.cli.printing import beside, note_lines, note_records, table_lines, wrote
+from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError
 
@@ -20,6 +19,7 @@ _COLUMNS_SHOWN = 7
 
 def label(
     table: TablePath,
+    *,
     target: Annotated[
         str, typer.Option(metavar="COLUMN", help="The class, left empty where it is unknown.")
     ],
@@ -30,19 +30,9 @@ def label(
     cost: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The cost of labelling each row.")
     ] = None,
-    column: Only = None,
-    ignore: Ignore = None,
     criterion: Annotated[str, typer.Option(help="hoi or fisher.")] = "hoi",
-    include: Include = None,
-    category: Category = None,
-    number: Number = None,
-    as_typed: AsTyped = None,
-    encoding: Encoding = None,
-    header: Header = None,
-    header_line: HeaderLine = None,
-    all_rows: AllRows = False,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    column_flags: ColumnFlags,
+    table_flags: TableFlags,
     out: Out = None,
     as_json: AsJson = False,
     seed: Seed = 0,
@@ -70,17 +60,9 @@ def label(
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
     with working("Picking rows"), call_limits(threads):
-        source = read_table(
-            table,
-            encoding=encoding,
-            header=header,
-            decimal=decimal,
-            sheet=sheet,
-            header_line=header_line,
-            all_rows=all_rows,
-        )
-        given = column, [target, *(ignore or [])], include, category, number, as_typed
-        overrides = Overrides(*(names or () for names in given)).in_table(source)
+        source = read_table(table, **table_flags._asdict())
+        given = column_flags._replace(ignore=[target, *column_flags.ignore])
+        overrides = Overrides(*given).in_table(source)
         labels, label_notes = class_column(source, source.name(target), overrides)
         encoder = TableEncoder(overrides, reserved={cost: "the cost"} if cost else None).fit(source)
         rows, absent = encoder.transform(source), source.lines.searchsorted(encoder.absent_lines)
@@ -103,7 +85,7 @@ def label(
         "cost": best.cost,
         "columns": encoder.used,
         "skipped_columns": encoder.skipped,
-        "notes": [note.to_dict() for note in notes],
+        "notes": note_records(notes),
     }
     text = json.dumps(document | {"rows": records(picked)}, indent=2)
 

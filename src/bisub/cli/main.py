@@ -8,7 +8,7 @@ import typer
 
 from bisub.cli.demo import demo
 from bisub.cli.features import features
-from bisub.cli.flags import as_flags, use_flags_of
+from bisub.cli.flags import as_flags, use_flags_of, with_records
 from bisub.cli.inspect import inspect
 from bisub.cli.label import label
 from bisub.cli.place import place
@@ -28,13 +28,8 @@ def _before_any_command(context: typer.Context) -> None:
     use_flags_of(context.command.commands[context.invoked_subcommand].params)  # type: ignore[attr-defined]
 
 
-app.command()(demo)
-app.command()(place)
-app.command()(inspect)
-app.command()(sites)
-app.command()(subset)
-app.command()(features)
-app.command()(label)
+for _command in (demo, place, inspect, sites, subset, features, label):
+    app.command()(with_records(_command))
 
 
 def main() -> None:

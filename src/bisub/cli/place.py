@@ -13,8 +13,8 @@ import typer
 from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
 from bisub.cli.saving import saved
 from bisub.cli.specs import sensors_of, share_of, zone_of
-from bisub.cli.table_flags import AllRows, Decimal, Encoding, HeaderLine, Sheet
-from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
+from bisub.cli.table_flags import TableFlags
+from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ Effort = Annotated[float | None, typer.Option(help="Scales the work of the searc
 
 def place(
     plan: Plan,
+    *,
     sensor: Sensors = None,
     budget: Budget = None,
     coverage: Coverage = None,
@@ -88,19 +89,11 @@ def place(
     units: Units = None,
     layers: Layers = None,
     page: Page = None,
-    encoding: Encoding = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
-    header_line: HeaderLine = None,
-    all_rows: AllRows = False,
+    table_flags: TableFlags,
     out: Out = None,
     as_json: AsJson = False,
-    method: Method = "auto",
-    gap: Gap = None,
+    search: SearchFlags,
     effort: Effort = None,
-    time_limit: TimeLimit = None,
-    seed: Seed = 0,
-    threads: Threads = None,
 ) -> None:
     """Choose and place sensors to cover a floor.
 
@@ -111,6 +104,7 @@ def place(
     from bisub.core.runtime import call_limits, overtime
     from bisub.placement.writers.exports import WRITERS, document
 
+    method, gap, time_limit, seed, threads = search
     out = out or []
     check_outputs(out, WRITERS)
     if any(path.suffix.lower() == ".dxf" for path in out):
@@ -122,8 +116,7 @@ def place(
     given |= _given(method=method, gap=gap, time_limit=time_limit, threads=threads)
     reading = _given(scale=scale, width=width, between=between, style=style)
     reading |= _given(units=units, layers=layers or None, page=page)
-    table = _given(encoding=encoding, decimal=decimal, sheet=sheet, header_line=header_line)
-    table["all_rows"] = all_rows
+    table = _given(**table_flags._asdict())
     with working("Planning") as progress, call_limits(threads, time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
             project = _project(plan, reading, bool(types), table)

@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bisub.cli.flags import as_flags
 from bisub.tables.notes import Note
 
 _MOST_ROWS = 20
@@ -37,7 +39,7 @@ def ending(status: str) -> list[str]:
 def note_lines(notes: Sequence[Note]) -> list[str]:
     """One line per note, but a shared line where many say the same of different columns."""
     alike: dict[str, list[Note]] = {}
-    for note in notes:
+    for note in map(_with_flags, notes):
         shape = re.sub(r"[\d,]+|s\b| and .* more", "", note.message.replace(repr(note.column), ""))
         alike.setdefault(" ".join(shape.split()) if note.column else note.message, []).append(note)
     lines: list[str] = []
@@ -48,6 +50,16 @@ def note_lines(notes: Sequence[Note]) -> list[str]:
             others = ", ".join(repr(note.column) for note in own[1:])
             lines += [str(own[0]), f"  Likewise (--json has each in full): {others}"]
     return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+
+
+def note_records(notes: Sequence[Note]) -> list[dict[str, Any]]:
+    """The notes as a command lists them in its JSON."""
+    return [_with_flags(note).to_dict() for note in notes]
+
+
+def _with_flags(note: Note) -> Note:
+    override = note.override and as_flags(note.override)
+    return replace(note, message=as_flags(note.message), override=override)
 
 
 def wrote(paths: Sequence[Path]) -> list[str]:

@@ -10,17 +10,8 @@ import typer
 from bisub.cli.saving import saved
 from bisub.cli.sites_report import document, site_columns, summary
 from bisub.cli.specs import share_of
-from bisub.cli.table_flags import (
-    AllRows,
-    Decimal,
-    Encoding,
-    Header,
-    HeaderLine,
-    Sheet,
-    TablePath,
-    counts_of,
-)
-from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
+from bisub.cli.table_flags import TableFlags, TablePath, counts_of
+from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 
 if TYPE_CHECKING:
     from bisub.core.outputs import Writer
@@ -41,6 +32,7 @@ def _rows(text: str, *names: str, metavar: str | None = None) -> Any:
 
 def sites(
     table: TablePath,
+    *,
     k: Annotated[
         list[str] | None, _job("The most sites, or TYPE=N for each type.", "-k", metavar="N")
     ] = None,
@@ -75,22 +67,13 @@ def sites(
     exact_names: Annotated[
         bool, _rows("Keep apart names that differ only in case or spacing.", "--exact-names")
     ] = False,
-    encoding: Encoding = None,
-    header: Header = None,
-    header_line: HeaderLine = None,
-    all_rows: AllRows = False,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    table_flags: TableFlags,
     out: Out = None,
     assignments: Annotated[
         Path | None, typer.Option(help="A table to write, of the site that serves each client.")
     ] = None,
     as_json: AsJson = False,
-    method: Method = "auto",
-    gap: Gap = None,
-    time_limit: TimeLimit = None,
-    seed: Seed = 0,
-    threads: Threads = None,
+    search: SearchFlags,
 ) -> None:
     """Choose sites for facilities or monitors, from a table with a row for each site and client.
 
@@ -102,6 +85,7 @@ def sites(
     from bisub.siting import choose_sites, read_network
     from bisub.tables.write import TABLE_FORMATS, table_writers
 
+    method, gap, time_limit, seed, threads = search
     out, extra = out or [], [assignments] if assignments else []
     check_outputs([*out, *extra], TABLE_FORMATS, [table])
     columns = {"site": site, "client": client, "distance": distance}
@@ -113,8 +97,7 @@ def sites(
         "exclude": exclude or (),
     }
     job |= {"method": method, "gap": gap, "seed": seed}
-    reading: dict[str, Any] = {"encoding": encoding, "decimal": decimal, "sheet": sheet}
-    reading |= {"header": header, "header_line": header_line, "all_rows": all_rows}
+    reading = table_flags._asdict()
     reading |= {"blank_site": blank_site, "same_places": same_places, "exact_names": exact_names}
     with call_limits(threads, time_limit), working("Choosing sites") as progress:
         with overtime():  # Reading uses up the time, but half a table would be another problem.

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bisub.cli.printing import ending, gap_text, note_lines, number, table_lines
+from bisub.cli.printing import ending, gap_text, note_lines, note_records, number, table_lines
 
 if TYPE_CHECKING:
     from bisub.siting import Siting
@@ -35,7 +35,7 @@ def document(best: "Siting") -> dict[str, Any]:
         "sites": records(site_columns(best)),
         "columns": best.network.columns,
         "missing_pairs": best.network.missing_pairs,
-        "notes": [note.to_dict() for note in best.network.notes],
+        "notes": note_records(best.network.notes),
     }
 
 

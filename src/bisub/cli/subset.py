@@ -7,19 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
-from bisub.cli.column_flags import AsTyped, Category, Ignore, Include, Number, Only
 from bisub.cli.subset_report import document, summary, with_ranks
-from bisub.cli.table_flags import (
-    AllRows,
-    Decimal,
-    Encoding,
-    Header,
-    HeaderLine,
-    Sheet,
-    TablePath,
-    counts_of,
-)
-from bisub.cli.terminal import AsJson, Gap, Method, Out, Seed, Threads, TimeLimit, working
+from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath, counts_of
+from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError
 
 _MOST_BYTES_WHOLE = 256 << 20
@@ -35,6 +25,7 @@ def _measure(text: str, *names: str) -> Any:
 
 def subset(
     table: TablePath,
+    *,
     k: Annotated[int | None, _limit("The number of rows to pick.", "-k")] = None,
     budget: Annotated[float | None, _limit("The most that the rows may cost.")] = None,
     cost: Annotated[str | None, _limit("The cost of each row.", metavar="COLUMN")] = None,
@@ -57,29 +48,15 @@ def subset(
     sample: Annotated[
         int | None, _measure("The number of rows to represent; all, up to 20,000.")
     ] = None,
-    column: Only = None,
-    ignore: Ignore = None,
-    include: Include = None,
-    category: Category = None,
-    number: Number = None,
-    as_typed: AsTyped = None,
-    encoding: Encoding = None,
-    header: Header = None,
-    header_line: HeaderLine = None,
-    all_rows: AllRows = False,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    column_flags: ColumnFlags,
+    table_flags: TableFlags,
     scheduler: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="The Dask cluster that reads Parquet files."),
     ] = None,
     out: Out = None,
     as_json: AsJson = False,
-    method: Method = "auto",
-    gap: Gap = None,
-    time_limit: TimeLimit = None,
-    seed: Seed = 0,
-    threads: Threads = None,
+    search: SearchFlags,
 ) -> None:
     """Pick the rows that best represent a table, or a folder of Parquet files.
 
@@ -97,6 +74,7 @@ def subset(
     from bisub.tables.read.formats import read_table
     from bisub.tables.write import TABLE_FORMATS, table_writers
 
+    method, gap, time_limit, seed, threads = search
     out = out or []
     check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
     if inside := [
@@ -113,9 +91,8 @@ def subset(
         raise InputError("--budget and --cost COLUMN go together")
     if (most is None) != (group is None):
         raise InputError("--quota and --group COLUMN go together")
-    given = column, ignore, include, category, number, as_typed
     encoder = TableEncoder(
-        Overrides(*(names or () for names in given)),
+        Overrides(*column_flags),
         standardize=criterion.measures_distance if standardize is None else standardize,
         reserved={name: job for name, job in [(cost, "the cost"), (group, "the group")] if name},
     )
@@ -135,15 +112,7 @@ def subset(
             found = pick_from_folder(table, scheduler, request, progress)
         else:
             with overtime():  # Reading counts against the limit, but half a table is no use.
-                source = read_table(
-                    table,
-                    encoding=encoding,
-                    header=header,
-                    decimal=decimal,
-                    sheet=sheet,
-                    header_line=header_line,
-                    all_rows=all_rows,
-                )
+                source = read_table(table, **table_flags._asdict())
             found = request.pick(source, progress)
     best, picked = found.selection, with_ranks(found)
     text = json.dumps(document(found, picked), indent=2) if as_json or out else ""

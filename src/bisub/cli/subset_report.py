@@ -4,7 +4,16 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bisub.cli.printing import beside, ending, gap_text, note_lines, number, table_lines, wrote
+from bisub.cli.printing import (
+    beside,
+    ending,
+    gap_text,
+    note_lines,
+    note_records,
+    number,
+    table_lines,
+    wrote,
+)
 
 if TYPE_CHECKING:
     from bisub.subset.request import Subset
@@ -26,7 +35,7 @@ def document(found: "Subset", picked: dict[str, Any]) -> dict[str, Any]:
         "columns": found.encoder.used,
         "skipped_columns": found.encoder.skipped,
         "filled_cells": found.encoder.n_filled,
-        "notes": [note.to_dict() for note in found.notes],
+        "notes": note_records(found.notes),
         "items": found.selection.items.tolist(),
         "rows": records(picked),
     }

@@ -1,14 +1,12 @@
-"""What the commands that read a table share. The flags are the arguments of `read_table`."""
+"""The flags that the commands which read a table share."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from bisub.core.errors import InputError
-
-_PANEL = "Reading the table"
 
 TablePath = Annotated[
     Path,
@@ -16,43 +14,50 @@ TablePath = Annotated[
         metavar="TABLE", help="A CSV, TSV, Excel, Parquet or .npy file, or a Parquet folder."
     ),
 ]
-Encoding = Annotated[
-    str | None,
-    typer.Option(
-        help="That of a text file, such as cp1252; UTF-8 by default.", rich_help_panel=_PANEL
-    ),
-]
-Header = Annotated[
-    bool | None,
-    typer.Option(
-        "--header/--no-header",
-        help="Whether the first row names the columns, if that is unclear.",
-        rich_help_panel=_PANEL,
-    ),
-]
-HeaderLine = Annotated[
-    int | None,
-    typer.Option(
-        metavar="N",
-        help="The line on which the table starts, from 1, if not found rightly.",
-        rich_help_panel=_PANEL,
-    ),
-]
-AllRows = Annotated[
-    bool,
-    typer.Option(
-        "--all-rows",
-        help="Keep every row below the header as data, even totals and notes.",
-        rich_help_panel=_PANEL,
-    ),
-]
-Decimal = Annotated[
-    str | None,
-    typer.Option(help="The decimal mark, '.' or ',', if that is unclear.", rich_help_panel=_PANEL),
-]
-Sheet = Annotated[
-    str | None, typer.Option(help="The sheet of a workbook to read.", rich_help_panel=_PANEL)
-]
+
+
+def _reading(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading the table")
+
+
+def _columns(name: str, text: str) -> Any:
+    panel = "Reading the columns"
+    return typer.Option(name, metavar="COLUMN", help=f"{text} Repeatable.", rich_help_panel=panel)
+
+
+class TableFlags(NamedTuple):
+    """The flags that say how to read a file. They are the arguments of `read_table`."""
+
+    encoding: Annotated[
+        str | None, _reading("That of a text file, such as cp1252; UTF-8 by default.")
+    ] = None
+    header: Annotated[
+        bool | None,
+        _reading("Whether the first row names the columns, if unclear.", "--header/--no-header"),
+    ] = None
+    header_line: Annotated[
+        int | None, _reading("The line on which the table starts, counted from 1.", metavar="N")
+    ] = None
+    all_rows: Annotated[
+        bool, _reading("Keep every row below the header, even totals and notes.", "--all-rows")
+    ] = False
+    decimal: Annotated[str | None, _reading("The decimal mark, '.' or ',', if unclear.")] = None
+    sheet: Annotated[str | None, _reading("The sheet of a workbook to read.")] = None
+
+
+class ColumnFlags(NamedTuple):
+    """The flags that say how to read the columns. They are the fields of `Overrides`."""
+
+    only: Annotated[list[str], _columns("--column", "Use only these.")]
+    ignore: Annotated[list[str], _columns("--ignore", "A column to leave out.")]
+    include: Annotated[list[str], _columns("--include", "Use one that would be left out.")]
+    categories: Annotated[list[str], _columns("--category", "Read its numbers as categories.")]
+    numbers: Annotated[
+        list[str], _columns("--number", "Read it as numbers, and its words as empty cells.")
+    ]
+    as_typed: Annotated[
+        list[str], _columns("--as-typed", "Keep apart its spellings, such as a, A and NA.")
+    ]
 
 
 def counts_of(given: Sequence[str] | None, flag: str) -> int | dict[str, int] | None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -17,17 +17,24 @@ Out = Annotated[
     typer.Option("--out", help="A file to write; its extension picks the format. Repeatable."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Method = Annotated[str, typer.Option(help="The solver, such as auto, greedy or exact.")]
-Gap = Annotated[
-    float | None, typer.Option(help="Stop once the proved gap is this small; 0.01 is 1%.")
-]
-TimeLimit = Annotated[
-    float | None, typer.Option(help="Seconds after which the best answer so far is returned.")
-]
 Seed = Annotated[int, typer.Option(help="The same input and seed give the same answer.")]
 Threads = Annotated[int | None, typer.Option(help="The most threads to use; all by default.")]
 
 _LOG_EVERY = 5.0
+
+
+class SearchFlags(NamedTuple):
+    """The flags that steer a search. They are arguments of `maximize`."""
+
+    method: Annotated[str, typer.Option(help="The solver, such as auto, greedy or exact.")] = "auto"
+    gap: Annotated[
+        float | None, typer.Option(help="Stop once the proved gap is this small; 0.01 is 1%.")
+    ] = None
+    time_limit: Annotated[
+        float | None, typer.Option(help="Seconds after which the best answer so far is returned.")
+    ] = None
+    seed: Seed = 0
+    threads: Threads = None
 
 
 @contextmanager

@@ -188,7 +188,7 @@ def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, usual: str) ->
     values = np.array([parse_number(cell, mark or usual) for cell in cells], dtype=float)
     problem = _first_unread(values, typed, "a number")
     if not (problem or mark) and (doubt := _doubtful(cells, usual)) is not None:
-        either = "may have a decimal mark or a thousands mark; give --decimal . or ,"
+        either = "may have a decimal mark or a thousands mark; give `decimal='.'` or `decimal=','`"
         problem = doubt, f"{cells[doubt]} {either}"
     signs = sorted(set("$€£¥") & set(everything := "".join(cells)))
     if len(signs) > 1:

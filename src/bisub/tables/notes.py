@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+_ESCAPED_BACKQUOTE = r"\x60"
+
 
 @dataclass(frozen=True)
 class Note:
@@ -13,7 +15,7 @@ class Note:
         message: What was done and why, in words that name the lines or the heading.
         lines: The lines of the file that it concerns, counted from 1.
         column: The heading of the column that it concerns.
-        override: The flag that undoes it, as it would be typed.
+        override: The argument that undoes it, in backquotes. Commands show it as their flag.
     """
 
     message: str
@@ -26,6 +28,11 @@ class Note:
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+def argument(name: str, value: object) -> str:
+    """An argument with its value, as messages and overrides name it: `include=['x']`."""
+    return f"`{name}={repr(value).replace('`', _ESCAPED_BACKQUOTE)}`"
 
 
 def some_of(items: Sequence[object], most: int = 8) -> str:

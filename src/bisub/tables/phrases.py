@@ -1,6 +1,5 @@
-"""Counts, lines and flags as the notes on a table's encoding word them."""
+"""Counts and lines as the notes on a table's encoding word them."""
 
-import shlex
 from collections.abc import Sequence
 
 from bisub.tables.notes import some_of
@@ -17,8 +16,3 @@ def at_lines(place: str, lines: Sequence[int], count: int) -> str:
     shown = lines[:_MOST_LISTED]
     more = f" and {count - len(shown):,} more" if count > len(shown) else ""
     return f"{place}{'s' * (count != 1)} {some_of(shown)}{more}"
-
-
-def flag(name: str, column: str) -> str:
-    """A flag for a column, as it would be typed in a shell."""
-    return f"{name} {shlex.quote(column)}"

@@ -6,9 +6,8 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.errors import unknown
-from bisub.tables.notes import Note, some_of
+from bisub.tables.notes import Note, argument, some_of
 from bisub.tables.numerals import MISSING, is_number
-from bisub.tables.phrases import flag
 from bisub.tables.table import Table, folded
 
 
@@ -63,7 +62,7 @@ class Categories:
             messages.append(f"has spellings that count as one: {some_of(merged)}")
         if self._marks:
             messages.append(f"has marks that count as empty: {some_of([*map(repr, self._marks)])}")
-        override = flag("--as-typed", self.column)
+        override = argument("as_typed", [self.column])
         return [Note(f"Column {self.column!r} {m}", (), self.column, override) for m in messages]
 
     def numeral_notes(self) -> list[Note]:
@@ -71,7 +70,7 @@ class Categories:
         if 2 * (count := sum(map(is_number, self.labels))) <= len(self):
             return []
         fact = f"is read as categories, though {count:,} of its {len(self):,} values are numbers"
-        override = flag("--number", self.column)
+        override = argument("numbers", [self.column])
         return [Note(f"Column {self.column!r} {fact}", (), self.column, override)]
 
     def _key(self, text: str) -> str:

@@ -8,8 +8,8 @@ from bisub.tables.encode.categories import Categories
 from bisub.tables.encode.column_kinds import Kind
 from bisub.tables.encode.identifiers import Hint
 from bisub.tables.encode.profiles import MOST_SPELLINGS, Profile
-from bisub.tables.notes import Note
-from bisub.tables.phrases import at_lines, counted, flag
+from bisub.tables.notes import Note, argument
+from bisub.tables.phrases import at_lines, counted
 from bisub.tables.table import Table
 
 
@@ -19,16 +19,16 @@ class Overrides:
 
     Attributes:
         only: Use these columns and no others.
-        ignored: Leave these out.
-        included: Use these, though they would be left out.
+        ignore: Leave these out.
+        include: Use these, though they would be left out.
         categories: Read these as categories, even if they hold numbers.
         numbers: Read these as numbers. A cell that is no number is empty.
         as_typed: Keep every spelling in these apart.
     """
 
     only: Sequence[str] = ()
-    ignored: Sequence[str] = ()
-    included: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    include: Sequence[str] = ()
     categories: Sequence[str] = ()
     numbers: Sequence[str] = ()
     as_typed: Sequence[str] = ()
@@ -109,7 +109,7 @@ class ColumnEncoding(NamedTuple):
             place: What the table's lines are called.
             filling: What an empty cell among numbers counts as.
         """
-        profile, ignore = self.profile, flag("--ignore", self.name)
+        profile, ignore = self.profile, argument("ignore", [self.name])
         notes = [] if self.categories is None else self.categories.notes()
         if profile.kind is Kind.DATES:
             notes.append(self.note("is read as a number of days", ignore))

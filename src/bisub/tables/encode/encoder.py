@@ -15,8 +15,8 @@ from bisub.tables.encode.column_encoding import ColumnEncoding, Overrides
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.identifiers import Hint, name_hint
 from bisub.tables.encode.profiles import Profile, profile_of
-from bisub.tables.notes import Note
-from bisub.tables.phrases import at_lines, flag
+from bisub.tables.notes import Note, argument
+from bisub.tables.phrases import at_lines
 from bisub.tables.table import Table
 
 __all__ = ["EachBlock", "Overrides", "TableEncoder"]
@@ -64,15 +64,15 @@ class TableEncoder:
             raise InputError(f"column {min(both)!r} cannot be both numbers and categories")
         self._place = table.place
         self._left_out: list[Note] = []
-        asked = {*given.only, *given.included, *given.numbers, *given.categories}
-        names = dict.fromkeys([*(given.only or table.names), *given.included])
-        for name in given.ignored:
+        asked = {*given.only, *given.include, *given.numbers, *given.categories}
+        names = dict.fromkeys([*(given.only or table.names), *given.include])
+        for name in given.ignore:
             names.pop(name, None)
         for name, job in self._reserved.items():
             if (name := table.name(name)) in names and name not in asked:
                 del names[name]
                 message = f"Column {name!r} is left out: it is {job}"
-                self._left_out.append(Note(message, (), name, flag("--include", name)))
+                self._left_out.append(Note(message, (), name, argument("include", [name])))
         found = fitted_columns(table, names, given, each_block)
         self.textual = {own.name for own in found if own.profile.kind is Kind.TEXT}
         self.encodings = self._chosen(found, asked, table)
@@ -101,7 +101,7 @@ class TableEncoder:
             where = at_lines(self._place, lines, len(lines))
             name = next(own.name for own in self.encodings if own.profile.absent_lines)
             message = f"A row that has no vector is not picked: {where}"
-            notes.append(Note(message, tuple(lines), name, flag("--ignore", name)))
+            notes.append(Note(message, tuple(lines), name, argument("ignore", [name])))
         return self._left_out + notes
 
     def transform(self, table: Table) -> Floats:
@@ -161,7 +161,7 @@ class TableEncoder:
         if len(found) == 1 and found[0].profile.repeats and found[0].hint is not Hint.ID:
             reasons.clear()  # A lone column of numbers is the data, even if it counts the rows.
         for own in (own for own in found if own.name in reasons):
-            override = None if self._obstacle(own) else flag("--include", own.name)
+            override = None if self._obstacle(own) else argument("include", [own.name])
             self._left_out.append(own.note(f"is left out: it {reasons[own.name]}", override))
         if len(reasons) == len(found):
             causes = "".join(f". {note}" for note in self._left_out[:3])

@@ -13,7 +13,7 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.identifiers import Repeats, name_hint
-from bisub.tables.phrases import flag
+from bisub.tables.notes import argument
 from bisub.tables.table import Table
 
 MOST_SPELLINGS = 50_000
@@ -108,7 +108,7 @@ def profile_of(table: Table, name: str, kind: Kind | None = None) -> Profile:
     hint, is_forced = name_hint(table, name), kind is not None
     if found is Kind.NUMBERS and not is_forced and (problem := table.judged(name).problem):
         if not hint.may_identify:
-            remedy = f"{flag('--number', name)} or {flag('--category', name)}"
+            remedy = f"{argument('numbers', [name])} or {argument('categories', [name])}"
             is_stray = " is not " in problem[1]
             raise table.error(
                 problem[0], name, problem[1] + f"; fix it, or give {remedy}" * is_stray

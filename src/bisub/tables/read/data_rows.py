@@ -41,7 +41,9 @@ def data_rows(table: Table, all_rows: bool) -> Table:
         (summary_rows, "a total or another summary of other rows"),
     ]:
         if len(table) and len(rows := find(table)):
-            notes = lines_note(table.place, table.lines[rows], f"left out as {what}", "--all-rows")
+            notes = lines_note(
+                table.place, table.lines[rows], f"left out as {what}", "`all_rows=True`"
+            )
             table = table.without(rows, notes)
     return table
 

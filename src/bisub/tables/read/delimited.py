@@ -38,7 +38,7 @@ def text_table(
 ) -> tuple[Table, Ints]:
     """Every row below the header, and the lines that have fewer cells than the table."""
     if "\0" in text[:1000]:
-        raise InputError(f"{source} is not a text table; if it is UTF-16, give --encoding")
+        raise InputError(f"{source} is not a text table; if it is UTF-16, give `encoding`")
     csv.field_size_limit(_LONGEST)
     titles = text.split("\n", header_line - 1)[:-1] if header_line else []
     if header_line:
@@ -98,11 +98,11 @@ def sheet_table(
 
 def _check_header_line(line: int, n_lines: int, source: str) -> None:
     if line > n_lines:
-        raise InputError(f"--header-line is {line}, but {source} ends before that")
+        raise InputError(f"`header_line` is {line}, but {source} ends before that")
 
 
 def _title_note(place: str, lines: list[int]) -> list[Note]:
-    override = f"--header-line {lines[0]}" if lines else None
+    override = f"`header_line={lines[0]}`" if lines else None
     return lines_note(place, lines, "left out as a title above the table", override)
 
 

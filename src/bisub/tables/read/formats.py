@@ -51,7 +51,7 @@ def read_table(
     if decimal not in (None, ".", ","):
         raise unknown("decimal mark", decimal, ".,")
     if header_line is not None and header_line < 1:
-        raise InputError(f"--header-line counts from 1, so it cannot be {header_line}")
+        raise InputError(f"`header_line` counts from 1, so it cannot be {header_line}")
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"cannot read {path}: save it as .xlsx or .csv")
     try:
@@ -100,7 +100,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding or 'UTF-8'} text; give its encoding, such as "
-            "--encoding cp1252 or --encoding utf-16, or save it as UTF-8"
+            "`encoding='cp1252'` or `encoding='utf-16'`, or save it as UTF-8"
         ) from error
 
 

@@ -115,5 +115,5 @@ def _is_header(first: Row, rest: Sequence[Row], place: str) -> bool:
     if rest and not all(cell.isdecimal() for cell in filled(rest[0]) if is_number(cell)):
         return True
     if counted[0] == 0 or len(counted) < len(cells):
-        raise InputError(f"{place} could be a header or data; give --header or --no-header")
+        raise InputError(f"{place} could be a header or data; give `header=True` or `header=False`")
     return False

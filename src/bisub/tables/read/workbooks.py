@@ -14,7 +14,7 @@ from openpyxl.utils.datetime import to_excel
 
 from bisub.core.errors import InputError, unknown
 from bisub.core.memory import require_memory
-from bisub.tables.notes import Note, lines_note, some_of
+from bisub.tables.notes import Note, argument, lines_note, some_of
 from bisub.tables.numerals import clock_text, decimal_mark, is_ambiguous, is_number
 from bisub.tables.read.delimited import HEAD_LINES
 from bisub.tables.read.layout import Row, filled
@@ -81,11 +81,11 @@ def _chosen_sheet(book: Any, name: str | None, path: Path) -> tuple[Any, list[No
     visible = [title for title in used if sheets[title].sheet_state == "visible"]
     tables = [t for t in visible if sum(len(row) - row.count(None) > 1 for row in heads[t]) > 1]
     if len(tables) > 1:
-        raise InputError(f"{path} has several tables; give --sheet with one of {tables}")
+        raise InputError(f"{path} has several tables; give `sheet` with one of {tables}")
     name = next(iter(tables or visible or used or sheets))
-    others = [repr(title) for title in used if title != name]
-    message = f"Only the sheet {name!r} was read, and not {some_of(others)}"
-    return sheets[name], [Note(message, override=f"--sheet {others[0]}")] if others else []
+    others = [title for title in used if title != name]
+    message = f"Only the sheet {name!r} was read, and not {some_of([*map(repr, others)])}"
+    return sheets[name], [Note(message, override=argument("sheet", others[0]))] if others else []
 
 
 def _cells(sheet: Any, most: int | None = None) -> list[list[Any]]:
@@ -145,7 +145,7 @@ def _unmerge(rows: list[Row], merged: list[_Merged], finds_header: bool) -> list
         changed.update(area.rows if len(area.columns) > 1 else area.rows[1:])
     spanning = {area.rows[0] for area in merged if len(area.columns) > 1}
     stacked = _join_headings(rows, spanning) if finds_header else []
-    override = f"--header-line {stacked[0] + 1}" if stacked else None
+    override = f"`header_line={stacked[0] + 1}`" if stacked else None
     lines = [row + 1 for row in changed.difference(stacked)]
     return [
         *lines_note("row", [row + 1 for row in stacked], "read as one header", override),
