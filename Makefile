@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo test test-lowest lint docs
 
 demo: .venv/.runtime
 	$(BIN)/bisub demo
@@ -20,6 +20,10 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Writes the manual to site/. A broken link or reference is an error.
+docs: .venv/.dev
+	PATH=$(abspath $(BIN)):$$PATH mkdocs build --strict
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -241,7 +241,7 @@ def test_progress_prints_to_stderr(capsys):
         (lambda: bisub.Quota([0, 1], 1), {}, "2 labels for 3 items"),
         (lambda: bisub.Quota("xxy", {"z": 1}), {}, "unknown group 'z'"),
         (lambda: bisub.Quota({0: "x", 1: "x", 2: "y"}, 1), {}, "not be a dict"),
-        (lambda: bisub.Quota([np.zeros(2)] * 3, 1), {}, "one label an item"),
+        (lambda: bisub.Quota([np.zeros(2)] * 3, 1), {}, "one label per item"),
         (lambda: Row([1, -1, 1], 1), {}, r"Row: amount\[1\] is -1.0, but must not be negative"),
         (lambda: Row([-1, -1, -1], -1), {}, "must not be negative"),
         (lambda: Row([1, 1, 1], -1), {}, r"Row: limit\[0\] is -1"),

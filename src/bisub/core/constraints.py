@@ -1,4 +1,4 @@
-"""Limits on what may be chosen. All but `Matroid` are linear."""
+"""The constraints on what may be chosen. All but `Matroid` are linear."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
@@ -10,12 +10,15 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
-from bisub.core.options import Options
+from bisub.core.options import Amounts, Options
 from bisub.core.validation import plain_labels, real_array, real_number, refuse, whole_number
 
 
 class PackingRows(NamedTuple):
-    """Sparse packing rows: choosing `option[e]` uses `amount[e]` of `limit[row[e]]`."""
+    """Linear constraints, each a row that says: the chosen options use no more than this limit.
+
+    They are stored sparsely: choosing `option[e]` uses `amount[e]` of `limit[row[e]]`.
+    """
 
     row: Ints
     option: Ints
@@ -31,7 +34,7 @@ class PackingRows(NamedTuple):
         return PackingRows(row, option, np.ones(len(option)), limit[finite])
 
     def checked(self, n_options: int, name: str) -> "PackingRows":
-        """The same in the form that every bound assumes: one positive amount an entry, in order.
+        """The same in the form that every bound assumes: positive amounts, in order, no repeats.
 
         A negative amount or limit is refused. With one, a part of a feasible set need not be
         feasible, and neither the search nor its bounds would hold.
@@ -52,14 +55,27 @@ class PackingRows(NamedTuple):
 
 
 class LinearConstraint(ABC):
-    """A constraint made of packing rows."""
+    """A constraint made of packing rows. Every solver and bound takes any subclass of it."""
 
     @abstractmethod
-    def rows(self, options: Options) -> PackingRows: ...
+    def rows(self, options: Options) -> PackingRows:
+        """The constraint as rows over these options."""
 
 
 class AtMost(LinearConstraint):
-    """At most `k` picks in all, or at most `k[type]` of each type named."""
+    """A limit on the number of picks.
+
+    Args:
+        k: The most picks in all, or a dict of the most in each type named.
+
+    Raises:
+        InputError: A count is not a whole number of at least 0.
+
+    Examples:
+        >>> import bisub
+        >>> bisub.maximize(bisub.Modular([4, 9, 7]), bisub.AtMost(2)).items.tolist()
+        [1, 2]
+    """
 
     def __init__(self, k: int | Mapping[str, int]) -> None:
         self.k = _counts(k, "k")
@@ -77,13 +93,27 @@ class AtMost(LinearConstraint):
 
 
 class Budget(LinearConstraint):
-    """Total cost at most `limit`. `cost` is a number, an array by item, or a dict of either."""
+    """A limit on the total cost of the picks. Several budgets may be given at once.
 
-    def __init__(self, limit: float, cost: object = 1.0) -> None:
+    Args:
+        limit: The most that may be spent.
+        cost: That of each pick: a number, an array by item, or a dict of either by type.
+
+    Raises:
+        InputError: The limit is negative or not finite. Costs are checked when they are used.
+
+    Examples:
+        >>> import bisub
+        >>> bisub.maximize(bisub.Modular([4, 9, 7]), bisub.Budget(5, cost=[2, 5, 3])).value
+        11.0
+    """
+
+    def __init__(self, limit: float, cost: Amounts = 1.0) -> None:
         self.limit = real_number(limit, "the budget")
         self.cost = cost
 
     def costs(self, options: Options) -> Floats:
+        """The cost of each option."""
         return options.amounts(self.cost, "cost")
 
     def rows(self, options: Options) -> PackingRows:
@@ -96,21 +126,32 @@ class Budget(LinearConstraint):
 
 
 class Quota(LinearConstraint):
-    """At most `limit` picks from each group, or `limit[group]` from each group named.
+    """A limit on the number of picks from each group of items: a partition matroid.
 
-    `groups` holds one label an item.
+    Args:
+        groups: The label of each item's group.
+        limit: The most picks from any one group, or a dict of the most from each group named.
+
+    Raises:
+        InputError: A label is NaN or cannot be hashed, or a count is not a whole number.
+
+    Examples:
+        >>> import bisub
+        >>> one_each = bisub.Quota(["north", "north", "south"], 1)
+        >>> bisub.maximize(bisub.Modular([8, 9, 1]), one_each).items.tolist()
+        [1, 2]
     """
 
     def __init__(self, groups: Iterable[Hashable], limit: int | Mapping[Any, int]) -> None:
         if isinstance(groups, Mapping | Set):
             raise InputError(
-                f"groups must list one label an item, not be a {type(groups).__name__}"
+                f"groups must list one label per item, not be a {type(groups).__name__}"
             )
         try:
             labels = plain_labels(groups)
             self._number = {label: number for number, label in enumerate(dict.fromkeys(labels))}
         except (TypeError, ValueError, RuntimeError) as error:
-            raise InputError("groups must hold one label an item, such as a name") from error
+            raise InputError("groups must hold one label per item, such as a name") from error
         self._group = np.fromiter(map(self._number.__getitem__, labels), np.int64, len(labels))
         for label, number in self._number.items():
             if isinstance(label, float) and np.isnan(label):
@@ -132,6 +173,7 @@ class Quota(LinearConstraint):
 
     @property
     def n_items(self) -> int:
+        """The number of items that have a group."""
         return len(self._group)
 
     def among(self, items: Ints) -> "Quota":
@@ -146,7 +188,20 @@ class Quota(LinearConstraint):
 
 @dataclass(frozen=True)
 class Matroid:
-    """The chosen items, as one frozenset, must pass `independent`, which must be a matroid."""
+    """A constraint given by a test, which the set of chosen items must pass.
+
+    The sets that pass must form a matroid, or the bound may be false. That is, every part of a
+    passing set passes, and a smaller passing set can always be grown by an item of a larger one.
+
+    Args:
+        independent: A function from a frozenset of item numbers to whether it is allowed.
+
+    Examples:
+        >>> import bisub
+        >>> not_both = bisub.Matroid(lambda items: not {0, 1} <= items)
+        >>> bisub.maximize(bisub.Modular([8, 9, 1]), not_both).items.tolist()
+        [1, 2]
+    """
 
     independent: Callable[[frozenset[int]], bool]
 

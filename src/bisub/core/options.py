@@ -1,4 +1,4 @@
-"""The duplicated ground set: every way in which an item can be chosen."""
+"""Every way in which an item can be chosen: what the paper calls the duplicated ground set."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -34,7 +34,22 @@ def by_type(data: T | Mapping[str, T]) -> dict[str, T]:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """Option `o` is item `item[o]` with type `types[type[o]]`. Options are sorted by item."""
+    """The ground set: everything that can be picked. An *option* is one item in one type.
+
+    Solvers and objectives refer to an option by its number. Options are sorted by item.
+
+    Attributes:
+        n_items: The number of items.
+        types: The names of the types.
+        item: For each option, the number of its item.
+        type: For each option, the position of its type in `types`.
+
+    Examples:
+        >>> import bisub
+        >>> options = bisub.Options.grid(2, ["large", "small"])
+        >>> options.item.tolist(), options.type.tolist()
+        ([0, 0, 1, 1], [0, 1, 0, 1])
+    """
 
     n_items: int
     types: tuple[str, ...]
@@ -52,7 +67,7 @@ class Options:
 
     @classmethod
     def for_rows(cls, rows: Mapping[str, int], name: str) -> Self:
-        """The grid for data that has `rows[type]` rows, one an item."""
+        """The grid for data that has `rows[type]` rows, one per item."""
         if len(set(rows.values())) > 1:
             raise InputError(f"{name} must have one row an item in every type, but has {rows}")
         return cls.grid(next(iter(rows.values())), rows)
@@ -66,6 +81,7 @@ class Options:
         return bool((self.item[1:] != self.item[:-1]).all())
 
     def type_number(self, name: str) -> int:
+        """The position of a type in `types`."""
         if name not in self.types:
             raise unknown("type", name, self.types)
         return self.types.index(name)
@@ -87,8 +103,8 @@ class Options:
             matches += [m[self.type[m] == number] for m in self.matching(of_kind, name)]
         return matches
 
-    def amounts(self, given: object, name: str) -> Floats:
-        """One amount an option, from a number, an array by item, or a dict of either by type."""
+    def amounts(self, given: Amounts, name: str) -> Floats:
+        """One amount per option, from a number, an array by item, or a dict of either by type."""
         if not isinstance(given, Mapping):
             return self._by_item(given, name)[self.item]
         table = np.empty((len(self.types), self.n_items))

@@ -27,7 +27,10 @@ TOLERANCE = 1e-12
 
 
 class SparseRows(NamedTuple):
-    """Line `i` has `amount[e]` at `column[e]`, for `e` from `start[i]` up to `start[i + 1]`."""
+    """A sparse matrix in compressed rows, as kernels take it, with no need to import SciPy.
+
+    Line `i` has `amount[e]` at `column[e]`, for `e` from `start[i]` up to `start[i + 1]`.
+    """
 
     start: Ints
     column: Ints
@@ -65,8 +68,11 @@ def _accumulate(start: Ints, column: Ints, amount: Floats, vector: Floats, total
 
 @dataclass(frozen=True, eq=False)
 class Packing:
-    """A set is feasible when it has one option a slot at most, fits every row, and its items are
-    independent in every matroid."""
+    """All the constraints of a problem, compiled.
+
+    A set is feasible when it has at most one option per slot, fits every row, and its items are
+    independent in every matroid.
+    """
 
     item: Ints
     slot: Ints
@@ -106,7 +112,7 @@ class Packing:
         )
 
     def restricted(self, options: Ints, limit: Floats) -> "Packing":
-        """The same rules for some options, ascending, which are numbered afresh."""
+        """The same constraints for some options, ascending, which are numbered afresh."""
         by_option = self.by_option.take(options)
         return Packing(self.item[options], self.slot[options], by_option, limit, self.matroids)
 

@@ -7,11 +7,21 @@ from bisub.core.errors import unknown
 
 
 class Property(Flag):
-    """What is known to hold. A property that is absent is unknown, not false."""
+    """What is known to hold of an objective. A property that is absent is unknown, not false.
+
+    Bounds, guarantees and lazy evaluation all rest on these. They are combined with `|`.
+
+    Examples:
+        >>> import bisub
+        >>> bisub.Property.MONOTONE in bisub.Coverage([[0], [1]]).properties
+        True
+    """
 
     UNKNOWN = 0
     NON_NEGATIVE = auto()
+    """No set has a value below zero."""
     MONOTONE = auto()
+    """No option ever lowers the value."""
     SUBMODULAR = auto()
     """Gains diminish on all sets of options, even those that hold an item twice."""
     ORTHANT_SUBMODULAR = auto()
@@ -26,6 +36,7 @@ class Property(Flag):
 
     @staticmethod
     def named(names: Iterable[str]) -> "Property":
+        """The properties with these names, such as "monotone" and "submodular"."""
         found = Property.UNKNOWN
         for name in [names] if isinstance(names, str) else names:
             if name not in _NAMES:

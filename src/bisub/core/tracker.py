@@ -14,6 +14,12 @@ Room = tuple[Ints, Bools, Ints, Ints, Floats, Floats]
 
 
 class Tracker:
+    """The room that a set of options leaves in each constraint, kept up to date as it changes.
+
+    Attributes:
+        slack: What is left of each packing row's limit.
+    """
+
     def __init__(self, packing: Packing) -> None:
         self.packing = packing
         self.slack = packing.limit.copy()

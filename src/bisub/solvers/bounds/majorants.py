@@ -19,7 +19,7 @@ _MOST_HELD_AT_ONCE = 300
 
 
 class Majorant(NamedTuple):
-    """f(T) ≤ `constant` + the total of `weights` over T, for every feasible T.
+    """A linear function above f: f(T) ≤ `constant` + the `weights` of T, for every feasible T.
 
     `weights` is by option, may be negative, and is zero for all but the problem's candidates.
     """
@@ -29,7 +29,7 @@ class Majorant(NamedTuple):
 
 
 class Majorants:
-    """The inequalities that a problem's properties prove."""
+    """Makes the majorants that a problem's properties allow."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem

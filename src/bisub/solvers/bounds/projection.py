@@ -8,8 +8,9 @@ from bisub.core.packing import SparseRows
 
 
 class Projection:
-    """Projects in the metric that `steps` scale, so that the rows' multipliers are their prices.
+    """Moves a fractional choice uphill, and then back to the nearest point that fits the rows.
 
+    Distance is scaled by `steps`, so that the rows' multipliers are their prices.
     Each call makes one sweep over the rows from the last prices. That is exact for one row, and
     close for several, because the points asked about drift slowly.
     """

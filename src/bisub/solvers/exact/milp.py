@@ -25,7 +25,7 @@ _MOST_WHOLE = 1e6
 
 
 class Milp:
-    """Maximizes `value @ z`. The first `n_binary` variables are binary."""
+    """A program that maximizes `value @ z`, in which the first `n_binary` variables are binary."""
 
     def __init__(
         self, value: Floats, lower: Floats, upper: Floats, n_binary: int, seed: int

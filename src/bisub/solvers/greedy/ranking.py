@@ -14,7 +14,7 @@ _BATCH_WORK = 30_000.0
 
 
 class Ranking:
-    """Ranks `options` by gain times `scale`. The lowest option number wins a tie."""
+    """The order in which greedy takes `options`: by gain times `scale`, ties to the lowest."""
 
     def __init__(self, cache: GainCache, options: Ints, scale: Floats | None = None) -> None:
         problem, objective = cache.problem, cache.problem.objective

@@ -16,7 +16,10 @@ _OUT = -(2**63) + 1
 
 
 class Tournament:
-    """`gains` and `seen_at` are a cache's. `options` is ascending."""
+    """The priority queue of lazy greedy, over `options` in ascending order.
+
+    It reads `gains` and `seen_at` from a `GainCache`, and says which stale gains to refresh next.
+    """
 
     def __init__(self, options: Ints, gains: Floats, seen_at: Ints, scale: Floats) -> None:
         sizes = [max(len(options), 1)]
