@@ -210,7 +210,7 @@ def test_a_folder_gives_what_one_file_gives(tmp_path, monkeypatch):
     line = "subset -k 9 --group kind --quota 1"
     expected = document(line, "t.parquet")
     assert document(line, "parts") == expected
-    monkeypatch.setattr("bisub.cli.subset._MOST_BYTES_WHOLE", 0)
+    monkeypatch.setattr("bisub.subset.pick._MOST_BYTES_WHOLE", 0)
     in_blocks = document(line, "parts")
     for key in ("columns", "skipped_columns", "filled_cells", "notes"):
         assert in_blocks[key] == expected[key]

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from bisub import Status, maximize
 from bisub.cli.main import app
-from bisub.subset.objectives import OBJECTIVES, Criterion
+from bisub.subset.objectives import OBJECTIVES
 
 N = 900
 
@@ -14,7 +15,6 @@ N = 900
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bisub.subset.search._FIRST_SAMPLE", 100)
     frame = pd.DataFrame(np.random.default_rng(0).random((N, 3)), columns=["a", "b", "c"])
     frame["kind"] = np.where(np.arange(N) == 500, "rare", "usual")
     frame["price"] = np.where(np.arange(N) == 600, 1, 50)
@@ -30,14 +30,14 @@ def document(flags):
 
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
-def test_with_no_time_there_are_k_rows_and_no_bound(objective):
+def test_with_no_time_there_are_k_rows_and_no_false_bound(objective):
     found = document(f"-k 8 --keep 899 --objective {objective} --time-limit 0")
     assert (len(set(found["items"])), found["items"][0]) == (8, 899)
-    assert (found["status"], found["upper_bound"]) == ("time limit", None)
-    assert "100 of the rows" in found["caveat"]
+    reached = document(f"-k 8 --keep 899 --objective {objective}")["value"]
+    assert found["upper_bound"] is None or found["upper_bound"] >= reached
 
 
-def test_a_sample_holds_the_rare_group_and_the_affordable_row():
+def test_with_no_time_the_rare_group_and_the_affordable_row_are_found():
     assert 500 in document("--group kind --quota 1 --time-limit 0")["items"]
     assert document("--budget 2 --cost price --time-limit 0")["items"] == [600]
 
@@ -47,14 +47,10 @@ def test_a_long_limit_changes_nothing():
 
 
 def test_ctrl_c_keeps_both_the_earlier_file_and_the_answer_so_far(tmp_path, monkeypatch):
-    build = Criterion.objective
+    def interrupted(*arguments, **settings):
+        return maximize(*arguments, **settings).with_status(Status.INTERRUPTED)
 
-    def interrupted(self, rows, among, size):
-        if among is None:
-            raise KeyboardInterrupt
-        return build(self, rows, among, size)
-
-    monkeypatch.setattr(Criterion, "objective", interrupted)
+    monkeypatch.setattr("bisub.subset.pick.maximize", interrupted)
     (tmp_path / "o.csv").write_text("earlier")
     assert run("-k 8 --time-limit 1e6 --out o.csv").exit_code == 130
     assert (tmp_path / "o.csv").read_text() == "earlier"

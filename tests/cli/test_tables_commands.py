@@ -84,7 +84,7 @@ def test_sites_reports_in_the_users_terms(folder):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("subset shops.csv", "-k 100"),
+        ("subset shops.csv", "`k=100`"),
         ("subset shops.csv -k -1", "whole number"),
         ("subset shops.csv -k 1 --budget 3", "go together"),
         ("subset shops.csv --budget 3 --cost y", "line 8, column 'y'"),

@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bisub.cli.flags import as_flags
 from bisub.cli.printing import (
     beside,
     ending,
@@ -14,24 +15,26 @@ from bisub.cli.printing import (
     table_lines,
     wrote,
 )
+from bisub.tables.notes import counted
 
 if TYPE_CHECKING:
-    from bisub.subset.request import Subset
+    from bisub.subset.request import SubsetReport
 
 _COLUMNS_SHOWN = 6
 
 
-def with_ranks(found: "Subset") -> dict[str, Any]:
+def with_ranks(found: "SubsetReport") -> dict[str, Any]:
     best = found.selection
     own = {"rank": range(1, len(best) + 1), "gain": best.gains, "row": best.items}
-    return beside(own, found.table.take(found.places), "subset")
+    return beside(own, found.table.take(found.positions), "subset")
 
 
-def document(found: "Subset", picked: dict[str, Any]) -> dict[str, Any]:
+def document(found: "SubsetReport", picked: dict[str, Any]) -> dict[str, Any]:
     from bisub.tables.write import records
 
-    facts = ("value", "upper_bound", "gap", "cost", "status", "method", "caveat")
+    facts = ("value", "upper_bound", "gap", "cost", "status", "method")
     return {name: getattr(found.selection, name) for name in facts} | {
+        "caveat": found.selection.caveat and as_flags(found.selection.caveat),
         "columns": found.encoder.used,
         "skipped_columns": found.encoder.skipped,
         "filled_cells": found.encoder.n_filled,
@@ -42,9 +45,8 @@ def document(found: "Subset", picked: dict[str, Any]) -> dict[str, Any]:
 
 
 def summary(
-    found: "Subset", picked: dict[str, Any], budget: float | None, written: list[Path]
+    found: "SubsetReport", picked: dict[str, Any], budget: float | None, written: list[Path]
 ) -> list[str]:
-    from bisub.tables.phrases import counted
     from bisub.tables.write import listed
 
     best = found.selection
@@ -55,7 +57,7 @@ def summary(
         lines.append("That is proved to be the best possible.")
     elif len(best) and best.upper_bound is not None and math.isfinite(gap := best.gap or 0.0):
         lines.append(f"No choice exceeds {number(best.upper_bound, math.ceil)}: {gap_text(gap)}.")
-    lines += [f"The {best.caveat}."] * bool(best.caveat)
+    lines += [as_flags(f"The {best.caveat}.")] * bool(best.caveat)
     shown = {name: listed(column) for name, column in list(picked.items())[:_COLUMNS_SHOWN]}
     compared = f"Compared by {counted(len(found.encoder.used), 'column')}."
     lines += ["", *table_lines(shown), "", compared, *note_lines(found.notes)]

@@ -12,9 +12,8 @@ from bisub.learning.targets import FEW_CLASSES, Target, targets_of
 from bisub.tables.encode.categories import Categories
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.encoder import Overrides, TableEncoder
-from bisub.tables.notes import Note
+from bisub.tables.notes import Note, at_lines, counted
 from bisub.tables.numerals import parse_number
-from bisub.tables.phrases import at_lines, counted
 from bisub.tables.table import Table
 
 

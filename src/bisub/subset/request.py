@@ -1,83 +1,72 @@
-"""What a user asks of a subset, and the subset that is found."""
+"""What a user asks of a subset, and the report that answers it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bisub.core.arrays import Floats, Ints
-from bisub.core.selection import Progress, Selection
-from bisub.subset.limits import Groups, SubsetLimits
-from bisub.subset.objectives import Criterion
-from bisub.subset.search import SubsetSearch
-from bisub.tables.encode.encoder import EachBlock, TableEncoder
+from bisub.core.arrays import Ints
+from bisub.core.errors import InputError
+from bisub.core.selection import Selection
+from bisub.subset.objectives import SubsetCriterion
+from bisub.tables.encode.encoder import Overrides, TableEncoder
 from bisub.tables.notes import Note
 from bisub.tables.table import Table
 
 
-class Subset(NamedTuple):
-    """The picked rows, which stand at `places` in `table`, out of `n_rows` in all."""
-
-    selection: Selection
-    table: Table
-    places: Ints
-    n_rows: int
-    encoder: TableEncoder
-    notes: list[Note]
-
-
 @dataclass(frozen=True)
 class SubsetRequest:
-    """How rows are compared, and which of them may be picked.
+    """How the rows of a table are compared, and which sets of them may be picked.
 
     Attributes:
-        cost: The column of costs that `budget` limits.
-        group: The column of groups that `quota` limits.
+        criterion: What makes rows representative.
+        k: The number of rows to pick.
+        budget: The most that the rows may cost.
+        cost: The column of costs.
+        quota: The most rows from each group, or from each of some groups by name.
+        group: The column of groups. The rows in which it is empty are one more group.
         keep: Rows that must be picked, counted from 0.
+        overrides: What the user says of the columns.
+        standardize: Whether to give columns equal spread. By default, only for distances.
+        method: The solver, as for `maximize`.
+        gap: The proved gap at which the search may stop.
     """
 
-    encoder: TableEncoder
-    criterion: Criterion
+    criterion: SubsetCriterion = field(default_factory=SubsetCriterion)
     k: int | None = None
     budget: float | None = None
     cost: str | None = None
-    group: str | None = None
     quota: int | Mapping[str, int] | None = None
+    group: str | None = None
     keep: Sequence[int] = ()
+    overrides: Overrides = field(default_factory=Overrides)
+    standardize: bool | None = None
     method: str = "auto"
     gap: float | None = None
 
-    def pick(self, table: Table, progress: Callable[[Progress], object]) -> Subset:
-        """From a table that is held whole."""
-        limits, notes = self.fit(table)
-        best = SubsetSearch(
-            self.vectors(table),
-            self.criterion,
-            limits.on(table),
-            self.keep,
-            table.lines.searchsorted(self.encoder.absent_lines),
-            self.method,
-            self.gap,
-            progress,
-        ).run()
-        return Subset(best, table, best.items, len(table), self.encoder, [*table.notes, *notes])
+    def __post_init__(self) -> None:
+        if self.k is None and self.budget is None and self.quota is None:
+            raise InputError("give the number of rows to pick, such as `k=100`, or a `budget`")
+        if (self.budget is None) != (self.cost is None):
+            raise InputError("`budget` and `cost=COLUMN` go together")
+        if (self.quota is None) != (self.group is None):
+            raise InputError("`quota` and `group=COLUMN` go together")
 
-    def fit(
-        self, table: Table, each_block: EachBlock | None = None
-    ) -> tuple[SubsetLimits, list[Note]]:
-        """Fit the encoder and find the groups. The arguments are those of `TableEncoder.fit`."""
-        notes, groups = self.encoder.fit(table, each_block).notes(), None
-        if self.group is not None and self.quota is not None:
-            as_typed = table.name(self.group) in self.encoder.overrides.as_typed
-            groups = Groups(table, self.group, self.quota, as_typed, each_block)
-            notes += groups.notes()
-        cost = None if self.cost is None else table.name(self.cost)
-        return SubsetLimits(self.k, self.budget, cost, groups), list(dict.fromkeys(notes))
 
-    def vectors(self, table: Table) -> Floats:
-        """The fitted encoder's vector for each row."""
-        if self.criterion.name == "feature-based":
-            for own in self.encoder.encodings:
-                is_negative = own.profile.moments and (own.profile.moments.low < 0).any()
-                if is_negative and table.is_numeric(own.name):
-                    table.numbers(own.name, allow_empty=True, non_negative=True)  # Names the cell.
-        return self.encoder.transform(table)
+class SubsetReport(NamedTuple):
+    """The rows that were picked, and how the table was read.
+
+    Attributes:
+        selection: Its items are the numbers of the picked rows, counted from 0.
+        table: The whole table or, if it was read in blocks, only the picked rows.
+        positions: Where the picked rows stand in `table`.
+        n_rows: The number of rows in the whole table.
+        encoder: It knows which columns were used.
+        notes: What was left out, filled or retyped.
+    """
+
+    selection: Selection
+    table: Table
+    positions: Ints
+    n_rows: int
+    encoder: TableEncoder
+    notes: list[Note]

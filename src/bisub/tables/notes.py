@@ -35,20 +35,32 @@ def argument(name: str, value: object) -> str:
     return f"`{name}={repr(value).replace('`', _ESCAPED_BACKQUOTE)}`"
 
 
-def some_of(items: Sequence[object], most: int = 8) -> str:
-    """The first few, and how many more there are."""
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + more
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def lines_note(place: str, lines: Iterable[int], what: str, override: str | None) -> list[Note]:
+def some_of(items: Sequence[object], most: int = 8, count: int = 0) -> str:
+    """The first few, and how many more there are. Give `count` if `items` are only the first."""
+    more = (count or len(items)) - len(shown := items[:most])
+    return ", ".join(map(str, shown)) + f" and {more:,} more" * (more > 0)
+
+
+def at_lines(place: str, lines: Sequence[int], count: int = 0) -> str:
+    """Such as "lines 4, 9", where `place` is "line". `count` is as for `some_of`."""
+    return f"{place}{'s' * ((count or len(lines)) != 1)} {some_of(lines, count=count)}"
+
+
+def lines_note(
+    place: str, lines: Iterable[int], what: str, override: str | None = None
+) -> list[Note]:
     """One note for all these lines, or none if there are none. `place` is "line" or "row"."""
     numbers = tuple(sorted(set(map(int, lines))))
-    message = f"{place.title()}{'s' * (len(numbers) > 1)} {some_of(numbers)}: {what}"
+    message = f"{at_lines(place.title(), numbers)}: {what}"
     return [Note(message, numbers, override=override)] if numbers else []
 
 
-def columns_note(names: Sequence[str], what: str) -> list[Note]:
+def columns_note(names: Sequence[str], what: str, override: str | None = None) -> list[Note]:
     """One note for all these columns, or none if there are none."""
     message = f"Column{'s' * (len(names) > 1)} {some_of(list(map(repr, names)), 20)}: {what}"
-    return [Note(message, column=names[0] if len(names) == 1 else None)] if names else []
+    return [Note(message, (), names[0] if len(names) == 1 else None, override)] if names else []

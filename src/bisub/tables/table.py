@@ -52,17 +52,21 @@ class Table:
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """What reading left out, filled or retyped."""
+        retyped = self.retyped(self.columns).items()
+        return (*self.file_notes, *(n for what, own in retyped for n in columns_note(own, what)))
+
+    def retyped(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """Each way in which reading as numbers changes cells, with the columns that it changes."""
         changed: dict[str, list[str]] = {}
-        for name, column in self.columns.items():
-            if arrow.is_real(column.type) or arrow.is_list(arrow.stored(column).type):
+        for name in names:
+            if arrow.is_real(self.columns[name].type) or self.holds_lists(name):
                 continue
             _, is_numeric, _, changes = self.judged(name)
             if self.place == "record" and not changes:
                 changes = ("stored as text, but read as numbers",)
             for change in changes if is_numeric else ():
                 changed.setdefault(change, []).append(name)
-        retyped = [note for what, names in changed.items() for note in columns_note(names, what)]
-        return (*self.file_notes, *retyped)
+        return changed
 
     def find(self, *names: str) -> str | None:
         """The first of these columns that exists, whatever its case, spacing and punctuation."""

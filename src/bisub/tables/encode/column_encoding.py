@@ -8,8 +8,7 @@ from bisub.tables.encode.categories import Categories
 from bisub.tables.encode.column_kinds import Kind
 from bisub.tables.encode.identifiers import Hint
 from bisub.tables.encode.profiles import MOST_SPELLINGS, Profile
-from bisub.tables.notes import Note, argument
-from bisub.tables.phrases import at_lines, counted
+from bisub.tables.notes import Note, argument, at_lines, counted
 from bisub.tables.table import Table
 
 

@@ -15,8 +15,7 @@ from bisub.tables.encode.column_encoding import ColumnEncoding, Overrides
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.identifiers import Hint, name_hint
 from bisub.tables.encode.profiles import Profile, profile_of
-from bisub.tables.notes import Note, argument
-from bisub.tables.phrases import at_lines
+from bisub.tables.notes import Note, argument, at_lines, columns_note
 from bisub.tables.table import Table
 
 __all__ = ["EachBlock", "Overrides", "TableEncoder"]
@@ -26,6 +25,7 @@ EachBlock = Callable[[Callable[[Table], Any]], list[Any]]
 
 MOST_CATEGORIES = 30
 _MOST_INDICATORS = 1000
+_MOST_NAMED = 5
 
 
 class TableEncoder:
@@ -43,7 +43,6 @@ class TableEncoder:
     Attributes:
         encodings: After `fit`, the columns that are used, in order.
         skipped: The names of those that the encoder chose to leave out.
-        textual: The names of those that hold text, whether they are used or not.
     """
 
     def __init__(
@@ -74,7 +73,7 @@ class TableEncoder:
                 message = f"Column {name!r} is left out: it is {job}"
                 self._left_out.append(Note(message, (), name, argument("include", [name])))
         found = fitted_columns(table, names, given, each_block)
-        self.textual = {own.name for own in found if own.profile.kind is Kind.TEXT}
+        self._textual = {own.name for own in found if own.profile.kind is Kind.TEXT}
         self.encodings = self._chosen(found, asked, table)
         used = set(self.used)
         self.skipped = [name for name in names if name not in used]
@@ -93,6 +92,14 @@ class TableEncoder:
     def absent_lines(self) -> list[int]:
         """The lines of the rows that lack a vector, and so cannot be compared."""
         return sorted({line for own in self.encodings for line in own.profile.absent_lines})
+
+    def reading_notes(self, table: Table) -> list[Note]:
+        """`table.notes`, but true to the kinds that the encoder chose, and with their overrides."""
+        notes, used = list(table.file_notes), set(self.used)
+        for what, names in table.retyped(n for n in table.names if n not in self._textual).items():
+            override = argument("categories", names) if used.issuperset(names) else None
+            notes += columns_note(names, what, override if len(names) <= _MOST_NAMED else None)
+        return notes
 
     def notes(self, filling: str = "its mean") -> list[Note]:
         """All that was left out, retyped or filled. An empty number counts as `filling`."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile
+from pyarrow.parquet import ParquetFile, read_metadata
 
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
@@ -71,7 +71,9 @@ class Listing(NamedTuple):
 
 
 def read_parquet(path: Path) -> Table:
-    parts, notes = list_parquet(path, must_fit=True)
+    parts, notes = list_parquet(path)
+    remedy = "use fewer rows, or give `bisub subset` a folder, which it reads in parts"
+    require_memory(2 * bytes_when_read(parts), f"reading {path}", remedy)
     tables = [part.read() for part in parts]
     if len(tables) > 1:
         names = [name for name in tables[0].column_names if not is_stored_index(name)]
@@ -83,30 +85,22 @@ def read_parquet(path: Path) -> Table:
     return replace(table, file_notes=tuple(dict.fromkeys([*notes, *table.file_notes])))
 
 
-def list_parquet(path: Path, must_fit: bool = False) -> Listing:
-    """The files in the order of their names, with part.2 before part.10.
-
-    Args:
-        must_fit: Refuse a table that cannot be in memory all at once.
-    """
+def list_parquet(path: Path) -> Listing:
+    """The files in the order of their names, with part.2 before part.10."""
     with _reading(path):
         if not path.exists():
             raise InputError(f"cannot read {path}: it does not exist")
         files, notes = _files_in(path) if path.is_dir() else ({path: {}}, [])
     if not files:
         raise InputError(f"{path} holds no file whose name ends in {', '.join(SUFFIXES)}")
-    types, sizes, n_bytes = {}, {}, 0
+    types, sizes = {}, {}
     for file in sorted(files, key=_natural_order):
         with _reading(file):
             file.open("rb").close()  # Its errors are plainer than Arrow's.
             with ParquetFile(file) as opened:
                 schema, metadata = opened.schema_arrow, opened.metadata
         types[file] = dict(zip(schema.names, schema.types, strict=True))
-        groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
-        sizes[file] = [group.num_rows for group in groups]
-        n_bytes += sum(map(_bytes_of, groups)) if must_fit else 0
-    remedy = "use fewer rows, or give `bisub subset` a folder, which it reads in parts"
-    require_memory(2 * n_bytes, f"reading {path}", remedy)
+        sizes[file] = [metadata.row_group(n).num_rows for n in range(metadata.num_row_groups)]
     notes += index_note(dict.fromkeys(name for own in types.values() for name in own))
     partitions = {f: {k: v for k, v in files[f].items() if k not in types[f]} for f in types}
     _check_same_columns({file: {*types[file], *partitions[file]} for file in types})
@@ -175,13 +169,15 @@ def _natural_order(path: Path) -> list[str | int]:
     return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d+)", str(path)))]
 
 
-def _bytes_of(group: Any) -> int:
-    """Once read, which may be far more than the encoded size."""
-    chunks = map(group.column, range(group.num_columns))
-    return sum(
-        max(chunk.num_values * _BYTES.get(chunk.physical_type, 8), chunk.total_uncompressed_size)
-        for chunk in chunks
-    )
+def bytes_when_read(parts: list[Part], least_per_value: int = 1) -> int:
+    """The memory that these files take once they are read, which may far exceed their size."""
+    files = (read_metadata(part.path) for part in parts)
+    groups = (file.row_group(n) for file in files for n in range(file.num_row_groups))
+    total = 0
+    for chunk in (group.column(n) for group in groups for n in range(group.num_columns)):
+        per_value = max(_BYTES.get(chunk.physical_type, 8), least_per_value)
+        total += max(chunk.num_values * per_value, chunk.total_uncompressed_size)
+    return total
 
 
 def _check_same_columns(names: dict[Path, set[str]]) -> None:
