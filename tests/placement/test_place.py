@@ -312,7 +312,7 @@ def test_a_problem_too_large_for_memory_names_the_remedy(monkeypatch):
         (lambda: Sensor("s", 1, cost=-1), "cost of sensor 's'"),
         (lambda: Sensor("s", 1, fov=400), "at most 360"),
         (lambda: Sensor("s", 1, min_range=2), "below its range"),
-        (lambda: Sensor("s", 1, mount="roof"), "unknown mount"),
+        (lambda: Sensor("s", 1, mount="roof"), "mount of sensor .* 'corner' or 'points'"),
     ],
 )
 def test_bad_input_names_its_cause(call, message):

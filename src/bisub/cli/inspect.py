@@ -1,13 +1,14 @@
 """`bisub inspect`: what a plan was read as."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bisub.cli.flags import as_flags
 from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
 from bisub.cli.terminal import AsJson, Out
 from bisub.core.outputs import Writer, check_outputs, write_outputs
@@ -19,6 +20,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 def inspect(
+    context: typer.Context,
     path: Annotated[
         Path, typer.Argument(metavar="PLAN", help="An image, a PDF, a DXF or a ROS map's YAML.")
     ],
@@ -36,21 +38,12 @@ def inspect(
 
     With neither --out nor --json, the picture goes to a new file, PLAN-reading.png.
     """
-    from bisub.placement import FloorPlan
+    from bisub.placement import FloorPlan, Reading
 
     outputs = out or ([] if as_json else [_unused(f"{path.stem}-reading")])
     formats = (*_PICTURES, ".json")
     check_outputs(outputs, formats, [path])
-    plan = FloorPlan.read(
-        path,
-        scale,
-        width=width,
-        between=between,
-        units=units,
-        style=style,
-        layers=layers,
-        page=page,
-    )
+    plan = FloorPlan.read(path, **{own.name: context.params[own.name] for own in fields(Reading)})
     check_outputs(outputs, formats, plan.files)
     facts = _facts(plan)
     text = json.dumps(facts, indent=2)
@@ -66,6 +59,7 @@ def _draw(plan: "FloorPlan", path: Path) -> None:
 
 
 def _unused(stem: str) -> Path:
+    """A name for a picture that replaces no file."""
     path, number = Path(f"{stem}.png"), 1
     while path.exists():
         number += 1
@@ -86,7 +80,7 @@ def _facts(plan: "FloorPlan") -> dict[str, Any]:
         "origin": plan.origin,
         "yaw": plan.yaw,
         "layers": dict(plan.layers),
-        "doubts": [asdict(doubt) for doubt in plan.doubts],
+        "doubts": [asdict(doubt) | {"message": as_flags(doubt.message)} for doubt in plan.doubts],
     }
 
 

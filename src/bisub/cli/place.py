@@ -120,7 +120,7 @@ def place(
     with working("Planning") as progress, call_limits(threads, time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
             project = _project(plan, reading, bool(types), table)
-        files = project.files + [Path(zone.mask) for zone in zones if zone.mask]
+        files = project.files + [Path(str(zone.mask)) for zone in zones if zone.mask]
         fixed = []
         notes: list[Note] = []
         for path, to_buy in [(existing, False), (keep, True)]:

@@ -11,7 +11,7 @@ def _flag(name: str, text: str, metavar: str) -> Any:
 
 Scale = Annotated[
     str | None,
-    _flag("--scale", "Metres a pixel, such as 0.05; for a PDF, its printed scale: 1:100.", "SCALE"),
+    _flag("--scale", "Metres per pixel, such as 0.05, or a PDF's printed scale: 1:100.", "SCALE"),
 ]
 Width = Annotated[
     float | None, _flag("--width", "The building's width from left to right.", "METRES")

@@ -1,6 +1,5 @@
 """Flags such as `--sensor dome:range=8,cost=300`, which hold what a project file's table does."""
 
-import re
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,6 +14,7 @@ _EXAMPLES = {"--sensor": "dome:range=8,cost=300", "--zone": "lobby:priority=3,bo
 
 
 def sensors_of(specs: list[str]) -> list["Sensor"]:
+    """The types of sensor that the --sensor flags describe."""
     from bisub.placement import Sensor
 
     tables = [_table("--sensor", spec) for spec in specs]
@@ -24,18 +24,21 @@ def sensors_of(specs: list[str]) -> list["Sensor"]:
 
 
 def zone_of(spec: str) -> "Zone":
+    """The zone that a --zone flag describes. Its `box` is short for a rectangular polygon."""
     from bisub.placement import Zone
 
     table = _table("--zone", spec)
     if "box" in table:
-        if [len(corner) for corner in table["box"]] != [2, 2]:
+        numbers = table.pop("box").replace(";", " ").split()
+        if len(numbers) != 4:
             raise InputError(f"--zone {spec!r}: box takes two opposite corners, as x y x y")
-        (x0, y0), (x1, y1) = table.pop("box")
+        x0, y0, x1, y1 = numbers
         table["polygon"] = [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
     return _built(Zone, "--zone", spec, table)
 
 
 def share_of(text: str) -> float:
+    """A share from text such as 0.95 or 95%."""
     try:
         return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError as error:
@@ -43,6 +46,7 @@ def share_of(text: str) -> float:
 
 
 def _table(flag: str, spec: str) -> dict[str, Any]:
+    """The keys of NAME:KEY=VALUE,..., with their values still as text."""
     name, _, settings = spec.partition(":")
     table: dict[str, Any] = {"name": name.strip()}
     for setting in settings.strip().rstrip(",").split(","):
@@ -53,9 +57,7 @@ def _table(flag: str, spec: str) -> dict[str, Any]:
             raise InputError(f"{flag} {spec!r} must be NAME:KEY=VALUE,..., as in {example}")
         if key in table:
             raise InputError(f"{flag} {spec!r} gives {key} twice")
-        numbers = re.split(r"[\s;]+", value)
-        pairs = [numbers[place : place + 2] for place in range(0, len(numbers), 2)]
-        table[key] = pairs if key in ("points", "polygon", "box") else value
+        table[key] = value
     return table
 
 

@@ -1,12 +1,11 @@
 """A floor as a grid of square cells, and the frame that ties the grid to metres."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +14,8 @@ from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.validation import real_number
 from bisub.placement.geometry.masks import bounds, larger_than, opening
+
+ReadingOption = float | str | Sequence[float] | Sequence[str] | None
 
 # In a file, floor smaller or narrower than this is noise or the inside of a piece of furniture.
 _LEAST_ROOM = 1.0  # Square metres.
@@ -32,11 +33,34 @@ class Doubt:
 
 @dataclass(frozen=True, eq=False)
 class FloorPlan:
-    """Each cell is floor, glass, outside or wall. Sight passes over floor and glass only.
+    """One floor of a building, as a grid of square cells that are floor, glass, outside or wall.
 
-    Row 0 is the top of the picture. `origin` is the grid's lower-left corner in metres, and `yaw`
-    turns the grid about it, in degrees counter-clockwise. `dataclasses.replace` makes a changed
-    copy; where masks disagree, floor wins over glass and glass over outside.
+    Sight passes over floor and glass only. Where the masks disagree, floor wins over glass and
+    glass over outside, and a cell in none of them is wall. `FloorPlan.read` makes a plan from a
+    file, and `dataclasses.replace` makes a changed copy.
+
+    Args:
+        floor: A boolean array that is true on the floor. Row 0 is the top of the picture.
+        cell: The side of a cell, in metres.
+        glass: The cells that sight passes over but that are not floor.
+        outside: The cells that are no part of the building.
+        origin: The grid's lower-left corner, in metres.
+        yaw: How far the grid is turned about its origin, in degrees counter-clockwise.
+        source: The file that was read. A plan without one is used cell for cell, as it was given.
+        image: The picture that the source refers to, if that is another file.
+        kind: What the source was taken for, such as "scan" or "drawing".
+        unit: Metres per unit of the source's own coordinates, where it has any.
+        layers: What each layer of a CAD drawing was taken for.
+        references: The other drawings and the underlays that were read as part of a CAD drawing.
+        doubts: What the reader left out or is unsure of.
+
+    Raises:
+        InputError: If a mask is not a boolean grid of the floor's shape, or there is no floor.
+
+    Examples:
+        >>> plan = FloorPlan(np.ones((16, 30), dtype=bool), cell=0.5)
+        >>> plan.size, plan.area
+        ((15.0, 8.0), 120.0)
     """
 
     floor: Bools = field(repr=False)
@@ -47,19 +71,12 @@ class FloorPlan:
     origin: tuple[float, float] = (0.0, 0.0)
     yaw: float = 0.0
     source: Path | None = None
-    """The file that was read. A plan without one is used cell for cell, as it was given."""
     image: Path | None = field(default=None, repr=False)
-    """The picture that the source refers to, if it is another file."""
     kind: str = "array"
-    """What the source was taken for, such as "scan" or "drawing"."""
     unit: float = 1.0
-    """Metres in one unit of the source's own coordinates, where it has any."""
     layers: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """What each layer of a CAD drawing was taken for."""
     references: tuple[Path, ...] = field(default=(), repr=False)
-    """The other drawings and the underlays that were read as part of a CAD drawing."""
     doubts: tuple[Doubt, ...] = field(default=(), repr=False)
-    """What the reader left out or is unsure of."""
 
     def __post_init__(self) -> None:
         floor = _mask(self.floor, "floor")
@@ -76,18 +93,31 @@ class FloorPlan:
 
     @staticmethod
     def read(
-        path: str | PathLike[str], scale: float | str | None = None, **reading: Any
+        path: str | PathLike[str], scale: float | str | None = None, **reading: ReadingOption
     ) -> "FloorPlan":
-        """Read a scan, a drawing, a ROS map or a DXF file. `Reading` lists the arguments."""
-        from bisub.placement.readers.formats import read_plan
-        from bisub.placement.readers.reading import Reading
+        """Read a scan, a drawing, a PDF page, a ROS map or a DXF file.
 
-        return read_plan(Path(path), Reading.checked(scale=scale, **reading))
+        Args:
+            path: The file. Its suffix gives its format.
+            scale: Metres per pixel, or for a PDF the printed scale, such as "1:100".
+            **reading: The other fields of `Reading`, such as `width`, `units` or `page`.
+
+        Returns:
+            The plan, with what the reader was unsure of in its `doubts`.
+
+        Raises:
+            InputError: If the file cannot be read, is past a limit, has no floor or needs a scale,
+                or if an option does not apply to it.
+        """
+        from bisub.placement.readers.formats import read_plan
+
+        options = {"scale": scale, **reading}
+        return read_plan(Path(path), {k: v for k, v in options.items() if v is not None})
 
     @property
     def shape(self) -> tuple[int, int]:
-        rows, columns = self.floor.shape
-        return rows, columns
+        """The numbers of rows and columns."""
+        return self.floor.shape[0], self.floor.shape[1]
 
     @property
     def size(self) -> tuple[float, float]:
@@ -96,6 +126,7 @@ class FloorPlan:
 
     @property
     def files(self) -> tuple[Path, ...]:
+        """Every file that the plan was read from."""
         return tuple(path for path in (self.source, self.image, *self.references) if path)
 
     @cached_property
@@ -105,10 +136,12 @@ class FloorPlan:
 
     @cached_property
     def opaque(self) -> Bools:
+        """The cells that block sight: wall and outside."""
         return _frozen(~(self.floor | self.glass))
 
     @cached_property
     def wall(self) -> Bools:
+        """The cells that are not floor, glass or outside."""
         return _frozen(self.opaque & ~self.outside)
 
     @cached_property
@@ -164,6 +197,7 @@ def _mask(values: ArrayLike, name: str) -> Bools:
 
 
 def _beside(values: ArrayLike | None, name: str, taken: Bools) -> Bools:
+    """An optional mask, without the cells that are `taken` by the masks that win over it."""
     if values is None:
         return np.zeros_like(taken)
     mask = _mask(values, name)

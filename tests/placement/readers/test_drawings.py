@@ -57,7 +57,7 @@ def test_walls_that_enclose_nothing_name_the_way_out(tmp_path):
     grey = np.full((200, 300), 255, np.uint8)
     grey[100:104, 50:250] = 0
     Image.fromarray(grey).save(tmp_path / "plan.png")
-    with pytest.raises(InputError, match="--style scan"):
+    with pytest.raises(InputError, match="style='scan'"):
         FloorPlan.read(tmp_path / "plan.png", 0.05)
     assert (FloorPlan.read(tmp_path / "plan.png", 0.05, style="scan").floor == (grey > 0)).all()
 
@@ -93,7 +93,7 @@ class TestPdf:
         Image.new("L", (50, 50), 255).save(
             path, save_all=True, append_images=[image], resolution=150
         )
-        with pytest.raises(InputError, match="2 pages: choose one with --page"):
+        with pytest.raises(InputError, match="2 pages: choose one with `page`"):
             FloorPlan.read(path, 0.04)
         with pytest.raises(InputError, match="needs a scale"):
             FloorPlan.read(path, page=2)

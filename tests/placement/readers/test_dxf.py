@@ -8,7 +8,7 @@ from sample_building import corners, faults, turned
 
 from bisub import InputError
 from bisub.placement import FloorPlan
-from bisub.placement.readers.layers import role_of
+from bisub.placement.readers.vector.layers import role_of
 
 ezdxf = pytest.importorskip("ezdxf")
 
@@ -129,7 +129,7 @@ def test_single_lines_with_no_layers_keep_the_short_walls_beside_doors(drawing, 
 def test_many_layers_with_no_telling_name_need_a_choice(drawing, read):
     draw(drawing.modelspace(), "L1", "L2", "L3", "L4")
     drawing.modelspace().add_point((0, 0))
-    with pytest.raises(InputError, match=r"--layer from .*'L1'"):
+    with pytest.raises(InputError, match=r"`layers` from .*'L1'"):
         read()
 
 
@@ -162,7 +162,7 @@ def test_wrong_units_name_the_right_ones(drawing, read, units, cause):
     draw(drawing.blocks.new("house"))
     drawing.modelspace().add_blockref("house", (0, 0)).set_scale(1 / 0.0254)
     drawing.units = units
-    with pytest.raises(InputError, match=cause + r".*--units in \(24.0 × 14.0 m\)"):
+    with pytest.raises(InputError, match=cause + r".*`units='in'` \(24.0 × 14.0 m\)"):
         read()
     for reading in [{"units": "in"}, {"width": 24}, {"between": (0, 0, 100, 0, 2.54)}]:
         assert faults(read(**reading), np.asarray) == []
@@ -196,5 +196,5 @@ def test_real_drawings(data):
     office = FloorPlan.read(data / "cad/office.dxf")
     sides = [(side.stop - side.start) * office.cell for side in office.window]
     assert sides == pytest.approx([28, 58], abs=1)
-    with pytest.raises(InputError, match="--units in"):
+    with pytest.raises(InputError, match="units='in'"):
         FloorPlan.read(data / "cad/house.dxf")

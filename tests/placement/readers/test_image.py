@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from bisub import InputError
 from bisub.core import memory
 from bisub.placement import FloorPlan
-from bisub.placement.readers.image import open_image, read_grey
+from bisub.placement.readers.raster.decode import open_image, read_grey
 
 ROOM = np.pad(np.full((200, 400), 255, np.uint8), 20, constant_values=150)
 ROOM[20:120, 100:108] = 0

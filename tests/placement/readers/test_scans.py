@@ -104,7 +104,7 @@ def test_a_picture_with_no_outer_walls_is_all_floor(tmp_path):
     ("reading", "message"),
     [
         ({"scale": None}, "needs a scale"),
-        ({"scale": 0}, "scale: should be metres a pixel"),
+        ({"scale": 0}, "scale: should be metres per pixel"),
         ({"scale": float("nan")}, "scale"),
         ({"scale": True}, "scale"),
         ({"scale": "0,05"}, "such as 0.05"),
@@ -114,7 +114,7 @@ def test_a_picture_with_no_outer_walls_is_all_floor(tmp_path):
         ({"width": -3}, "width"),
         ({"between": "1,2,3"}, "x1,y1,x2,y2,metres"),
         ({"between": (1, 2, 1, 2, 5)}, "different points"),
-        ({"units": "mm"}, "--units does not apply"),
+        ({"units": "mm"}, "`units` does not apply"),
         ({"scale": 0.05, "page": 2}, "ends at page 1"),
         ({"scale": 0.05, "colour": 2}, "colour"),
     ],

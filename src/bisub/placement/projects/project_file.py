@@ -2,21 +2,20 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.projects.saved import read_sensors
 from bisub.placement.readers.formats import read_plan
-from bisub.placement.readers.reading import Length, Number, Reading
+from bisub.placement.readers.reading import Coordinate, Length, Reading
 from bisub.placement.spec.regions import Correction, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
-from bisub.placement.validation import check_version, validated
+from bisub.placement.validation import Share, Spec, check_version, validated
 from bisub.tables.notes import Note
 from bisub.tables.read.formats import read_text
 
@@ -31,31 +30,38 @@ def _printable(name: object) -> object:
     return name
 
 
-Amount = Annotated[Number, Field(ge=0)]
-FileName = Annotated[Path, BeforeValidator(_printable)]
+def _tables(value: object) -> object:
+    """Accept [floor] where [[floor]] is meant."""
+    return [value] if isinstance(value, dict) else value
 
 
+T = TypeVar("T")
+_Tables = Annotated[list[T], BeforeValidator(_tables)]
+_FileName = Annotated[Path, BeforeValidator(_printable)]
+
+
+@dataclass(frozen=True, kw_only=True)
 class _Floor(Reading):
-    plan: FileName
-    name: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    plan: _FileName
+    name: str | None = None
 
 
 class _Document(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = Spec.__pydantic_config__
 
     version: int = 1
-    budget: Amount | None = None
-    coverage: Annotated[Amount, Field(le=1)] | None = None
-    min_spacing: Amount = 0.0
+    budget: Annotated[Coordinate, Field(ge=0)] | None = None
+    coverage: Share | None = None
+    min_spacing: Annotated[Coordinate, Field(ge=0)] = 0.0
     site_spacing: Length | None = None
     sample_spacing: Length | None = None
-    existing_from: FileName | None = None
-    keep_from: FileName | None = None
-    floor: Annotated[list[_Floor], Field(min_length=1)]
-    sensor: list[Sensor] = []
-    zone: list[Zone] = []
-    correction: list[Correction] = []
-    existing: list[Existing] = []
+    existing_from: _FileName | None = None
+    keep_from: _FileName | None = None
+    floor: Annotated[_Tables[_Floor], Field(min_length=1)]
+    sensor: _Tables[Sensor] = []
+    zone: _Tables[Zone] = []
+    correction: _Tables[Correction] = []
+    existing: _Tables[Existing] = []
 
 
 def read_project(
@@ -69,18 +75,16 @@ def read_project(
         hint = f"; {_BACKSLASHES}" if re.search(r'"[^"\n]*\\', text) else ""
         raise InputError(f"cannot read {path} as TOML: {error}{hint}") from error
     check_version(data, PROJECT_VERSION, path)
-    for key in ("floor", "sensor", "zone", "correction", "existing"):
-        if isinstance(data.get(key), dict):  # [floor] was written for [[floor]].
-            data[key] = [data[key]]
-    _refuse_private_keys(data, path)
     document = validated(_Document, data, path)
-    _refuse_booleans(data, path)
     if document.budget is not None and document.coverage is not None:
         raise InputError(f"{path}: give either budget or coverage, not both")
-    zones = list(_zones(document.zone, path))
-    plans = _plans(document.floor, path)
+    plans, zones = _plans(document.floor, path), document.zone
     files = [path, *(file for plan in plans.values() for file in plan.files)]
-    files += [zone.mask for zone in zones if zone.mask]
+    for position, zone in enumerate(zones):
+        if zone.mask is not None:
+            name = validated(_FileName, zone.mask, f"{path}: zone[{position + 1}].mask")
+            files.append(path.parent / name)
+            zones[position] = replace(zone, mask=files[-1])
     existing = document.existing
     notes: list[Note] = []
     for listed, to_buy in [(document.existing_from, False), (document.keep_from, True)]:
@@ -95,33 +99,8 @@ def read_project(
     return document.model_dump(include=plain) | parts, files, tuple(notes)
 
 
-def _refuse_private_keys(data: dict[str, Any], path: Path) -> None:
-    """Pydantic would fill in the field in which a `Sensor` remembers what it worked out."""
-    tables = data.get("sensor")
-    for number, table in enumerate(tables if isinstance(tables, list) else [], 1):
-        if isinstance(table, dict) and "_derived" in table:
-            raise InputError(f"{path}: sensor[{number}]._derived: unknown key")
-
-
-def _refuse_booleans(data: dict[str, Any], path: Path) -> None:
-    """Pydantic would take `cost = true` for a cost of 1."""
-    for name in ("sensor", "zone", "correction", "existing"):
-        for number, table in enumerate(data.get(name, []), 1):
-            for key, value in table.items():
-                if isinstance(value, bool) and key not in ("mount", "to_buy"):
-                    raise InputError(f"{path}: {name}[{number}].{key}: cannot be true or false")
-
-
-def _zones(zones: list[Zone], path: Path) -> Iterator[Zone]:
-    for number, zone in enumerate(zones, 1):
-        if zone.mask is None:
-            yield zone
-        else:
-            name = validated(FileName, zone.mask, f"{path}: zone[{number}].mask")
-            yield replace(zone, mask=path.parent / name)
-
-
 def _plans(floors: list[_Floor], path: Path) -> dict[str, FloorPlan]:
+    """Each floor's plan, by the floor's name."""
     plans = {}
     for number, floor in enumerate(floors, 1):
         name = floor.name or str(number)

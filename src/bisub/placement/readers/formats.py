@@ -1,29 +1,58 @@
-"""Picks the reader for a file."""
+"""The table of plan formats, and the function that hands a file to its format's reader."""
 
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from typing import NamedTuple
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.readers.reading import Reading
+from bisub.placement.validation import validated
 
 
-def read_plan(path: Path, reading: Reading) -> FloorPlan:
-    """Each reader is imported here, because each brings a library that is slow to load."""
+class PlanFormat(NamedTuple):
+    """A kind of file that a plan can be read from.
+
+    Attributes:
+        folder: The folder of its reader, which is imported only when it is needed.
+        description: What messages call such a file.
+        options: The fields of `Reading` that apply to it.
+    """
+
+    folder: str
+    description: str
+    options: tuple[str, ...]
+
+
+_IMAGE = PlanFormat("image", "an image", ("scale", "width", "between", "style", "page"))
+_ROS = PlanFormat("ros", "a ROS map", ("scale",))
+FORMATS = {
+    ".yaml": _ROS,
+    ".yml": _ROS,
+    ".pdf": PlanFormat("pdf", "a PDF", _IMAGE.options),
+    ".dxf": PlanFormat("dxf", "a DXF drawing", ("units", "width", "between", "layers")),
+}
+"""The format that each suffix stands for. Any other file is taken for an image."""
+_UNSUPPORTED = (".dwg", ".svg", ".ifc", ".rvt")
+
+
+def read_plan(path: Path, options: Reading | Mapping[str, object]) -> FloorPlan:
+    """Read a file of any format, given a `Reading` or the arguments for one."""
+    reading, suffix = validated(Reading, options), path.suffix.lower()
+    folder, description, allowed = FORMATS.get(suffix, _IMAGE)
     try:
         if not path.is_file():
             cause = "it is not a file" if path.exists() else "there is no such file"
             raise InputError(f"cannot read {path}: {cause}")
-        match path.suffix.lower():
-            case ".yaml" | ".yml":
-                from bisub.placement.readers.ros import read_ros as read
-            case ".dxf":
-                from bisub.placement.readers.dxf import read_dxf as read
-            case ".pdf":
-                from bisub.placement.readers.pdf import read_pdf as read
-            case ".dwg" | ".svg" | ".ifc" | ".rvt":
-                raise InputError(f"cannot read {path}: export the floor as DXF, PDF or PNG")
-            case _:
-                from bisub.placement.readers.picture import read_image as read
-        return read(path, reading)
+        if suffix in _UNSUPPORTED:
+            raise InputError(f"cannot read {path}: export the floor as DXF, PDF or PNG")
+        if stray := [name for name in reading.given if name not in allowed]:
+            raise InputError(
+                f"`{stray[0]}` does not apply to {path}, which is {description}; "
+                f"it takes {', '.join(f'`{name}`' for name in allowed)}"
+            )
+        plan: FloorPlan = import_module(f"{__package__}.{folder}.reader").read(path, reading)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    return plan

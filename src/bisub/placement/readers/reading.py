@@ -1,103 +1,95 @@
-"""How to read a plan: the one form that `FloorPlan.read`, the flags and project files share."""
+"""How to read a plan: the options that `FloorPlan.read`, the flags and project files share."""
 
 import math
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import BeforeValidator, Field
 
 from bisub.core.errors import InputError
-from bisub.placement.validation import validated
+from bisub.placement.validation import Finite, PositiveWhole, Spec
 
 UNITS = {"mm": 0.001, "cm": 0.01, "m": 1.0, "in": 0.0254, "ft": 0.3048}
-LONGEST_PLAN = 2000.0  # Metres.
+
+Coordinate = Annotated[Finite, Field(ge=-1e12, le=1e12)]
+Length = Annotated[Coordinate, Field(gt=0)]
 
 
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("should be a number")
-    return value
+def _number_or_ratio(value: object) -> float | str:
+    try:
+        paper, colon, world = str(value).rpartition(":")
+        number = float(world) / float(paper if colon else 1)
+    except (ValueError, ZeroDivisionError):
+        number = math.nan
+    if not 1e-9 < number < math.inf:
+        raise ValueError(f"should be metres per pixel, such as 0.05, or 1:100, not {value!r:.40}")
+    return f"1:{number!r}" if colon else number
 
 
-Number = Annotated[float, BeforeValidator(_not_boolean), Field(ge=-1e12, le=1e12)]
-Length = Annotated[Number, Field(gt=0)]
+def _five_numbers(value: Any) -> Any:
+    numbers = value.split(",") if isinstance(value, str) else value
+    if isinstance(numbers, list | tuple) and len(numbers) != 5:
+        raise ValueError("should be x1,y1,x2,y2,metres, such as 120,40,860,40,18.5")
+    return numbers
 
 
-class Reading(BaseModel):
-    """What a file does not say of itself. Give at most one of scale, width, between and units."""
+_Between = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Length]
+_ONE_OR_MANY = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
-    scale: float | str | None = None
-    """Metres a pixel, or for a PDF the printed scale, such as "1:100"."""
+@dataclass(frozen=True, kw_only=True)
+class Reading(Spec):
+    """The options for reading a plan, which say what its file does not.
+
+    Give at most one of `scale`, `width`, `between` and `units`, since each sets the scale.
+
+    Args:
+        scale: Metres per pixel, or for a PDF the printed scale, such as "1:100".
+        width: The building's width from left to right, in metres.
+        between: Two points as x1, y1, x2, y2, then the metres between them. The points are in
+            pixels from the top left, or in a DXF file's own coordinates.
+        units: What a DXF file is drawn in.
+        style: "scan" takes all that is white as floor, and "drawing" finds the walls among the
+            ink. By default the picture decides.
+        layers: A DXF file's wall layers, in which `*` matches any text.
+        page: The page or frame, counted from 1, of a file that has several.
+
+    Raises:
+        InputError: If a value is not valid, or two of them set the scale.
+
+    Examples:
+        >>> Reading(between=(0, 0, 300, 400, 25)).measured()
+        0.05
+    """
+
+    scale: Annotated[float | str, BeforeValidator(_number_or_ratio)] | None = None
     width: Length | None = None
-    """The building's width from left to right, in metres."""
-    between: tuple[Number, Number, Number, Number, Length] | None = None
-    """Two points as x1, y1, x2, y2, then the metres between them."""
+    between: Annotated[_Between, BeforeValidator(_five_numbers)] | None = None
     units: Literal["mm", "cm", "m", "in", "ft"] | None = None
-    """What a DXF file is drawn in."""
     style: Literal["auto", "scan", "drawing"] = "auto"
-    layers: tuple[str, ...] = ()
-    """A DXF file's wall layers; `*` matches any text."""
-    page: Annotated[int, Field(ge=1)] | None = None
+    layers: Annotated[tuple[str, ...], _ONE_OR_MANY] = ()
+    page: PositiveWhole | None = None
 
-    @classmethod
-    def checked(cls, **arguments: Any) -> Self:
-        """Validate the arguments that are not `None`."""
-        given = {name: value for name, value in arguments.items() if value is not None}
-        return validated(cls, given, "")
-
-    @field_validator("scale", mode="before")
-    @classmethod
-    def _number_or_ratio(cls, value: Any) -> float | str:
-        try:
-            paper, colon, world = str(value).rpartition(":")
-            number = float(world) / float(paper if colon else 1)
-        except (ValueError, ZeroDivisionError):
-            number = math.nan
-        if not 1e-9 < number < math.inf:
-            raise ValueError(f"should be metres a pixel, such as 0.05, or 1:100, not {value!r:.40}")
-        return f"1:{number!r}" if colon else number
-
-    @field_validator("between", mode="before")
-    @classmethod
-    def _five_numbers(cls, value: Any) -> Any:
-        numbers = value.split(",") if isinstance(value, str) else value
-        if isinstance(numbers, list | tuple) and len(numbers) != 5:
-            raise ValueError("should be x1,y1,x2,y2,metres, such as 120,40,860,40,18.5")
-        return numbers
-
-    @field_validator("layers", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return (value,) if isinstance(value, str) else value
-
-    @model_validator(mode="after")
-    def _one_scale(self) -> Self:
-        given = [name for name in ("scale", "width", "between", "units") if getattr(self, name)]
-        if len(given) > 1:
-            raise ValueError(f"{' and '.join(given)} each set the scale; give only one")
+    def __post_init__(self) -> None:
+        self._validate()
+        scales = [name for name in self.given if name in ("scale", "width", "between", "units")]
+        if len(scales) > 1:
+            raise InputError(f"{' and '.join(scales)} each set the scale; give only one")
         if self.between and self.between[:2] == self.between[2:4]:
-            raise ValueError("between needs two different points")
-        return self
+            raise InputError("between needs two different points")
+
+    @property
+    def given(self) -> list[str]:
+        """The names of the options that differ from their defaults."""
+        return [own.name for own in fields(Reading) if getattr(self, own.name) != own.default]
 
     def measured(self, aspect: float = 1.0) -> float | None:
-        """Metres in one unit of x in `between`, if a unit of y is `aspect` times as long."""
+        """The metres per unit of x that `between` gives, or `None` without it.
+
+        Args:
+            aspect: The length of a unit of y over that of a unit of x.
+        """
         if self.between is None:
             return None
         x1, y1, x2, y2, metres = self.between
         return metres / math.hypot(x2 - x1, (y2 - y1) * aspect)
-
-    def allow(self, path: Path, what: str, *names: str) -> None:
-        """Refuse the arguments that mean nothing for this kind of file."""
-        for name, field in Reading.model_fields.items():
-            if name not in names and getattr(self, name) != field.default:
-                flag = "layer" if name == "layers" else name
-                raise InputError(f"--{flag} does not apply to {path}, which is {what}")

@@ -1,56 +1,57 @@
-"""Checks on the values that describe a job."""
+"""The names and points that describe a job, and checks on the arguments of `place`."""
 
-import math
 import re
-from collections.abc import Iterable
-from numbers import Real
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import AfterValidator, ValidationError, ValidationInfo, WrapValidator
 
 from bisub.core.errors import InputError
-from bisub.core.validation import real_array, whole_number
+from bisub.placement.validation import FROM_PYTHON, Finite, Positive, validated
 
 T = TypeVar("T")
-Point = tuple[float, float]
+Point = tuple[Finite, Finite]
+
+
+def _one_line(name: str) -> str:
+    if not name.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+        raise ValueError(f"should be one line of text, not {name!r}")
+    return name
+
+
+def _points(least: int, given: Any, check: Callable[[Any], Any], info: ValidationInfo) -> Any:
+    """No points, or `least` or more, as a tuple. A flag gives them as text: "x y x y"."""
+    listed = np.asarray(given).tolist() if hasattr(given, "__array__") else given
+    if isinstance(given, str) and not info.context:
+        numbers = re.split(r"[\s;]+", given)
+        listed = [numbers[start : start + 2] for start in range(0, len(numbers), 2)]
+    with suppress(ValidationError):
+        if not 0 < len(points := tuple(check(listed))) < least:
+            return points
+    raise ValueError(f"should list {least} or more points, each as [x, y], not {listed!r:.60}")
+
+
+Name = Annotated[str, AfterValidator(_one_line)]
+Points = Annotated[Sequence[Point], WrapValidator(partial(_points, 1))]
+Polyline = Annotated[Sequence[Point], WrapValidator(partial(_points, 2))]
+Polygon = Annotated[Sequence[Point], WrapValidator(partial(_points, 3))]
 
 
 def settle(frozen: object, **values: object) -> None:
-    """Store the checked form of a frozen dataclass's fields."""
+    """Set fields of a frozen dataclass, while it is being made."""
     for name, value in values.items():
         object.__setattr__(frozen, name, value)
 
 
-def signed(value: object, name: str) -> float:
-    if isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
-        return float(value)
-    raise InputError(f"{name} must be a finite number, not {value!r}")
-
-
 def positive(value: object, name: str) -> float:
-    if (number := signed(value, name)) <= 0:
-        raise InputError(f"{name} must be above 0, not {number:g}")
-    return number
-
-
-def counted(value: object, name: str, least: int = 0, most: int = 10**9) -> int:
-    if (number := whole_number(value, name, least=least)) > most:
-        raise InputError(f"{name} must be at most {most:,}")
-    return number
+    return validated(Positive, value, name, FROM_PYTHON)
 
 
 def checked_name(name: object, of: str) -> str:
-    if not isinstance(name, str) or not name.strip() or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
-        raise InputError(f"the name of {of} must be one line of text, not {name!r}")
-    return name
-
-
-def points(given: Any, name: str, least: int = 0) -> tuple[Point, ...]:
-    """No points, or at least `least` of them."""
-    if hasattr(given, "__len__") and len(given) == 0:
-        return ()
-    array = real_array(given, name, ndim=2)
-    if array.shape[1] != 2 or len(array) < least:
-        raise InputError(f"{name} must list {least or 1} or more points, each as [x, y]")
-    return tuple((x, y) for x, y in array.tolist())
+    return validated(Name, name, f"the name of {of}")
 
 
 def all_of(kind: type[T], given: T | Iterable[T], name: str) -> tuple[T, ...]:

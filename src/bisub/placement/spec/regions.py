@@ -5,88 +5,105 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import GetPydanticSchema
 
 from bisub.core.arrays import Bools, Floats
-from bisub.core.errors import InputError, unknown
-from bisub.core.validation import real_number
+from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.spec.checks import Point, checked_name, counted, points, positive, settle
+from bisub.placement.spec.checks import Name, Point, Polygon, Polyline
+from bisub.placement.validation import NonNegative, Positive, PositiveWhole, Spec
 
-Kind = Literal["wall", "erase", "glass"]
+# A mask can be checked only against its plan, so pydantic lets any value through.
+Mask = Annotated[ArrayLike | PathLike[str] | None, GetPydanticSchema(lambda _, of: of(Any))]
 
 _DARK = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Zone:
-    """An area with its own rules. Where zones overlap, the last to state a rule decides it.
+class Zone(Spec):
+    """An area of the floor with its own needs, whose coverage is also reported by itself.
+
+    Where zones overlap, the last one to give `priority`, `seen_by` or `mount` decides it.
 
     Args:
+        name: What the outputs call it.
         polygon: Its corners in metres. A cell belongs to it when its centre does.
-        mask: Instead, a boolean array or a picture painted dark, laid over the whole plan.
+        mask: Instead, a boolean array, or the path of a picture in which the zone is painted dark.
+            Either is laid over the whole plan.
         priority: What a square metre here counts for. 0 means that it need not be covered.
         seen_by: How many sensors must see a point before it counts as covered.
         mount: False keeps new sensors out.
         floor: The name of its floor. By default it is on every floor.
+
+    Raises:
+        InputError: If a value is not valid, or there is not exactly one of `polygon` and `mask`.
+
+    Examples:
+        >>> vault = Zone("vault", [(0, 0), (2, 0), (2, 3), (0, 3)], priority=5)
+        >>> int(vault.cells(FloorPlan(np.ones((4, 4), dtype=bool))).sum())
+        6
     """
 
-    name: str
-    polygon: Sequence[Point] = ()
+    name: Name
+    polygon: Polygon = ()
     _: KW_ONLY
-    mask: Any = field(default=None, repr=False)
-    priority: float | None = None
-    seen_by: int | None = None
+    mask: Mask = field(default=None, repr=False)
+    priority: NonNegative | None = None
+    seen_by: PositiveWhole | None = None
     mount: bool | None = None
     floor: str | None = None
 
     def __post_init__(self) -> None:
-        of = f"of zone {checked_name(self.name, 'a zone')!r}"
-        settle(self, polygon=points(self.polygon, f"polygon {of}", least=3))
+        self._validate(owner := f"zone {self.name!r}")
         if bool(self.polygon) == (self.mask is not None):
-            raise InputError(f"give either the polygon or the mask {of}")
-        if self.priority is not None:
-            settle(self, priority=real_number(self.priority, f"priority {of}"))
-        if self.seen_by is not None:
-            settle(self, seen_by=counted(self.seen_by, f"seen_by {of}", least=1))
-        if self.mount not in (None, True, False):
-            raise InputError(f"mount {of} must be true or false, not {self.mount!r}")
+            raise InputError(f"give either the polygon or the mask of {owner}")
 
     def cells(self, plan: FloorPlan) -> Bools:
+        """The cells of the plan that lie in the zone, whether or not they are floor."""
         if self.polygon:
             return _inside(self.polygon, plan)
         return _painted(self.mask, plan, f"the mask of zone {self.name!r}")
 
 
 @dataclass(frozen=True, eq=False)
-class Correction:
-    """Add a wall, erase one, or mark glass, which sight passes but which is not floor.
+class Correction(Spec):
+    """A change to a plan as it was read, along a line or over a polygon.
 
-    It is a `polygon`, or a `line` through two or more points that is `thickness` metres wide.
+    Args:
+        kind: "wall" adds a wall. "erase" turns wall and glass into floor. "glass" lets sight
+            through, but is not floor.
+        line: Two or more points, in metres.
+        polygon: Instead, the corners of an area.
+        thickness: The line's width in metres.
+        floor: The name of its floor. By default it is on every floor.
+
+    Raises:
+        InputError: If a value is not valid, or there is not exactly one of `line` and `polygon`.
+
+    Examples:
+        >>> hall = FloorPlan(np.ones((4, 5), dtype=bool))
+        >>> Correction("wall", [(2.5, 0), (2.5, 4)]).applied_to(hall).area
+        16.0
     """
 
-    kind: Kind
-    line: Sequence[Point] = ()
+    kind: Literal["wall", "erase", "glass"]
+    line: Polyline = ()
     _: KW_ONLY
-    polygon: Sequence[Point] = ()
-    thickness: float = 0.1
+    polygon: Polygon = ()
+    thickness: Positive = 0.1
     floor: str | None = None
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise unknown("kind of correction", self.kind, get_args(Kind))
-        settle(
-            self,
-            line=points(self.line, "the line of a correction", least=2),
-            polygon=points(self.polygon, "the polygon of a correction", least=3),
-            thickness=positive(self.thickness, "the thickness of a correction"),
-        )
+        self._validate("a correction")
         if bool(self.line) == bool(self.polygon):
             raise InputError("give either the line or the polygon of a correction")
 
     def applied_to(self, plan: FloorPlan) -> FloorPlan:
+        """A corrected copy of the plan. A correction that misses it is an `InputError`."""
         if self.line:
             cells = _along(self.line, self.thickness, plan)
         else:
@@ -107,7 +124,7 @@ def _on_grid(corners: Sequence[Point], plan: FloorPlan) -> Floats:
 
 
 def _inside(polygon: Sequence[Point], plan: FloorPlan) -> Bools:
-    """A cell is inside when an odd number of edges cross its row to the left of its centre."""
+    """The cells in a polygon: those with an odd number of edges to the left of their centres."""
     height, width = plan.shape
     corners = _on_grid([*polygon, polygon[0]], plan)
     crossed = np.zeros((height, width + 1), dtype=bool)
@@ -136,12 +153,13 @@ def _along(line: Sequence[Point], thickness: float, plan: FloorPlan) -> Bools:
 
 
 def _painted(mask: Any, plan: FloorPlan, name: str) -> Bools:
+    """The cells that a zone's array or picture marks."""
     if not isinstance(mask, str | PathLike):
         array = np.asarray(mask)
         if array.dtype != bool or array.shape != plan.shape:
             raise InputError(f"{name} must be a boolean array of shape {plan.shape}")
         return array
-    from bisub.placement.readers.image import read_grey
+    from bisub.placement.readers.raster.decode import read_grey
 
     dark = read_grey(Path(mask)) < _DARK
     stretch = np.divide(dark.shape, plan.shape)

@@ -3,105 +3,94 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
-from bisub.core.errors import InputError, unknown
-from bisub.core.validation import real_number
-from bisub.placement.spec.checks import (
-    Point,
-    checked_name,
-    counted,
-    points,
-    positive,
-    settle,
-    signed,
-)
+from pydantic import BeforeValidator, Field, ValidationInfo
+
+from bisub.core.errors import InputError
+from bisub.placement.spec.checks import Name, Point, Points, settle
+from bisub.placement.validation import Finite, NonNegative, Positive, PositiveWhole, Spec, Whole
 
 Mount = Literal["anywhere", "wall", "corner", "points"]
 
 _WIDEST_FLAT_LENS = 120.0
 
 
+def _python_only(value: object, info: ValidationInfo) -> object:
+    if not info.context:
+        raise ValueError("unknown key")
+    return value
+
+
+_Derived = Annotated[Sequence[tuple[str, Any, Any]], BeforeValidator(_python_only)]
+
+
 @dataclass(frozen=True)
-class Sensor:
-    """A type of sensor. Lengths are in metres and angles in degrees.
+class Sensor(Spec):
+    """A type of sensor that a plan may buy. Lengths are in metres and angles in degrees.
 
     Args:
+        name: What the plan and its outputs call it.
         range: How far it sees. A camera may give `resolution` and `density` instead, or as well.
-        fov: The field of view. Below 360, the planner chooses among `headings` directions.
+            The attribute then holds the shorter of the two ranges.
+        cost: The price of one, installed.
+        fov: The field of view.
         min_range: It sees nothing nearer than this.
         resolution: The pixels across the picture.
-        density: The pixels needed on each metre of the scene: 25 to detect a person, 62 to
-            observe, 125 to recognise and 250 to identify.
-        mount: Where it may go. Giving `points` means "points".
-        points: Places as (x, y), which hold on every floor, or a dict of them by floor.
+        density: The pixels needed per metre of the scene: 25 to detect a person, 62 to observe,
+            125 to recognise and 250 to identify.
+        headings: How many evenly spaced directions are tried, if `fov` is below 360.
+        mount: Where it may go. Giving `points` implies "points".
+        points: The only places for it as (x, y), on every floor, or a dict of them by floor.
         most: The most that may be bought.
+
+    Raises:
+        InputError: If a value is not valid, or nothing gives the range.
+
+    Examples:
+        >>> Sensor("dome", range=8, cost=300).range
+        8.0
+        >>> round(Sensor("bullet", fov=90, resolution=2560, density=125).range, 2)
+        10.24
     """
 
-    name: str
-    range: float = None  # type: ignore[assignment]
-    cost: float = 1.0
-    fov: float = 360.0
+    name: Name
+    range: Positive = None  # type: ignore[assignment]
+    cost: NonNegative = 1.0
+    fov: Annotated[Positive, Field(le=360)] = 360.0
     _: KW_ONLY
-    min_range: float = 0.0
-    resolution: int | None = None
-    density: float | None = None
-    headings: int = 16
+    min_range: NonNegative = 0.0
+    resolution: PositiveWhole | None = None
+    density: Positive | None = None
+    headings: Annotated[PositiveWhole, Field(le=360)] = 16
     mount: Mount = "anywhere"
-    points: Sequence[Point] | Mapping[str, Sequence[Point]] = ()
-    most: int | None = None
-    _derived: Any = field(default=(), repr=False, compare=False)
+    points: Points | Mapping[str, Points] = ()
+    most: Whole | None = None
+    _derived: _Derived = field(default=(), repr=False, compare=False)
     """Each field that was worked out from others: its name, what was given, and the result."""
 
     def __post_init__(self) -> None:
-        # A changed copy is handed the results. It starts again from what was given.
-        for name, given, result in self._derived:
-            if getattr(self, name) == result:
-                settle(self, **{name: given})
-        settle(self, _derived=())
-        of = f"of sensor {checked_name(self.name, 'a sensor')!r}"
-        settle(
-            self,
-            cost=real_number(self.cost, f"cost {of}"),
-            fov=positive(self.fov, f"fov {of}"),
-            min_range=real_number(self.min_range, f"min_range {of}"),
-            headings=counted(self.headings, f"headings {of}", least=1, most=360),
-            points=_by_floor(self.points, f"points {of}"),
-            most=None if self.most is None else counted(self.most, f"most {of}"),
-        )
-        if self.fov > 360:
-            raise InputError(f"fov {of} must be at most 360")
-        if self.range is not None:
-            settle(self, range=positive(self.range, f"range {of}"))
-        self._derive("range", self._effective_range(of))
+        # `dataclasses.replace` passes the results on. A copy starts again from what was given.
+        given = {name: old for name, old, result in self._derived if getattr(self, name) == result}
+        settle(self, _derived=(), **given)
+        self._validate(owner := f"sensor {self.name!r}")
+        if (self.resolution is None) != (self.density is None):
+            raise InputError(f"resolution and density of {owner} must be given together")
+        if self.resolution and self.density:
+            reach = self.resolution / self.density / _width_at_one_metre(self.fov)
+            self._derive("range", min(reach, self.range or math.inf))
+        if self.range is None:
+            raise InputError(f"give the range of {owner} in metres, or its resolution and density")
         if self.min_range >= self.range:
-            raise InputError(f"min_range {of} must be below its range, {self.range:g} m")
-        if self.mount not in get_args(Mount):
-            raise unknown("mount", self.mount, get_args(Mount))
+            raise InputError(f"min_range of {owner} must be below its range, {self.range:g} m")
         if self.points and self.mount == "anywhere":
             self._derive("mount", "points")
         if bool(self.points) != (self.mount == "points"):
-            raise InputError(f"points {of} must be given with mount 'points', and only with it")
+            raise InputError(f"points of {owner} must be given with mount 'points', and only then")
 
     def _derive(self, name: str, result: object) -> None:
         if result != (given := getattr(self, name)):
             settle(self, _derived=(*self._derived, (name, given, result)), **{name: result})
-
-    def _effective_range(self, of: str) -> float:
-        limits = [] if self.range is None else [self.range]
-        if (self.resolution is None) != (self.density is None):
-            raise InputError(f"resolution and density {of} must be given together")
-        if self.resolution is not None:
-            pixels = counted(self.resolution, f"resolution {of}", least=1)
-            settle(self, resolution=pixels, density=positive(self.density, f"density {of}"))
-            # A fisheye or panoramic lens spreads its pixels along an arc. It is never taken
-            # to reach further than the widest flat lens does.
-            flat = 2 * math.tan(math.radians(min(self.fov, _WIDEST_FLAT_LENS)) / 2)
-            width_at_1m = max(flat, math.radians(self.fov))
-            limits.append(pixels / (self.density or 1) / width_at_1m)
-        if not limits:
-            raise InputError(f"give the range {of} in metres, or its resolution and density")
-        return min(limits)
 
     @property
     def directions(self) -> list[float]:
@@ -110,37 +99,54 @@ class Sensor:
         return [360 * turn / count for turn in range(count)]
 
     def points_on(self, floor: str) -> Sequence[Point]:
+        """The listed places for it on the floor of this name."""
         return self.points.get(floor, ()) if isinstance(self.points, Mapping) else self.points
 
 
 def total_cost(costs: Iterable[float]) -> float:
-    """Rounded past the last digits, so that three at 0.1 cost 0.3."""
+    """The sum, without its rounding error, so that three at 0.1 cost 0.3."""
     return float(f"{math.fsum(costs):.15g}")
 
 
-def _by_floor(given: object, name: str) -> object:
-    if isinstance(given, Mapping):
-        return {floor: points(listed, name) for floor, listed in given.items()}
-    return points(given, name)
+def _width_at_one_metre(fov: float) -> float:
+    """The metres of scene that a camera's pixels are spread over, one metre from it."""
+    # A fisheye or panoramic lens spreads its pixels along an arc. It is never taken to reach
+    # further than the widest flat lens does.
+    return max(2 * math.tan(math.radians(min(fov, _WIDEST_FLAT_LENS)) / 2), math.radians(fov))
 
 
 @dataclass(frozen=True)
-class Existing:
-    """A sensor that stays where it is. It costs nothing, unless it is still `to_buy`."""
+class Existing(Spec):
+    """A sensor whose place is settled, so that the plan is made around it.
+
+    Args:
+        type: The name of its `Sensor`.
+        x: Its x in metres, in the plan's coordinates.
+        y: Its y in metres.
+        heading: The degrees counter-clockwise from +x in which it points. A camera needs one.
+        floor: The name of its floor, which is needed if there are several.
+        to_buy: Whether its price is charged to the budget. By default it costs nothing.
+
+    Raises:
+        InputError: If a value is not valid.
+
+    Examples:
+        >>> Existing("bullet", 5, 2.5, heading=-90).heading
+        270.0
+    """
 
     type: str
-    x: float
-    y: float
-    heading: float | None = None
+    x: Finite
+    y: Finite
+    heading: Finite | None = None
     _: KW_ONLY
     floor: str | None = None
     to_buy: bool = False
 
     def __post_init__(self) -> None:
-        of = f"of the existing {self.type!r}"
-        settle(self, x=signed(self.x, f"x {of}"), y=signed(self.y, f"y {of}"))
+        self._validate(f"the existing {self.type!r}")
         if self.heading is not None:
-            settle(self, heading=signed(self.heading, f"heading {of}") % 360)
+            settle(self, heading=self.heading % 360)
 
     def __str__(self) -> str:
         return f"the existing {self.type!r} at ({self.x:g}, {self.y:g})"
@@ -148,10 +154,23 @@ class Existing:
 
 @dataclass(frozen=True)
 class PlacedSensor:
-    """One sensor of a plan. `row` and `col` are its cell; `heading` is 0 if it has none."""
+    """One sensor of a `Placement`.
+
+    Attributes:
+        number: Its number in the placement, from 1.
+        type: The name of its `Sensor`.
+        row: The row of its cell in the plan's grid.
+        col: The column of that cell.
+        x: Its x in metres, in the plan's coordinates.
+        y: Its y in metres.
+        heading: The degrees counter-clockwise from +x in which it points, or 0 if it has none.
+        floor: The name of its floor.
+        cost: What it takes from the budget.
+        existing: Whether it was in place already.
+        gain: The square metres, times their priority, that it adds to the sensors before it.
+    """
 
     number: int
-    """Its place in the plan, from 1."""
     type: str
     row: int
     col: int
@@ -162,4 +181,3 @@ class PlacedSensor:
     cost: float
     existing: bool
     gain: float
-    """The square metres, times their priority, that it adds to the sensors before it."""

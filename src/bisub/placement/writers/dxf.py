@@ -12,7 +12,7 @@ from bisub.core.arrays import Floats
 from bisub.core.errors import import_extra
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.contours import outlines, view_outlines
-from bisub.placement.readers.dxf_files import HEADER_UNITS
+from bisub.placement.readers.dxf.files import HEADER_UNITS
 from bisub.placement.result import CoveredFloor, Placement
 
 _MARK = 0.2  # Metres: a sensor's radius, and the height of its label.

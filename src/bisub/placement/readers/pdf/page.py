@@ -11,7 +11,8 @@ import numpy as np
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.geometry.masks import bounds
-from bisub.placement.readers.image import MOST_PIXELS, Greys, require_pixels
+from bisub.placement.readers.limits import MOST_PIXELS, require_pixels
+from bisub.placement.readers.raster.decode import Greys
 
 _LONGEST_PAGE = 14_400  # The format's own limit, in the page's units.
 _DEEPEST = 100  # Forms in forms. PDFium itself stops sooner.
@@ -31,7 +32,7 @@ class _Placed(NamedTuple):
     cover: float
 
 
-class Page:
+class PdfPage:
     """A page as a viewer shows it: cropped, turned, clipped and without its hidden layers.
 
     Attributes:
@@ -104,7 +105,10 @@ class Page:
         return _Placed(image, columns * rows, (down, across) if sideways else (across, down), cover)
 
     def _scan_pixel(self, images: list[_Placed]) -> tuple[float, float] | None:
-        """A scan may come in tiles or strips, or as sharp ink over a coarser background."""
+        """The size in points of a pixel of the scan that fills the page, if there is one.
+
+        A scan may come in tiles or strips, or as sharp ink over a coarser background.
+        """
         scans: list[list[_Placed]] = []
         for placed in sorted(images, key=lambda placed: min(placed.pixel)):
             if not scans or min(placed.pixel) > 1.02 * min(scans[-1][0].pixel):
@@ -122,7 +126,7 @@ class Page:
         return None
 
     def _is_seen(self, images: list[_Placed]) -> bool:
-        """PDFium does not say what is hidden or clipped away, so look with and without."""
+        """Whether the images show. PDFium does not say, so render with and without them."""
         zoom = 200 / max(self.size)
         self._show(images, False)
         without = self._grey(zoom)

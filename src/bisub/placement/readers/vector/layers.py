@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Role(StrEnum):
+    """The part of a building that a layer, a block or a shape stands for."""
+
     WALL = "wall"
     DOOR = "door"
     WINDOW = "window"
@@ -16,7 +18,10 @@ class Role(StrEnum):
 
 
 class LayerState(NamedTuple):
-    """Both states hide a layer's own entities. Only freezing hides the whole of a block on it."""
+    """Whether a layer is off or frozen.
+
+    Both hide the layer's own entities. Only freezing hides the whole of a block on it.
+    """
 
     off: bool = False
     frozen: bool = False
@@ -59,6 +64,7 @@ _WORDS = {
 
 
 def role_of(name: str) -> Role:
+    """What the words in a name suggest, or `Role.UNNAMED` if they suggest nothing."""
     # A bound reference's layers are named "file$0$layer" or "file|layer".
     own = re.split(r"\$\d+\$|\|", name)[-1]
     text = _plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", own))

@@ -8,7 +8,7 @@ from typing import Any
 
 from bisub.core.errors import InputError, import_extra
 from bisub.core.memory import require_memory
-from bisub.placement.readers.layers import LayerState
+from bisub.placement.readers.vector.layers import LayerState
 
 _MOST_BYTES = 200_000_000
 _MEMORY_PER_BYTE = 9  # What ezdxf takes for each byte of a file.
@@ -75,7 +75,7 @@ class DxfFile:
         return layer if layer == "0" else self.prefix + layer
 
     def state_of(self, layer: str) -> LayerState:
-        """A drawing may override the state of its references' layers."""
+        """Whether a layer is shown. A drawing may override the state of its references' layers."""
         entries = [(self.document.layers, layer.removeprefix(self.prefix))]
         entries += [(host.document.layers, layer) for host in self._hosts()]
         for table, name in reversed(entries):
@@ -84,7 +84,7 @@ class DxfFile:
         return LayerState()
 
     def shows(self, block: Any) -> bool:
-        """An overlay is a reference that is not passed on to the drawings above its own."""
+        """Whether a block is shown. An overlay is shown only if the top drawing attaches it."""
         return not (self.host and block.block.is_xref_overlay)
 
     def reference(self, block: Any) -> "DxfFile | None":

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from bisub.core.arrays import Floats
-from bisub.placement.readers.layers import Role
-from bisub.placement.readers.shapes import Form, Shape
+from bisub.placement.readers.vector.layers import Role
+from bisub.placement.readers.vector.shapes import Form, Shape
 
 _CUT = 1.2  # Metres above the foot of the walls, so that it passes under the lintels of doors.
 _LINTEL = 1.5  # Metres. A taller piece above the cut is a wall of another level.

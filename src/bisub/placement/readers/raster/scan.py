@@ -7,7 +7,7 @@ import numpy as np
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, larger_than, opening, rim, touching
-from bisub.placement.readers.image import Greys
+from bisub.placement.readers.raster.decode import Greys
 
 UNEXPLORED = 205  # The grey that robots' map savers give it.
 
@@ -16,6 +16,7 @@ _THICKEST_WALL, _COURTYARD = 0.7, 3.0  # Metres.
 
 
 def read_scan(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan:
+    """The plan in a scan whose floor has the grey level `white`, at `pixel` metres per pixel."""
     darkness = white - np.minimum(grey, white)
     if path.suffix.lower() in (".jpg", ".jpeg") or _noisy(darkness):
         floor = ~_marks_through_noise(darkness)
@@ -36,14 +37,14 @@ def white_level(grey: Greys) -> int:
 
 
 def _noisy(darkness: Greys) -> bool:
-    """Anti-aliasing stays next to a wall, but JPEG's ripples spread further."""
+    """Whether there are JPEG's ripples, which spread further from a wall than anti-aliasing."""
     marks = darkness > _FAINT
     near = darkness[dilate(marks, 3) & ~dilate(marks, 1)]
     return bool(np.count_nonzero((near >= 1) & (near <= 3)) > 0.01 * near.size)
 
 
 def _marks_through_noise(darkness: Greys) -> Bools:
-    """Ripples are small, and faint beside the edge that causes them. Light walls are long."""
+    """The marks that are not ripples. A ripple is small, and faint beside the edge that made it."""
     edge = dilate(darkness, 4)
     sure = opening(darkness > 11, 2) | (darkness > np.maximum(_FAINT, edge // 2))
     likely = larger_than(sure | (darkness > np.maximum(_FAINT, edge // 4)), 3, corners=True)

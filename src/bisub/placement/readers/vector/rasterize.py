@@ -1,79 +1,34 @@
-"""Turns a CAD drawing's polylines into a grid of floor, wall and glass."""
+"""Paints shapes on to a grid of cells."""
 
-import math
 from collections import defaultdict
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from bisub.core.arrays import Bools, Floats, Ints
-from bisub.core.memory import require_memory
-from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import closing, dilate, erode, touching
-from bisub.placement.readers.layers import Role
-from bisub.placement.readers.outline import footprint
-from bisub.placement.readers.section import sectioned
-from bisub.placement.readers.shapes import Clip, Form, Shape, extent, rescaled
+from bisub.placement.geometry.masks import closing, erode, touching
+from bisub.placement.readers.vector.layers import Role
+from bisub.placement.readers.vector.shapes import Clip, Form, Shape, rescaled
 
-_MARGIN = 1.0  # Metres round the walls.
-_CAVITY = 0.4  # Metres between a wall's two lines, where its ends are open.
+MARGIN = 1.0  # Metres round the walls.
+CAVITY = 0.4  # Metres between a wall's two lines, where its ends are open.
 _THICKEST = 0.9  # The same, where the lines close round it.
-_BYTES_PER_CELL = 30
 
 
-class Linework:
-    def __init__(self, shapes: list[Shape], walls: Role) -> None:
-        """`walls` is the role of the shapes among which the walls are."""
-        self._shapes = shapes
-        self._walls = walls
-        self._low, high = extent(s for s in shapes if s.role in (walls, Role.WINDOW))
-        self.size: Floats = high - self._low
-
-    def plan(self, path: Path, unit: float) -> FloorPlan | None:
-        """The plan, or `None` if no walls enclose a floor."""
-        size = self.size * unit + 2 * _MARGIN
-        cell = 0.025 if size.prod() < 600 else 0.05 * math.ceil(math.sqrt(size.prod() / 20_000))
-        origin = np.floor((self._low * unit - _MARGIN) / cell) * cell
-        columns, rows = np.ceil(size / cell).astype(int) + 1
-        require_memory(columns * rows * _BYTES_PER_CELL, f"reading {path}", "export a part of it")
-        flat, doubts = sectioned(self._shapes, self._walls, unit, float(self.size.prod()))
-
-        def drawn(role: Role) -> Bools:
-            shapes = [shape for shape in flat if shape.role == role]
-            return _painted(shapes, unit, cell, origin, (int(columns), int(rows)))[::-1]
-
-        lines, doors, windows = drawn(self._walls), drawn(Role.DOOR), drawn(Role.WINDOW)
-        if self._walls == Role.WALL:
-            wall, closers = _filled(lines, cell), doors | windows
-        else:
-            from bisub.placement.readers.walls import find_walls
-
-            wall, building = find_walls(lines, lines * np.uint8(255), cell)
-            closers = doors | windows | (building & dilate(~building, 1))
-        building = footprint(wall | closers, cell)
-        glass = (closing(windows, _CAVITY / cell) | (doors & dilate(~building, 2))) & ~wall
-        space = building & ~wall & ~glass
-        floor = touching(space, erode(space, _CAVITY / cell / 2))
-        if not floor.any():
-            return None
-        return FloorPlan(
-            floor,
-            cell,
-            glass=glass & building,
-            outside=~building,
-            origin=(float(origin[0]), float(origin[1])),
-            source=path,
-            kind="DXF drawing",
-            unit=unit,
-            doubts=tuple(map(Doubt, doubts)),
-        )
-
-
-def _painted(
+def rasterize(
     shapes: list[Shape], unit: float, cell: float, origin: Floats, size: tuple[int, int]
 ) -> Bools:
+    """The cells that the shapes meet, with row 0 at the bottom.
+
+    Args:
+        shapes: Flat shapes, in the drawing's units.
+        unit: Metres per unit of the drawing.
+        cell: Metres per cell.
+        origin: The grid's lower-left corner, in metres.
+        size: The numbers of columns and rows.
+    """
+
     def in_cells(points: Floats) -> Floats:
         return np.floor(points * (unit / cell) - origin / cell + 1e-6)
 
@@ -86,13 +41,13 @@ def _painted(
     canvas, far = Image.new("1", size), 100 * max(size)
     _draw(canvas, clipped.pop((), []), cell, far)
     for clips, group in clipped.items():
-        low, high = _box(np.concatenate([shape.points for shape in group]), size, _MARGIN / cell)
+        low, high = _box(np.concatenate([shape.points for shape in group]), size, MARGIN / cell)
         if (low == high).any():
             continue
         patch = Image.new("1", tuple(high - low))
         _draw(patch, [shape._replace(points=shape.points - low) for shape in group], cell, far)
         if group[0].role == Role.WALL:  # Clipping would open the ends of a hollow wall.
-            patch = Image.fromarray(_filled(np.asarray(patch), cell))
+            patch = Image.fromarray(filled_walls(np.asarray(patch), cell))
         for corners, inverted in clips:
             hidden = Image.new("1", patch.size, not inverted)
             ring = (in_cells(np.array(corners)) - low).ravel().tolist()
@@ -150,7 +105,7 @@ def _fill(canvas: Image.Image, loops: list[Floats], widest: float | None) -> boo
     return True
 
 
-def _filled(lines: Bools, cell: float) -> Bools:
+def filled_walls(lines: Bools, cell: float) -> Bools:
     """Walls, with the space between their two lines."""
     hollow = ~touching(~lines, erode(~lines, _THICKEST / cell / 2))
-    return hollow | (closing(lines, _CAVITY / cell))
+    return hollow | (closing(lines, CAVITY / cell))

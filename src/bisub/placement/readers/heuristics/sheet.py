@@ -8,8 +8,9 @@ from scipy import ndimage
 
 from bisub.core.arrays import Bools
 from bisub.placement.geometry.masks import closing, dilate, erode, larger_than, opening
-from bisub.placement.readers.image import Greys
-from bisub.placement.readers.strokes import Pieces, straight
+from bisub.placement.readers.heuristics.strokes import straight
+from bisub.placement.readers.raster.decode import Greys
+from bisub.placement.readers.raster.pieces import Pieces
 
 THINNEST = 0.07  # Of a wall; pens are finer.
 CAVITY = 0.45  # The most space between a wall's two lines.
@@ -19,7 +20,9 @@ PAST_FURNITURE = 3.0
 _HATCH_CELL = 0.012  # Square metres.
 
 
-class Sheet:
+class Ink:
+    """A drawing's ink, sorted into letters, blocks, solid areas and straight lines."""
+
     def __init__(self, ink: Bools, darkness: Greys, cell: float) -> None:
         self.metre = 1 / cell
         self._darkness = darkness

@@ -4,24 +4,22 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bisub.core.arrays import Floats
 from bisub.core.errors import InputError, unknown
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.readers.dxf_files import DxfFile, used_layers
-from bisub.placement.readers.dxf_underlays import Backdrop
-from bisub.placement.readers.layers import Layer, LayerState, Role, role_of
-from bisub.placement.readers.linework import Linework
-from bisub.placement.readers.reading import LONGEST_PLAN, UNITS, Reading
-from bisub.placement.readers.shapes import Form, Shape
+from bisub.placement.readers.dxf.files import DxfFile, used_layers
+from bisub.placement.readers.dxf.underlays import Backdrop
+from bisub.placement.readers.reading import UNITS, Reading
+from bisub.placement.readers.vector.layers import Layer, LayerState, Role, role_of
+from bisub.placement.readers.vector.linework import Linework
+from bisub.placement.readers.vector.scale import metres_per_unit
+from bisub.placement.readers.vector.shapes import Form, Shape
 
 _FEW_LAYERS = 4  # With more, the walls have one of their own, and asking beats guessing.
-_SHORTEST_PLAN = 3.0  # Metres.
 
 
-def read_dxf(path: Path, reading: Reading) -> FloorPlan:
-    reading.allow(path, "a DXF drawing, in its own --units", "units", "width", "between", "layers")
+def read(path: Path, reading: Reading) -> FloorPlan:
     drawing = DxfFile.open(path)
-    from bisub.placement.readers.dxf_blocks import Expansion
+    from bisub.placement.readers.dxf.blocks import Expansion
 
     drawing.unit = drawing.unit or UNITS.get(reading.units or "")
     layers = _layers(used_layers(drawing), reading.layers)
@@ -53,15 +51,15 @@ def read_dxf(path: Path, reading: Reading) -> FloorPlan:
     if plan is None and spare:
         used = underlays
         if any(shape.role == Role.UNNAMED for shape in shapes):
-            doubts.append("only the underlay is read; add any layers of walls with --layer")
+            doubts.append("only the underlay is read; add any layers of walls with `layers`")
         plan = _plan(drawing, reading, shapes, used, walls)
     if plan is None and not Linework(shapes, walls).size.all():
         raise InputError(f"{path} has no walls in its model space; {_choices(roles)}")
     if plan is None:
-        raise InputError(f"no walls enclose a floor in {path}: check --units, or {_choices(roles)}")
+        raise InputError(f"no walls enclose a floor in {path}: check `units`, or {_choices(roles)}")
     doubts += [
         f"{shape.underlay.name} on layer {shape.underlay.layer!r} is not read; "
-        "if it holds walls, add that layer with --layer"
+        "if it holds walls, add that layer with `layers`"
         for shape in underlays
         if used is not underlays and shape.role != Role.WALL
     ]
@@ -76,19 +74,22 @@ def read_dxf(path: Path, reading: Reading) -> FloorPlan:
 def _plan(
     drawing: DxfFile, reading: Reading, shapes: list[Shape], underlays: list[Shape], walls: Role
 ) -> FloorPlan | None:
+    """The plan that the shapes and the underlays' walls make, if they enclose a floor."""
     if backdrops := [Backdrop(drawing.path, shape) for shape in underlays]:
         walls = Role.WALL
         framed = Linework(shapes + [backdrop.frame for backdrop in backdrops], walls)
         if framed.size.all():
-            unit = _unit(drawing, reading, framed.size)
+            unit = metres_per_unit(drawing.path, reading, framed.size, drawing.unit)
             shapes = shapes + [shape for backdrop in backdrops for shape in backdrop.walls(unit)]
     linework = Linework(shapes, walls)
     if not linework.size.all():
         return None
-    return linework.plan(drawing.path, _unit(drawing, reading, linework.size))
+    unit = metres_per_unit(drawing.path, reading, linework.size, drawing.unit)
+    return linework.plan(drawing.path, unit, "DXF drawing")
 
 
 def _layers(states: dict[str, LayerState], wanted: tuple[str, ...]) -> dict[str, Layer]:
+    """What each layer is taken for. Any `wanted` patterns replace the walls found by name."""
     from ezdxf.lldxf.encoding import decode_dxf_unicode
 
     names = {layer: decode_dxf_unicode(layer) for layer in states}
@@ -105,35 +106,10 @@ def _layers(states: dict[str, LayerState], wanted: tuple[str, ...]) -> dict[str,
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """The prefix of a reference may be left out."""
+    """Whether a layer's name fits a pattern, which may leave out the prefix of a reference."""
     whole = pattern.casefold().replace("[", "[[]")
     return any(fnmatchcase(name.casefold(), start + whole) for start in ("", "*$", "*|"))
 
 
 def _choices(roles: dict[str, Role]) -> str:
-    return f"choose the wall layers with --layer from {', '.join(map(repr, roles)) or 'none'}"
-
-
-def _unit(drawing: DxfFile, reading: Reading, size: Floats) -> float:
-    """Metres in one drawing unit."""
-    path = drawing.path
-    given = reading.width / size[0] if reading.width else reading.measured()
-    given = given or UNITS.get(reading.units or "")
-    unit = given or drawing.unit
-    if unit and _SHORTEST_PLAN <= unit * size.max() <= LONGEST_PLAN:
-        return float(unit)
-
-    def across(unit: float) -> str:
-        return "{:,.1f} × {:,.1f} m".format(*size * unit)
-
-    likely = [
-        f"--units {name} ({across(metres)})"
-        for name, metres in UNITS.items()
-        if _SHORTEST_PLAN <= metres * size.max() <= LONGEST_PLAN / 4
-    ]
-    remedy = f"give {' or '.join(likely) or '--width'}"
-    if unit is None:
-        raise InputError(f"{path} does not state its units: {remedy}")
-    name = next((name for name, metres in UNITS.items() if metres == unit), f"{unit:.3g} m")
-    cause = "the scale given" if given else f"its stated units, {name},"
-    raise InputError(f"by {cause} {path} is an implausible {across(unit)}: {remedy}")
+    return f"choose the wall layers with `layers` from {', '.join(map(repr, roles)) or 'none'}"

@@ -11,12 +11,10 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from bisub.core.arrays import Bools
 from bisub.core.errors import InputError
-from bisub.core.memory import require_memory
+from bisub.placement.readers.limits import require_pixels, too_many_pixels
 
 Greys = NDArray[np.uint8]
 
-MOST_PIXELS = 80_000_000
-_BYTES_PER_PIXEL = 28  # To decode a picture and to find its floor.
 _FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "GIF", "WEBP")
 _MOST_OBLONG = 10  # One side of a pixel over the other.
 _THUMBNAIL_OR_MASK = 0b101  # In a TIFF frame's NewSubfileType.
@@ -71,7 +69,7 @@ def open_image(path: Path, page: int | None = 1, *, as_stored: bool = False) -> 
     except InputError:
         raise
     except Image.DecompressionBombError as error:
-        raise _too_many_pixels(path) from error
+        raise too_many_pixels(path) from error
     except UnidentifiedImageError as error:
         raise InputError(f"{path} is not a PNG, JPEG, PGM or TIFF image, or is damaged") from error
     except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
@@ -94,6 +92,7 @@ def squared(path: Path, image: Image.Image, aspect: float) -> Image.Image:
 
 
 def on_white(image: Image.Image) -> Greys:
+    """The grey levels, with white showing through whatever is transparent."""
     grey = image.convert("L")
     if "A" in image.mode and (alpha := image.getchannel("A")).getextrema() != (255, 255):
         grey = Image.composite(grey, Image.new("L", image.size, 255), alpha)
@@ -101,23 +100,12 @@ def on_white(image: Image.Image) -> Greys:
 
 
 def page_index(path: Path, page: int | None, pages: int) -> int:
+    """The position of a page that is counted from 1. With no `page`, there must be just one."""
     if page is None and pages > 1:
-        raise InputError(f"{path} has {pages} pages: choose one with --page")
+        raise InputError(f"{path} has {pages} pages: choose one with `page`")
     if page is not None and page > pages:
-        raise InputError(f"--page is {page}, but {path} ends at page {pages}")
+        raise InputError(f"`page` is {page}, but {path} ends at page {pages}")
     return (page or 1) - 1
-
-
-def require_pixels(path: Path, pixels: float) -> None:
-    """Refuse a picture that is past the limit, or that cannot be read in the free memory."""
-    if pixels > MOST_PIXELS:
-        raise _too_many_pixels(path)
-    require_memory(pixels * _BYTES_PER_PIXEL, f"reading {path}", "save it at a lower resolution")
-
-
-def _too_many_pixels(path: Path) -> InputError:
-    limit = f"{MOST_PIXELS // 10**6} million pixels"
-    return InputError(f"{path} is past the limit of {limit}: save it at a lower resolution")
 
 
 def _frames(image: Any) -> list[int]:

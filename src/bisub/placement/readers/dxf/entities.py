@@ -10,8 +10,8 @@ from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT
 from ezdxf.math import Vec3
 
 from bisub.core.arrays import Floats
-from bisub.placement.readers.layers import Role
-from bisub.placement.readers.shapes import Form, Shape, rescaled
+from bisub.placement.readers.vector.layers import Role
+from bisub.placement.readers.vector.shapes import Form, Shape, rescaled
 
 AREAS = {"HATCH", "MPOLYGON", "SOLID", "TRACE"}
 _CURVES = {"ARC", "CIRCLE", "ELLIPSE", "SPLINE", "HELIX"}
@@ -80,7 +80,7 @@ def _band(entity: Any, role: Role) -> list[Shape]:
 
 
 def _multiline(entity: Any, role: Role) -> list[Shape] | None:
-    """ezdxf draws caps and fills, but needs the style and leaves out the cuts made for doors."""
+    """An MLINE's lines. ezdxf draws it unless it has no style, or has cuts for doors."""
     vertices = [*entity.vertices, *entity.vertices[: int(entity.is_closed)]]
     cut = any(len(stops) > 2 for vertex in vertices for stops in vertex.line_params)
     if not cut and (parts := list(entity.virtual_entities())):
@@ -122,7 +122,7 @@ def _faces(entity: Any) -> list[Any] | None:
 
 
 def _solid_faces(entity: Any) -> list[Any] | None:
-    """ezdxf reads only flat faces with straight edges and no holes, and skips the others."""
+    """A solid's faces, or `None` unless all are flat, straight-edged and without holes."""
     from ezdxf.acis.dxf import load_dxf
     from ezdxf.acis.mesh import mesh_from_body
 
@@ -138,7 +138,7 @@ def _solid_faces(entity: Any) -> list[Any] | None:
 
 
 def _joins_up(boundary: Any) -> bool:
-    """Editing leaves hatches with loose edges, which would be joined across the building."""
+    """Whether a hatch's edges form a chain. Loose ones would be joined across the building."""
     edges = getattr(boundary, "edges", [])
     if len(edges) < 2 or not all(isinstance(edge, LineEdge) for edge in edges):
         return True

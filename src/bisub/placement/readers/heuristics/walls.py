@@ -9,25 +9,32 @@ import numpy as np
 
 from bisub.core.arrays import Bools
 from bisub.placement.geometry.masks import bounds, dilate, erode, opening, parts, rim, touching
-from bisub.placement.readers.image import Greys
+from bisub.placement.readers.heuristics.sheet import (
+    CAVITY,
+    PAST_A_DOOR,
+    PAST_FURNITURE,
+    STUB,
+    THINNEST,
+    Ink,
+)
 from bisub.placement.readers.outline import footprint
-from bisub.placement.readers.sheet import CAVITY, PAST_A_DOOR, PAST_FURNITURE, STUB, THINNEST, Sheet
-from bisub.placement.readers.strokes import Pieces
+from bisub.placement.readers.raster.decode import Greys
+from bisub.placement.readers.raster.pieces import Pieces
 
 _LEAST_SHARE = 0.08  # Of the drawing, that a building takes up.
 
 area = np.count_nonzero
 
 
-def find_walls(ink: Bools, darkness: Greys, cell: float) -> tuple[Bools, Bools]:
+def walls_in_ink(ink: Bools, darkness: Greys, cell: float) -> tuple[Bools, Bools]:
     """The walls, and the building that they enclose. The ink needs a blank margin."""
     if not ink.any():
         return ink, ink
     if (frame := _frame(ink, cell)) is not None:
-        wall, building = _read(Sheet(ink & ~frame, darkness, cell))
+        wall, building = _read(Ink(ink & ~frame, darkness, cell))
         if area(building) > _LEAST_SHARE * ink.size:
             return wall, building
-    return _read(Sheet(ink, darkness, cell))
+    return _read(Ink(ink, darkness, cell))
 
 
 def _frame(ink: Bools, cell: float) -> Bools | None:
@@ -42,7 +49,7 @@ def _frame(ink: Bools, cell: float) -> Bools | None:
     return frame if thin and parts(ink & ~frame, corners=True)[1].size > 10 else None
 
 
-def _read(sheet: Sheet) -> tuple[Bools, Bools]:
+def _read(sheet: Ink) -> tuple[Bools, Bools]:
     if not sheet.lines.any():
         return sheet.lines, sheet.lines
     cell = 1 / sheet.metre
@@ -64,7 +71,7 @@ def _read(sheet: Sheet) -> tuple[Bools, Bools]:
     return building & ~floor, building
 
 
-def _thick_walls(sheet: Sheet) -> Bools:
+def _thick_walls(sheet: Ink) -> Bools:
     solid = sheet.runs(sheet.solid, PAST_A_DOOR)
     hollow = sheet.hollow(sheet.runs(sheet.lines, PAST_FURNITURE), hatched=True)
     walls = solid | hollow
@@ -83,7 +90,7 @@ def _thick_walls(sheet: Sheet) -> Bools:
     return pieces.cells(long | (wordless & (slim | filled)))
 
 
-def _partitions(sheet: Sheet, thick: Bools) -> Bools:
+def _partitions(sheet: Ink, thick: Bools) -> Bools:
     """Single lines that start at a wall, in a pen as heavy as the walls' own or as a thin wall."""
     if not thick.any():
         return thick
@@ -95,7 +102,7 @@ def _partitions(sheet: Sheet, thick: Bools) -> Bools:
     return touching(lines, sheet.near(thick, 0.3), corners=True)
 
 
-def _windows(sheet: Sheet, thick: Bools) -> Bools:
+def _windows(sheet: Ink, thick: Bools) -> Bools:
     """Straight lines from wall to wall, which close the outline whatever their pen."""
     lines = Pieces.of(sheet.unlabelled & ~sheet.near(thick, 0.1))
     ends = Pieces.of((lines.labels > 0) & sheet.near(thick, 0.4))
@@ -105,7 +112,7 @@ def _windows(sheet: Sheet, thick: Bools) -> Bools:
     return lines.cells(spans & (lines.breadth < 0.4 * sheet.metre))
 
 
-def _single_lines(sheet: Sheet) -> Bools:
+def _single_lines(sheet: Ink) -> Bools:
     """The walls of a sketch that has no thick ones: the lines in its heaviest pen."""
     pen = np.percentile(sheet.weight[sheet.lines], 60)
     heavy = sheet.near(sheet.weight >= 0.6 * pen, 0) & (sheet.unlabelled | ~sheet.lines)

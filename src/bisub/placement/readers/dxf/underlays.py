@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from bisub.core.errors import InputError
-from bisub.placement.readers.dxf_files import DxfFile
-from bisub.placement.readers.image import Greys, on_white, open_image, squared
-from bisub.placement.readers.layers import Role
+from bisub.placement.readers.dxf.files import DxfFile
+from bisub.placement.readers.raster.decode import Greys, on_white, open_image, squared
 from bisub.placement.readers.reading import Reading
-from bisub.placement.readers.shapes import Clip, Form, Shape
+from bisub.placement.readers.vector.layers import Role
+from bisub.placement.readers.vector.shapes import Clip, Form, Shape
 
 UNDERLAYS = {"IMAGE", "PDFUNDERLAY", "PDFREFERENCE", "DWFUNDERLAY", "DGNUNDERLAY"}
 _CLIP_INSIDE = 16  # In an underlay's flags.
@@ -77,7 +77,7 @@ class Backdrop:
         if underlay.page is None:
             image = open_image(self.path, as_stored=True).image
         else:
-            from bisub.placement.readers.pdf import open_page
+            from bisub.placement.readers.pdf.reader import open_page
 
             with open_page(self.path, underlay.page) as page:
                 image = Image.fromarray(page.render(None)[0])
@@ -95,7 +95,7 @@ class Backdrop:
     def walls(self, unit: float) -> list[Shape]:
         """The picture's walls as areas in the drawing, which has `unit` metres to its unit."""
         from bisub.placement.geometry.contours import outlines
-        from bisub.placement.readers.picture import read_picture
+        from bisub.placement.readers.raster.picture import read_picture
 
         rows, columns = self._grey.shape
         pixel = float(np.hypot(*self._axes[0])) / columns * unit

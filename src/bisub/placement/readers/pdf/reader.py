@@ -6,16 +6,15 @@ from pathlib import Path
 
 from bisub.core.errors import InputError, import_extra
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.readers.image import page_index
-from bisub.placement.readers.pdf_page import Page
-from bisub.placement.readers.picture import read_picture
+from bisub.placement.readers.pdf.page import PdfPage
+from bisub.placement.readers.raster.decode import page_index
+from bisub.placement.readers.raster.picture import read_picture
 from bisub.placement.readers.reading import Reading
 
 _POINT = 0.0254 / 72  # Metres of paper.
 
 
-def read_pdf(path: Path, reading: Reading) -> FloorPlan:
-    reading.allow(path, "a PDF", "scale", "width", "between", "style", "page")
+def read(path: Path, reading: Reading) -> FloorPlan:
     with open_page(path, reading.page) as page:
         point = _metres_per_point(path, reading, page.scan_pixel or (1.0, 1.0))
         grey, zoom = page.render(point)
@@ -23,24 +22,27 @@ def read_pdf(path: Path, reading: Reading) -> FloorPlan:
 
 
 @contextmanager
-def open_page(path: Path, number: int | None) -> Iterator[Page]:
+def open_page(path: Path, number: int | None) -> Iterator[PdfPage]:
     """One page, counted from 1. With no `number`, the file must have just one."""
     pdfium = import_extra("pypdfium2", "pdf")
     try:
         with pdfium.PdfDocument(path) as document:
-            yield Page(path, pdfium, document, page_index(path, number, len(document)))
+            yield PdfPage(path, pdfium, document, page_index(path, number, len(document)))
     except pdfium.PdfiumError as error:
         raise InputError(f"cannot read {path}: {error}") from error
 
 
 def _metres_per_point(path: Path, reading: Reading, pixel: tuple[float, float]) -> float | None:
-    """`pixel` is the width and height, in points, of the pixel that the reading counts in."""
+    """The scale, or `None` if only the building's width is given.
+
+    `pixel` is the width and height, in points, of the pixel that `scale` and `between` count in.
+    """
     if isinstance(reading.scale, str):
         return _POINT * float(reading.scale.removeprefix("1:"))
     if length := reading.scale or reading.measured(aspect=pixel[1] / pixel[0]):
         return length / pixel[0]
     if reading.width is None:
         raise InputError(
-            f"{path} needs a scale: give --scale (such as 1:100), --width or --between"
+            f"{path} needs a scale: give `scale` (such as 1:100), `width` or `between`"
         )
     return None

@@ -10,30 +10,29 @@ from pydantic import BaseModel, Field
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.readers.image import open_image
-from bisub.placement.readers.reading import Number, Reading
-from bisub.placement.readers.scan import UNEXPLORED
-from bisub.placement.validation import validated
+from bisub.placement.readers.raster.decode import open_image
+from bisub.placement.readers.raster.scan import UNEXPLORED
+from bisub.placement.readers.reading import Coordinate, Reading
+from bisub.placement.validation import Finite, Share, validated
 
 _MOST_BYTES = 200_000
 _DEEPEST = 20
 
-Share = Annotated[Number, Field(ge=0, le=1)]
-
 
 class _Map(BaseModel):
     image: Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
-    resolution: Annotated[Number, Field(ge=1e-4, le=100)]
-    origin: tuple[Number, Number, Number]
+    resolution: Annotated[Finite, Field(ge=1e-4, le=100)]
+    origin: tuple[Coordinate, Coordinate, Coordinate]
     negate: bool = False
     occupied_thresh: Share = 0.65
     free_thresh: Share = 0.196
     mode: Literal["trinary", "scale", "raw"] = "trinary"
 
 
-def read_ros(path: Path, reading: Reading) -> FloorPlan:
+def read(path: Path, reading: Reading) -> FloorPlan:
     keys = _parse(path)
-    reading.allow(path, "a ROS map", *(["scale"] if reading.scale == keys.resolution else []))
+    if reading.scale not in (None, keys.resolution):
+        raise InputError(f"`scale` does not apply to {path}, a ROS map that states another")
     picture = path.parent / keys.image
     image = open_image(picture, as_stored=True).image
     grey = np.arange(256)  # Each grey is judged once, and the pixels look theirs up.
@@ -92,7 +91,7 @@ def _parse(path: Path) -> _Map:
     if not isinstance(content, dict) or not content.keys() & _Map.model_fields.keys():
         raise InputError(
             f"{path} is not a ROS map: it has no image, resolution or origin. "
-            "For a drawing, give its image with --scale"
+            "For a drawing, give its image with `scale`"
         )
     if isinstance(content.get("mode"), str):
         content["mode"] = content["mode"].lower()

@@ -11,11 +11,11 @@ from ezdxf.xclip import XClip
 from bisub.core.arrays import Floats
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
-from bisub.placement.readers.dxf_entities import AREAS, shapes_of
-from bisub.placement.readers.dxf_files import DxfFile, is_reference
-from bisub.placement.readers.dxf_underlays import UNDERLAYS, underlay_shape
-from bisub.placement.readers.layers import Layer, Role, role_of
-from bisub.placement.readers.shapes import Clip, Shape, merged
+from bisub.placement.readers.dxf.entities import AREAS, shapes_of
+from bisub.placement.readers.dxf.files import DxfFile, is_reference
+from bisub.placement.readers.dxf.underlays import UNDERLAYS, underlay_shape
+from bisub.placement.readers.vector.layers import Layer, Role, role_of
+from bisub.placement.readers.vector.shapes import Clip, Shape, merged
 
 _ANNOTATIONS = {
     *("TEXT", "MTEXT", "ATTDEF", "ATTRIB", "RTEXT", "ARCALIGNEDTEXT", "ACAD_TABLE", "SHAPE"),
@@ -47,7 +47,7 @@ class Expansion:
 
     Attributes:
         shapes: The walls, doors and windows, and every underlay that is shown.
-        doubts: What was left out, or read on an assumption.
+        doubts: What was left out, or read on an assumption, perhaps with repeats.
     """
 
     def __init__(self, drawing: DxfFile, layers: dict[str, Layer], walls: Role) -> None:
@@ -89,7 +89,9 @@ class Expansion:
             return []
         shapes = shapes_of(entity, role)
         if shapes is None and (shapes := _stored_picture(entity, role)):
-            self._doubt(f"{_named(file, entity)} is read from the picture that is stored with it")
+            self.doubts.append(
+                f"{_named(file, entity)} is read from the picture that is stored with it"
+            )
         if shapes is None or not all(np.isfinite(shape.points).all() for shape in shapes):
             cause = "is not read" if shapes is None else "has a coordinate that is not a number"
             may_be_wall = role == self._walls and shapes is None and kind not in _NEVER_WALLS
@@ -132,7 +134,7 @@ class Expansion:
         for copy in entity.multi_insert() if entity.mcount > 1 else [entity]:
             matrix = np.array(list(copy.matrix44().rows()))
             if not np.isfinite(matrix).all():
-                self._doubt(f"{_named(file, entity)} has a coordinate that is not a number")
+                self.doubts.append(f"{_named(file, entity)} has a coordinate that is not a number")
                 return
             yield from (shape.moved(matrix) for shape in shapes)
 
@@ -144,7 +146,9 @@ class Expansion:
         if abs(math.log(scale / factor)) <= abs(math.log(scale)) + 1e-3:
             factor = 1.0
         else:
-            self._doubt(f"{other.path.name} states other units, so it is scaled by {factor:.4g}")
+            self.doubts.append(
+                f"{other.path.name} states other units, so it is scaled by {factor:.4g}"
+            )
         matrix = np.diag([factor, factor, factor, 1.0])
         base = np.array([*other.document.header.get("$INSBASE", (0, 0, 0)), 0][:3])
         matrix[3, :3] = insert.block().block.dxf.base_point.xyz - factor * base
@@ -157,19 +161,15 @@ class Expansion:
                 f"{file.path} refers to {name}, which may hold walls: save that beside it as DXF, "
                 "or bind or detach the reference"
             )
-        self._doubt(f"{file.path.name} refers to {name}, which is not beside it as DXF")
+        self.doubts.append(f"{file.path.name} refers to {name}, which is not beside it as DXF")
 
     def _leave_out(self, file: DxfFile, fault: str, may_be_wall: bool) -> None:
         if may_be_wall:
             raise InputError(
                 f"{file.path}: {fault}, and may be a wall: explode it to lines, delete it, "
-                "or choose other layers with --layer"
+                "or choose other layers with `layers`"
             )
-        self._doubt(fault)
-
-    def _doubt(self, message: str) -> None:
-        if message not in self.doubts:
-            self.doubts.append(message)
+        self.doubts.append(fault)
 
     def _reserve(self, file: DxfFile, points: int) -> None:
         """Count points that are about to be made, and check the memory each time they double."""

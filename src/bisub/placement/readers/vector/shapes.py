@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bisub.core.arrays import Floats
-from bisub.placement.readers.layers import Role
+from bisub.placement.readers.vector.layers import Role
 
 
 class Form(Enum):
+    """How a shape's polylines are drawn."""
+
     LINES = auto()
     HATCH = auto()
     """Filled inside an odd number of its loops, which leaves islands empty."""

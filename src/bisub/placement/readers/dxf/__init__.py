@@ -1,0 +1,1 @@
+"""CAD drawings in DXF, with their blocks, references and underlays."""

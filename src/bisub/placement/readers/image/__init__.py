@@ -1,0 +1,1 @@
+"""Image files, such as PNG and JPEG."""
