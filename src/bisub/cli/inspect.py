@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, fields
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -60,11 +61,8 @@ def _draw(plan: "FloorPlan", path: Path) -> None:
 
 def _unused(stem: str) -> Path:
     """A name for a picture that replaces no file."""
-    path, number = Path(f"{stem}.png"), 1
-    while path.exists():
-        number += 1
-        path = Path(f"{stem}-{number}.png")
-    return path
+    names = chain([f"{stem}.png"], (f"{stem}-{number}.png" for number in count(2)))
+    return next(path for path in map(Path, names) if not path.exists())
 
 
 def _facts(plan: "FloorPlan") -> dict[str, Any]:

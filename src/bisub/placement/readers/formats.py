@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from bisub.core.errors import InputError
+from bisub.core.errors import InputError, import_extra
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.readers.reading import Reading
 from bisub.placement.validation import validated
@@ -18,11 +18,13 @@ class PlanFormat(NamedTuple):
         folder: The folder of its reader, which is imported only when it is needed.
         description: What messages call such a file.
         options: The fields of `Reading` that apply to it.
+        requires: The optional library that its reader imports, and the extra that installs it.
     """
 
     folder: str
     description: str
     options: tuple[str, ...]
+    requires: tuple[str, str] | None = None
 
 
 _IMAGE = PlanFormat("image", "an image", ("scale", "width", "between", "style", "page"))
@@ -30,8 +32,10 @@ _ROS = PlanFormat("ros", "a ROS map", ("scale",))
 FORMATS = {
     ".yaml": _ROS,
     ".yml": _ROS,
-    ".pdf": PlanFormat("pdf", "a PDF", _IMAGE.options),
-    ".dxf": PlanFormat("dxf", "a DXF drawing", ("units", "width", "between", "layers")),
+    ".pdf": PlanFormat("pdf", "a PDF", _IMAGE.options, ("pypdfium2", "pdf")),
+    ".dxf": PlanFormat(
+        "dxf", "a DXF file", ("units", "width", "between", "layers"), ("ezdxf", "cad")
+    ),
 }
 """The format that each suffix stands for. Any other file is taken for an image."""
 _UNSUPPORTED = (".dwg", ".svg", ".ifc", ".rvt")
@@ -40,7 +44,7 @@ _UNSUPPORTED = (".dwg", ".svg", ".ifc", ".rvt")
 def read_plan(path: Path, options: Reading | Mapping[str, object]) -> FloorPlan:
     """Read a file of any format, given a `Reading` or the arguments for one."""
     reading, suffix = validated(Reading, options), path.suffix.lower()
-    folder, description, allowed = FORMATS.get(suffix, _IMAGE)
+    folder, description, allowed, requires = FORMATS.get(suffix, _IMAGE)
     try:
         if not path.is_file():
             cause = "it is not a file" if path.exists() else "there is no such file"
@@ -52,6 +56,8 @@ def read_plan(path: Path, options: Reading | Mapping[str, object]) -> FloorPlan:
                 f"`{stray[0]}` does not apply to {path}, which is {description}; "
                 f"it takes {', '.join(f'`{name}`' for name in allowed)}"
             )
+        if requires:
+            import_extra(*requires)
         plan: FloorPlan = import_module(f"{__package__}.{folder}.reader").read(path, reading)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error

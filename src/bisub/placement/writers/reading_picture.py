@@ -17,6 +17,7 @@ _COLOURS = {"floor": "#ffffff", "wall": "#2b3440", "glass": "#56b4e9", "outside"
 
 
 def write_reading(plan: FloorPlan, path: Path) -> None:
+    """Draw the plan's floor, wall, glass and outside, in the format that the suffix names."""
     figure = Figure(layout="constrained")
     axes = figure.subplots()
     _draw_plan(axes, plan)

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from bisub.core.errors import InputError, import_extra
+from ezdxf.filemanagement import readfile
+
+from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.readers.vector.layers import LayerState
 
@@ -160,11 +162,10 @@ def _load(path: Path) -> Any:
     if size > _MOST_BYTES:
         raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
     require_memory(size * _MEMORY_PER_BYTE, f"reading {path}", "export one floor")
-    ezdxf = import_extra("ezdxf", "cad")
     collecting = gc.isenabled()
     gc.disable()  # The parser makes millions of objects, and collecting would add half its time.
     try:
-        return ezdxf.readfile(path, errors="replace")
+        return readfile(path, errors="replace")
     except Exception as error:  # A damaged file can fail anywhere in the parser.
         cause = " ".join(str(error).split()) or "it ends too soon"
         raise InputError(f"cannot read {path} as DXF: {cause:.200}") from error

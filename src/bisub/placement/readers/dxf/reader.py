@@ -4,8 +4,11 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ezdxf.lldxf.encoding import decode_dxf_unicode
+
 from bisub.core.errors import InputError, unknown
 from bisub.placement.floor_plan import Doubt, FloorPlan
+from bisub.placement.readers.dxf.blocks import Expansion
 from bisub.placement.readers.dxf.files import DxfFile, used_layers
 from bisub.placement.readers.dxf.underlays import Backdrop
 from bisub.placement.readers.reading import UNITS, Reading
@@ -19,8 +22,6 @@ _FEW_LAYERS = 4  # With more, the walls have one of their own, and asking beats 
 
 def read(path: Path, reading: Reading) -> FloorPlan:
     drawing = DxfFile.open(path)
-    from bisub.placement.readers.dxf.blocks import Expansion
-
     drawing.unit = drawing.unit or UNITS.get(reading.units or "")
     layers = _layers(used_layers(drawing), reading.layers)
     roles = {name: Role.HIDDEN if any(state) else role for name, (role, state) in layers.items()}
@@ -90,8 +91,6 @@ def _plan(
 
 def _layers(states: dict[str, LayerState], wanted: tuple[str, ...]) -> dict[str, Layer]:
     """What each layer is taken for. Any `wanted` patterns replace the walls found by name."""
-    from ezdxf.lldxf.encoding import decode_dxf_unicode
-
     names = {layer: decode_dxf_unicode(layer) for layer in states}
     layers = {}
     for layer, name in names.items():

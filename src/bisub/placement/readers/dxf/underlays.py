@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from ezdxf.math import BoundingBox2d, Vec3
 from PIL import Image
 
-from bisub.core.errors import InputError
+from bisub.core.errors import InputError, import_extra
 from bisub.placement.readers.dxf.files import DxfFile
 from bisub.placement.readers.raster.decode import Greys, on_white, open_image, squared
 from bisub.placement.readers.reading import Reading
@@ -28,8 +29,6 @@ class Underlay(NamedTuple):
 
 def underlay_shape(file: DxfFile, entity: Any, role: Role) -> list[Shape]:
     """Where the picture lies. An image's axes span it, and a PDF page's span an inch of paper."""
-    from ezdxf.math import BoundingBox2d, Vec3
-
     dxf, page = entity.dxf, None
     if entity.dxftype() == "IMAGE":
         definition, shown = entity.image_def, dxf.flags & entity.SHOW_IMAGE
@@ -77,7 +76,8 @@ class Backdrop:
         if underlay.page is None:
             image = open_image(self.path, as_stored=True).image
         else:
-            from bisub.placement.readers.pdf.reader import open_page
+            import_extra("pypdfium2", "pdf")
+            from bisub.placement.readers.pdf.page import open_page
 
             with open_page(self.path, underlay.page) as page:
                 image = Image.fromarray(page.render(None)[0])

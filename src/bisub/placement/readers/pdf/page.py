@@ -3,16 +3,20 @@
 import io
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pypdfium2 as pdfium
+from pypdfium2 import raw
 
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.geometry.masks import bounds
 from bisub.placement.readers.limits import MOST_PIXELS, require_pixels
-from bisub.placement.readers.raster.decode import Greys
+from bisub.placement.readers.raster.decode import Greys, page_index
 
 _LONGEST_PAGE = 14_400  # The format's own limit, in the page's units.
 _DEEPEST = 100  # Forms in forms. PDFium itself stops sooner.
@@ -40,13 +44,13 @@ class PdfPage:
         scan_pixel: The width and height in points of a pixel of the scan that fills it, if any.
     """
 
-    def __init__(self, path: Path, pdfium: Any, document: Any, index: int) -> None:
-        self._path, self._pdfium, self._page = path, pdfium, document[index]
+    def __init__(self, path: Path, document: Any, index: int) -> None:
+        self._path, self._page = path, document[index]
         width, height = self._page.get_size()
         if max(width, height) > _LONGEST_PAGE:
             raise InputError(f"{path} is past the limit of 200 inches a side: crop the page")
         require_memory(3 * path.stat().st_size, f"reading {path}", "save the one page by itself")
-        self._unit = _user_unit(pdfium, document, index)
+        self._unit = _user_unit(document, index)
         self.size = width * self._unit, height * self._unit
         images, self._has_vectors = self._contents()
         require_pixels(path, sum(placed.pixels for placed in images))
@@ -79,9 +83,8 @@ class PdfPage:
 
     def _contents(self) -> tuple[list[_Placed], bool]:
         """The images that lie on the page, through any forms, and whether it has paths too."""
-        raw = self._pdfium.raw
         images, has_vectors = [], False
-        to_page = [self._pdfium.PdfMatrix()]  # For each level of forms.
+        to_page = [pdfium.PdfMatrix()]  # For each level of forms.
         for item in self._page.get_objects(max_depth=_DEEPEST):
             has_vectors |= item.type == raw.FPDF_PAGEOBJ_PATH
             if item.type in (raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_IMAGE):
@@ -136,7 +139,17 @@ class PdfPage:
 
     def _show(self, images: list[_Placed], shown: bool) -> None:
         for placed in images:
-            self._pdfium.raw.FPDFPageObj_SetIsActive(placed.image, shown)
+            raw.FPDFPageObj_SetIsActive(placed.image, shown)
+
+
+@contextmanager
+def open_page(path: Path, number: int | None) -> Iterator[PdfPage]:
+    """One page, counted from 1. With no `number`, the file must have just one."""
+    try:
+        with pdfium.PdfDocument(path) as document:
+            yield PdfPage(path, document, page_index(path, number, len(document)))
+    except pdfium.PdfiumError as error:
+        raise InputError(f"cannot read {path}: {error}") from error
 
 
 def _is_tint(placed: _Placed) -> bool:
@@ -154,7 +167,7 @@ def _is_tint(placed: _Placed) -> bool:
     return bool(np.mean(np.asarray(shown.convert("RGBA"))[..., 3] > 0) > 0.9)
 
 
-def _user_unit(pdfium: Any, document: Any, index: int) -> float:
+def _user_unit(document: Any, index: int) -> float:
     """Points in one unit of the page, which large sheets set above 1.
 
     PDFium neither applies nor reports it. But it saves a copy of the page with plain, unencrypted

@@ -1,13 +1,10 @@
 """PDF pages, rendered and then read as pictures."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from bisub.core.errors import InputError, import_extra
+from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.readers.pdf.page import PdfPage
-from bisub.placement.readers.raster.decode import page_index
+from bisub.placement.readers.pdf.page import open_page
 from bisub.placement.readers.raster.picture import read_picture
 from bisub.placement.readers.reading import Reading
 
@@ -19,17 +16,6 @@ def read(path: Path, reading: Reading) -> FloorPlan:
         point = _metres_per_point(path, reading, page.scan_pixel or (1.0, 1.0))
         grey, zoom = page.render(point)
     return read_picture(path, grey, point and point / zoom, reading)
-
-
-@contextmanager
-def open_page(path: Path, number: int | None) -> Iterator[PdfPage]:
-    """One page, counted from 1. With no `number`, the file must have just one."""
-    pdfium = import_extra("pypdfium2", "pdf")
-    try:
-        with pdfium.PdfDocument(path) as document:
-            yield PdfPage(path, pdfium, document, page_index(path, number, len(document)))
-    except pdfium.PdfiumError as error:
-        raise InputError(f"cannot read {path}: {error}") from error
 
 
 def _metres_per_point(path: Path, reading: Reading, pixel: tuple[float, float]) -> float | None:

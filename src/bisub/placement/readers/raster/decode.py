@@ -18,16 +18,8 @@ Greys = NDArray[np.uint8]
 _FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "GIF", "WEBP")
 _MOST_OBLONG = 10  # One side of a pixel over the other.
 _THUMBNAIL_OR_MASK = 0b101  # In a TIFF frame's NewSubfileType.
-_Tag, _Turn = ExifTags.Base, Image.Transpose
-_BACK_TO_STORED = {
-    2: _Turn.FLIP_LEFT_RIGHT,
-    3: _Turn.ROTATE_180,
-    4: _Turn.FLIP_TOP_BOTTOM,
-    5: _Turn.TRANSPOSE,
-    6: _Turn.ROTATE_90,
-    7: _Turn.TRANSVERSE,
-    8: _Turn.ROTATE_270,
-}
+_Tag = ExifTags.Base
+_UNDONE = {6: 8, 8: 6}  # Every other EXIF orientation undoes itself.
 
 
 class Picture(NamedTuple):
@@ -58,12 +50,11 @@ def open_image(path: Path, page: int | None = 1, *, as_stored: bool = False) -> 
             aspect = 1.0 if as_stored else _aspect(path, image)
             decoded = _eight_bit(image, clear, full_range=as_stored)
             turned = image.format == "TIFF"  # Pillow turns these as it decodes them.
-        if orientation not in _BACK_TO_STORED:
+        if orientation not in range(2, 9):
             return Picture(decoded, aspect)
-        if as_stored and turned:
-            decoded = decoded.transpose(_BACK_TO_STORED[orientation])
-        elif not as_stored and not turned:
-            decoded.getexif()[_Tag.Orientation] = orientation
+        if as_stored == turned:
+            turn = _UNDONE.get(orientation, orientation) if as_stored else orientation
+            decoded.getexif()[_Tag.Orientation] = turn
             ImageOps.exif_transpose(decoded, in_place=True)
         return Picture(decoded, 1 / aspect if orientation >= 5 else aspect)
     except InputError:

@@ -41,3 +41,8 @@ def test_the_default_picture_replaces_no_file(folder):
 def test_a_maps_image_is_not_overwritten():
     with pytest.raises(InputError, match="also an input"):
         inspect("map.yaml", "--out", "map.png")
+
+
+def test_a_doubt_names_the_flag():
+    Image.open("map.png").save("fax.png", dpi=(200, 100))
+    assert "--scale is taken as their width" in inspect("fax.png", "--scale", "0.05")

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from bisub import InputError
 from bisub.placement import Sensor
 
 CAMERA = {"name": "c", "fov": 90, "resolution": 1920, "density": 250}
@@ -38,3 +39,16 @@ def test_a_mount_that_was_implied_by_points_goes_with_them():
 def test_a_wider_lens_never_reaches_further():
     ranges = [Sensor(**CAMERA | {"fov": fov}).range for fov in range(1, 361)]
     assert np.diff(ranges).max() <= 0
+
+
+def test_numpy_values_make_the_same_sensor():
+    given = Sensor(np.str_("s"), np.float32(0.1), np.int64(2), most=3.0, points=np.eye(2))
+    plain = Sensor("s", 0.1, 2, most=3, points=[(1, 0), (0, 1)])
+    assert (given, hash(given)) == (plain, hash(plain))
+    assert json.dumps(asdict(given)) == json.dumps(asdict(plain))
+
+
+@pytest.mark.parametrize("value", ["5", True, np.True_, np.inf, np.ones((9, 9)), 1j])
+def test_what_is_not_a_number_is_refused_in_one_line(value):
+    with pytest.raises(InputError, match=r"\Acost of sensor 's': should be [^\n]*\Z"):
+        Sensor("s", 1, cost=value)
