@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from table_matrix import matrix
 
 from bisub import InputError
 from bisub.core.outputs import write_outputs
@@ -85,7 +86,7 @@ def test_frames_of_each_library_agree():
     for frame in (pd.DataFrame(data), categories, categories.lazy(), pa.record_batch(data)):
         table = frame_table(frame)
         assert (table.text("name"), table.notes) == (["a", "", "b"], ())
-        np.testing.assert_array_equal(table.matrix(allow_empty=True), np.c_[NUMBERS, VECTORS])
+        np.testing.assert_array_equal(matrix(table, allow_empty=True), np.c_[NUMBERS, VECTORS])
 
 
 def test_untidy_pandas_columns():
@@ -111,5 +112,5 @@ def test_bins_and_periods_are_text():
 def test_a_stored_index_and_numbers_stored_as_text_are_named(tmp_path):
     pd.DataFrame({"x": ["1", "2.5", "4"]}, index=[5, 3, 9]).to_parquet(tmp_path / "t.parquet")
     table = read_table(tmp_path / "t.parquet")
-    assert table.matrix().tolist() == [[1], [2.5], [4]]
+    assert matrix(table).tolist() == [[1], [2.5], [4]]
     assert [note.column for note in table.notes] == ["__index_level_0__", "x"]

@@ -6,6 +6,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from table_matrix import matrix
 
 from bisub import InputError
 from bisub.core.outputs import write_outputs
@@ -22,7 +23,7 @@ def assert_clean(table):
     assert table.names == ["id", "name", "x", "y"]
     assert table.text("id") == ["060750479.01", "060750479.10", "7"]
     assert table.text("name") == ["Zoë", "Bo", "Al"]
-    np.testing.assert_array_equal(table.matrix(allow_empty=True), NUMBERS)
+    np.testing.assert_array_equal(matrix(table, allow_empty=True), NUMBERS)
 
 
 @pytest.mark.parametrize(
@@ -62,8 +63,8 @@ def test_another_encoding_is_named_and_read(read, encoding):
 def test_no_header(read):
     table = read(ROWS)
     assert not table.has_header
-    np.testing.assert_array_equal(table.matrix(allow_empty=True), NUMBERS)
-    assert read("1,5;2,5\n3,5;4,5\n").matrix().tolist() == [[1.5, 2.5], [3.5, 4.5]]
+    np.testing.assert_array_equal(matrix(table, allow_empty=True), NUMBERS)
+    assert matrix(read("1,5;2,5\n3,5;4,5\n")).tolist() == [[1.5, 2.5], [3.5, 4.5]]
 
 
 def test_a_header_of_numbers(read):
@@ -89,7 +90,7 @@ def test_a_header_of_numbers(read):
 )
 def test_messages_name_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):
-        read(text).matrix()
+        matrix(read(text))
 
 
 def test_a_given_decimal_mark_settles_it(read):
@@ -135,7 +136,7 @@ def test_a_workbook_with_several_tables_needs_a_sheet(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(InputError, match="`sheet`"):
         read_table(tmp_path / "t.xlsx")
-    assert read_table(tmp_path / "t.xlsx", sheet="B").matrix().tolist() == [[1, 66]]
+    assert matrix(read_table(tmp_path / "t.xlsx", sheet="B")).tolist() == [[1, 66]]
 
 
 def test_arrays_and_columns_of_lists(tmp_path):
@@ -143,14 +144,14 @@ def test_arrays_and_columns_of_lists(tmp_path):
     np.save(tmp_path / "t.npy", array)
     pq.write_table(pa.table({"name": list("abc"), "v": array.tolist()}), tmp_path / "t.parquet")
     for name in ("t.npy", "t.parquet"):
-        np.testing.assert_array_equal(read_table(tmp_path / name).matrix(), array)
+        np.testing.assert_array_equal(matrix(read_table(tmp_path / name)), array)
 
 
 def test_a_csv_file_needs_no_pandas(read, tmp_path):
     read(SEMICOLONS + "\n\n")
     script = (
         "import sys, pathlib, bisub.tables.read.formats as r, bisub.tables.write as w;"
-        "t = r.read_table('t.csv'); t.matrix(allow_empty=True); t.text('id');"
+        "t = r.read_table('t.csv'); [t.judged(n) for n in t.names]; t.text('id');"
         "w.table_writers(t.take([1]))['.csv'](pathlib.Path('o.csv'));"
         "assert 'pandas' not in sys.modules"
     )
@@ -163,7 +164,7 @@ def test_a_name_that_recurs_is_no_total(read):
 
 def test_one_column_keeps_its_decimal_commas(read):
     table = read("depth\n1,5\n-2,25\n3\n")
-    assert (table.names, table.matrix().tolist()) == (["depth"], [[1.5], [-2.25], [3]])
+    assert (table.names, matrix(table).tolist()) == (["depth"], [[1.5], [-2.25], [3]])
 
 
 @pytest.mark.parametrize("marks", ["-,-,-,-", "NA, NA,,n/a"])
@@ -186,7 +187,7 @@ def test_lines_far_longer_than_a_field_of_the_csv_module(read):
     values = np.random.default_rng(0).normal(size=(3, 7000))
     rows = [[f"gene_number_{n:07}" for n in range(7000)], *values.astype(str)]
     table = read("".join(",".join(row) + "\n" for row in rows))
-    np.testing.assert_array_equal(table.matrix(), values)
+    np.testing.assert_array_equal(matrix(table), values)
     assert len(read(f"a,b\n1,{'x' * 200_000}\n2\n").text("b")[0]) == 200_000
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from table_matrix import matrix
 
 from bisub import InputError
 from bisub.core.outputs import write_outputs
@@ -41,7 +42,7 @@ def test_merged_cells_are_filled_but_a_title_is_not(sheet):
         [*rows, ["B", "x", 5, 6], ["Source: a map"]], ["A1:D1", "A3:A4", "C4:D4", "A6:D6"]
     )
     assert table.text("site") == ["A", "A", "B"]
-    assert table.matrix().tolist() == [[1, 2], [3, 3], [5, 6]]
+    assert matrix(table).tolist() == [[1, 2], [3, 3], [5, 6]]
     assert sorted(note.lines for note in table.notes) == [(1,), (4,), (6,)]
 
 
@@ -54,7 +55,7 @@ def test_the_two_indexes_that_pandas_merges(path, lower):
     table = read_table(path)
     names = list(lower) if lower == "wxyz" else ["a x", "a y", "b x", "b y"]
     assert (table.names, table.text("site")) == (["site", "client", *names], list("AABB"))
-    np.testing.assert_array_equal(table.matrix(), values)
+    np.testing.assert_array_equal(matrix(table), values)
 
 
 def test_a_merged_heading_does_not_take_a_row_of_data(sheet):

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.runtime import thread_count
 
 PER_MINUTE = {"s": 60.0, "ms": 6e4, "us": 6e7, "ns": 6e10}
 """The ticks in a minute, by the unit of a duration or a time."""
@@ -20,15 +21,28 @@ _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 _LIST_VIEWS = (pa.ListViewType, pa.LargeListViewType)
 
 
+def may_use_threads() -> bool:
+    """Whether `threads` allows Arrow's pool, whose size one call cannot set for itself."""
+    return bool(thread_count() >= pa.cpu_count())
+
+
 def arrow_array(values: np.ndarray[Any, Any]) -> Any:
+    """An Arrow array that shares the memory of a NumPy array of numbers."""
     values = np.ascontiguousarray(values)
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
 
 
 def where(mask: Any) -> Ints:
-    """The places of the true cells."""
+    """The positions of the true cells."""
     return np.from_dlpack(pc.indices_nonzero(mask)).astype(np.int64)
+
+
+def matches(cells: Any, pattern: str) -> Bools:
+    """Whether a regular expression is found in each cell of a text column. Null does not match."""
+    found = np.zeros(len(cells), dtype=bool)
+    found[where(pc.match_substring_regex(cells, pattern))] = True
+    return found
 
 
 def floats(column: Any) -> Floats:
@@ -94,7 +108,7 @@ def letters(column: Any) -> tuple[np.ndarray[Any, Any], np.ndarray[Any, Any]]:
 
 
 def distinct(column: Any) -> tuple[Ints, Any]:
-    """Each cell as a place among the distinct ones, and those as text, of which one may be null."""
+    """Each cell as a position among the distinct ones, and those as text, of which one may be null."""
     kind = column.type
     if pa.types.is_floating(kind):
         column = column.cast(pa.float32()) if pa.types.is_float16(kind) else column
@@ -108,8 +122,9 @@ def distinct(column: Any) -> tuple[Ints, Any]:
     return np.from_dlpack(encoded.indices).astype(np.int64), encoded.dictionary
 
 
-def rows_of(column: Any, places: Any) -> Any:
+def rows_of(column: Any, positions: Any) -> Any:
+    """The cells at these positions, which are an Arrow array."""
     try:
-        return column.take(places)
+        return column.take(positions)
     except pa.ArrowNotImplementedError:  # Lists and structs of views.
-        return pa.concat_arrays([column[:0], *(column[n : n + 1] for n in places.to_pylist())])
+        return pa.concat_arrays([column[:0], *(column[n : n + 1] for n in positions.to_pylist())])

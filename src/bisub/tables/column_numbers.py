@@ -11,19 +11,9 @@ import pyarrow.compute as pc
 from bisub.core.arrays import Floats, Ints
 from bisub.core.memory import require_memory
 from bisub.tables import arrow_columns as arrow
+from bisub.tables import numerals
 from bisub.tables.notes import some_of
-from bisub.tables.numerals import (
-    CLOCK,
-    CLOSE_UNITS,
-    CODE,
-    MISSING,
-    NO_NUMBER,
-    decimal_mark,
-    is_ambiguous,
-    parse_minutes,
-    parse_number,
-    split_unit,
-)
+from bisub.tables.numerals import MISSING, NO_NUMBER, parse_number
 
 IN_MINUTES = "times were read as minutes"
 
@@ -34,7 +24,7 @@ _TOGETHER = 200
 _MARK = rf"(?i)^({'|'.join(map(re.escape, sorted(NO_NUMBER)))})$"
 _NUMBER_LIKE = (
     r"(?i)^[-+−($€£¥%\pZ]*([\d.,][\d.,'’\pZ]*(e[-+]?\d+)?|inf(inity)?)[$€£¥%)\pZ]*"
-    rf"(\pZ[\pL°/²³]{{1,7}}|{CLOSE_UNITS})?$|^{CLOCK}$"
+    rf"(\pZ[\pL°/²³]{{1,7}}|{numerals.CLOSE_UNITS})?$|^{numerals.CLOCK}$"
 )
 _GROUPED = r"^[-+]?([1-9]\d{0,2}[.,]\d{3}|\d{1,3})$"
 
@@ -111,8 +101,7 @@ def typed_numbers(
     texts, counts = cells.take(arrow.arrow_array(used)), counts[used]
     if not len(used):
         return Numbers(np.full(len(codes), np.nan), False)
-    likely = np.zeros(len(used), dtype=bool)
-    likely[arrow.where(pc.match_substring_regex(texts, _NUMBER_LIKE))] = True
+    likely = arrow.matches(texts, _NUMBER_LIKE)
     if counts[likely].sum() <= _MOST * counts.sum():
         first = int(likely.argmin())
         problem = int(np.argmax(codes == used[first])), f"{texts[first].as_py()!r} is not a number"
@@ -180,11 +169,11 @@ def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, usual: str) ->
     typed: list[str] = texts.to_pylist()
     if 2 * sum(":" in cell for cell in typed) > len(typed):
         return _minutes(typed, counts)
-    cells, units = map(list, zip(*map(split_unit, typed), strict=True))
+    cells, units = map(list, zip(*map(numerals.split_unit, typed), strict=True))
     shared = {unit for cell, unit in zip(cells, units, strict=True) if cell[-1].isdigit()}
     unit = shared.pop() if len(shared) == 1 else ""
     cells = cells if unit else typed
-    mark = decimal_mark(cells) or decimal
+    mark = numerals.decimal_mark(cells) or decimal
     values = np.array([parse_number(cell, mark or usual) for cell in cells], dtype=float)
     problem = _first_unread(values, typed, "a number")
     if not (problem or mark) and (doubt := _doubtful(cells, usual)) is not None:
@@ -196,13 +185,15 @@ def _spelt_numbers(texts: Any, counts: Ints, decimal: str | None, usual: str) ->
         problem = problem or (other, f"the column mixes {' and '.join(signs)}; use one currency")
     changes = [f"read as numbers, without the unit {name}" for name in [unit, *signs] if name]
     changes += ["percentages were read as fractions, so 50% is 0.5"] * ("%" in everything)
-    is_numeric = _mostly_read(values, counts) and not any(re.match(CODE, cell) for cell in cells)
+    is_numeric = _mostly_read(values, counts) and not any(
+        re.match(numerals.CODE, cell) for cell in cells
+    )
     return Numbers(values, is_numeric, problem, tuple(changes))
 
 
 def _doubtful(cells: list[str], usual: str) -> int | None:
-    """The place of a cell such as 1.200, unless its column shows that it has the usual mark."""
-    doubts = [n for n, cell in enumerate(cells) if is_ambiguous(cell)]
+    """The position of a cell such as 1.200, unless its column shows that it has the usual mark."""
+    doubts = [n for n, cell in enumerate(cells) if numerals.is_ambiguous(cell)]
     if unusual := [n for n in doubts if usual not in cells[n]]:
         return unusual[0]
     bare = [abs(parse_number(cell, usual) or 0) for cell in cells if usual not in cell]
@@ -214,7 +205,7 @@ def _doubtful(cells: list[str], usual: str) -> int | None:
 
 
 def _minutes(cells: list[str], counts: Ints) -> Numbers:
-    values = np.array(list(map(parse_minutes, cells)), dtype=float)
+    values = np.array(list(map(numerals.parse_minutes, cells)), dtype=float)
     problem = _first_unread(values, cells, "a time, as the rest of its column is")
     short = [n for n, cell in enumerate(cells) if cell.count(":") == 1]
     if not problem and 0 < len(short) < len(cells):

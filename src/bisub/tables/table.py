@@ -25,20 +25,29 @@ _SPACE = re.compile(r"(?<=[^\W\d] )(?=[^\W\d])|(?<=\d )(?=\d)")
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of equal length, as they were read from a file or a DataFrame.
+
+    A column is turned into numbers or categories when that is first asked for.
+
+    Attributes:
+        source: What error messages call the table, such as the path of its file.
+        columns: Arrow arrays by name. Those of a text file or a workbook hold text, as typed.
+        lines: Where each row stands in its file, counted from 1.
+        has_header: Without one, the names are column1, column2 and so on.
+        delimiter: That of a text file.
+        decimal: The decimal mark, if it is known for the whole file.
+        place: What `lines` counts: a "line" of text, a sheet's "row", a "record" or an "entry".
+        file_notes: The part of `notes` that does not come from reading columns as numbers.
+    """
+
     source: str
     columns: dict[str, Any]
-    """Arrow arrays by name. Those of a text file or a workbook hold text, as typed."""
     lines: Ints
-    """Where each row stands in its file, from 1."""
     has_header: bool = True
-    """Without one, the names are column1, column2 and so on."""
     delimiter: str = ","
     decimal: str | None = "."
-    """The decimal mark, if it is known for the whole file."""
     place: str = "line"
-    """What `lines` counts: a "line" of text, a sheet's "row", a "record" or an "entry"."""
     file_notes: tuple[Note, ...] = ()
-    """The part of `notes` that does not come from reading columns as numbers."""
     _numbers: dict[str, Numbers] = field(default_factory=dict, init=False, repr=False)
     _distinct: dict[str, tuple[Ints, Any]] = field(default_factory=dict, init=False, repr=False)
 
@@ -86,6 +95,7 @@ class Table:
         return found
 
     def error(self, row: int, name: str, problem: str) -> InputError:
+        """An error that names a cell by its line and column."""
         place = f"{self.source}, {self.place} {self.lines[row]}, column {name!r}"
         return InputError(f"{place}: {problem}")
 
@@ -95,7 +105,7 @@ class Table:
         return bool(pa.types.is_nested(kind)) or arrow.is_list(kind)
 
     def distinct(self, name: str) -> tuple[Ints, Any]:
-        """Each cell as a place in an Arrow array of the distinct cells, as they were typed."""
+        """Each cell as a position in an Arrow array of the distinct cells, as they were typed."""
         if (name := self.name(name)) not in self._distinct:
             if self.holds_lists(name):
                 raise InputError(f"{self.source}: column {name!r} holds lists, not single values")
@@ -103,13 +113,13 @@ class Table:
         return self._distinct[name]
 
     def codes(self, name: str) -> tuple[Ints, list[str]]:
-        """Each cell as a place among the distinct texts, first seen first. An empty cell is -1."""
-        places, cells = self.distinct(name)
+        """Each cell as a position among the distinct texts, first seen first. An empty cell is -1."""
+        positions, cells = self.distinct(name)
         texts = [_ESCAPED.sub("", (text or "").strip()) for text in cells.to_pylist()]
         texts = [unicodedata.normalize("NFC", text) for text in texts]
         labels = list(dict.fromkeys(filter(None, texts)))
         code = {label: number for number, label in enumerate(labels)}
-        return np.array([code.get(text, -1) for text in texts], dtype=np.int64)[places], labels
+        return np.array([code.get(text, -1) for text in texts], dtype=np.int64)[positions], labels
 
     def text(self, name: str) -> list[str]:
         """The cells without their outer spaces. An empty one is ""."""
@@ -154,34 +164,29 @@ class Table:
         assert values is not None
         return values
 
-    def matrix(self, names: Iterable[str] | None = None, *, allow_empty: bool = False) -> Floats:
-        """These columns, or all the numeric ones, side by side."""
-        names = list(filter(self.is_numeric, self.names) if names is None else names)
-        if not names:
-            raise InputError(f"{self.source} has no column of numbers")
-        return np.vstack([self.numbers(name, allow_empty=allow_empty).T for name in names]).T
-
     def without(self, rows: Sequence[int] | Ints, notes: Iterable[Note] = ()) -> "Table":
         """The table less these rows, with the notes that say why."""
         if not len(rows):
             return self
         kept = np.delete(np.arange(len(self)), rows)
-        places = arrow.arrow_array(kept)
-        columns = {name: arrow.rows_of(column, places) for name, column in self.columns.items()}
+        columns = self._rows(kept)
         file_notes = (*self.file_notes, *notes)
         return replace(self, columns=columns, lines=self.lines[kept], file_notes=file_notes)
 
     def take(self, rows: Sequence[int] | Ints) -> dict[str, Any]:
         """These rows unchanged, as columns for `table_writers`."""
         chosen = np.array(rows, dtype=np.int64)
-        places = arrow.arrow_array(chosen)
-        taken = {name: arrow.rows_of(column, places) for name, column in self.columns.items()}
+        taken = self._rows(chosen)
         for name, column in taken.items():
             if arrow.holds_text(column) and self.place != "record":
                 values, is_numeric, problem, _ = self.judged(name)
                 if is_numeric and values is not None and not problem:
                     taken[name] = list(map(_numeral, column.to_pylist(), values[chosen].tolist()))
         return taken
+
+    def _rows(self, rows: Ints) -> dict[str, Any]:
+        positions = arrow.arrow_array(rows)
+        return {name: arrow.rows_of(column, positions) for name, column in self.columns.items()}
 
 
 def folded(label: str) -> str:

@@ -17,7 +17,7 @@ from bisub.core.errors import InputError
 from bisub.core.outputs import Writer
 from bisub.tables.numerals import MISSING, Numeral, clock_text, is_number
 
-Columns = Mapping[str, Any]
+NamedColumns = Mapping[str, Any]
 """Lists, NumPy arrays or Arrow arrays of equal length, by name. `None` is an empty cell."""
 
 TABLE_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".json")
@@ -26,7 +26,9 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS, _CELL_DIGITS = 1_048_576, 16_384, 32
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def table_writers(columns: Columns, delimiter: str = ",", decimal: str = ".") -> dict[str, Writer]:
+def table_writers(
+    columns: NamedColumns, delimiter: str = ",", decimal: str = "."
+) -> dict[str, Writer]:
     """A writer for each of `TABLE_FORMATS`. `delimiter` is that of a .csv file."""
     return {
         ".csv": partial(_write_text, columns, "," if delimiter == "\t" else delimiter, decimal),
@@ -37,16 +39,17 @@ def table_writers(columns: Columns, delimiter: str = ",", decimal: str = ".") ->
     }
 
 
-def records(columns: Columns) -> list[dict[str, Any]]:
-    """One dict a row, ready for JSON."""
+def records(columns: NamedColumns) -> list[dict[str, Any]]:
+    """One dict per row, ready for JSON."""
     return [dict(zip(columns, map(_plain, row), strict=True)) for row in _rows(columns)]
 
 
-def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
+def _rows(columns: NamedColumns) -> Iterator[tuple[Any, ...]]:
     return zip(*map(listed, columns.values()), strict=True)
 
 
 def listed(column: Any) -> list[Any]:
+    """The cells of a list, a NumPy array or an Arrow array, as Python values."""
     if hasattr(column, "to_pylist"):
         try:
             return list(column.to_pylist())
@@ -55,16 +58,16 @@ def listed(column: Any) -> list[Any]:
     return list(column.tolist() if hasattr(column, "tolist") else column)
 
 
-def _plain(cell: Any) -> Any:
-    """A finite number, text, `None`, or a list or dict of them."""
+def _plain(cell: Any, keeps_infinity: bool = False) -> Any:
+    """A number, text, `None`, or a list or dict of them. JSON has no infinity, so it is `None`."""
     if isinstance(cell, Numeral):
         if re.fullmatch(r"\s*[-+]?\d+\s*", cell):
             return int(cell)
         loses_digits = 2**53 < abs(cell.value) < math.inf and "e" not in cell.lower()
-        return str(cell) if loses_digits else _plain(cell.value)
+        cell = str(cell) if loses_digits else cell.value
     cell = cell.tolist() if hasattr(cell, "tolist") else cell
     if isinstance(cell, float):
-        return cell if math.isfinite(cell) else None
+        return cell if math.isfinite(cell) or (keeps_infinity and math.isinf(cell)) else None
     if cell is None or isinstance(cell, int | str):
         return cell
     if isinstance(cell, list | tuple):
@@ -81,17 +84,13 @@ def _plain(cell: Any) -> Any:
 
 def _flat(cell: Any) -> Any:
     """As `_plain`, for a format that has no lists but can spell infinity."""
-    value = _plain(cell)
+    value = _plain(cell, keeps_infinity=True)
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
-    return str(cell) if value is None and _is_infinite(cell) else value
+    return str(cell) if value in (math.inf, -math.inf) else value
 
 
-def _is_infinite(cell: Any) -> bool:
-    return cell is not None and math.isinf(cell.value if isinstance(cell, Numeral) else cell)
-
-
-def _write_text(columns: Columns, delimiter: str, decimal: str, path: Path) -> None:
+def _write_text(columns: NamedColumns, delimiter: str, decimal: str, path: Path) -> None:
     def shown(cell: Any) -> object:
         if isinstance(cell, float | Decimal):
             return "" if math.isnan(cell) else str(cell).replace(".", decimal)
@@ -108,7 +107,7 @@ def _write_text(columns: Columns, delimiter: str, decimal: str, path: Path) -> N
         csv.writer(file, delimiter=delimiter).writerows(rows)
 
 
-def _write_workbook(columns: Columns, path: Path) -> None:
+def _write_workbook(columns: NamedColumns, path: Path) -> None:
     import openpyxl
     from openpyxl.cell.cell import WriteOnlyCell
 
@@ -129,7 +128,7 @@ def _write_workbook(columns: Columns, path: Path) -> None:
     path.write_bytes(packed.getvalue())
 
 
-def _sheet_rows(columns: Columns) -> list[list[Any]]:
+def _sheet_rows(columns: NamedColumns) -> list[list[Any]]:
     """The header and the rows, if a sheet can hold all of them whole."""
 
     def check(count: int, most: int, what: str) -> None:
@@ -154,21 +153,15 @@ def _sheet_rows(columns: Columns) -> list[list[Any]]:
     return [list(map(cell_of, row, columns)) for row in [tuple(columns), *_rows(columns)]]
 
 
-def _write_parquet(columns: Columns, path: Path) -> None:
+def _write_parquet(columns: NamedColumns, path: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet
-
-    def value_of(cell: Any) -> Any:
-        value = _plain(cell)
-        return (
-            float(getattr(cell, "value", cell)) if value is None and _is_infinite(cell) else value
-        )
 
     def typed(column: Any) -> Any:
         if not isinstance(column, list):
             return column
         try:
-            return pa.array(list(map(value_of, column)))
+            return pa.array([_plain(cell, keeps_infinity=True) for cell in column])
         except (pa.ArrowException, OverflowError):  # Numbers among text.
             return pa.array([None if cell is None else str(cell) for cell in column])
 

@@ -42,8 +42,8 @@ class Categories:
 
     def codes(self, table: Table) -> Ints:
         """The category of each row, or -1 where the cell is empty."""
-        places, texts = table.codes(self.column)
-        return np.array([*(self.code.get(text, -1) for text in texts), -1])[places]
+        positions, texts = table.codes(self.column)
+        return np.array([*(self.code.get(text, -1) for text in texts), -1])[positions]
 
     def by_code(self, counts: Mapping[str, int]) -> dict[int, int]:
         """Counts that a user gave by name, such as a quota for each group."""

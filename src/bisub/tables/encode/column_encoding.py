@@ -39,7 +39,7 @@ class Overrides:
 
 
 class ColumnEncoding(NamedTuple):
-    """One column of a fitted encoder."""
+    """How one column is read: its profile and, if it holds text, its categories."""
 
     name: str
     hint: Hint
@@ -66,17 +66,13 @@ class ColumnEncoding(NamedTuple):
 
     def flaw(self) -> str | None:
         """Why the column cannot be used at all, if it cannot."""
-        kind = self.profile.kind
+        kind, texts = self.profile.kind, self.profile.spellings
         if kind is Kind.EMPTY:
             return "is empty"
         if kind in (Kind.OTHER, Kind.MIXED):
             return "holds no numbers, text or vectors of one length"
         if kind is Kind.TEXT and self.categories is None:
-            count = (
-                f"{len(texts):,}"
-                if (texts := self.profile.spellings)
-                else f"over {MOST_SPELLINGS:,}"
-            )
+            count = f"{len(texts):,}" if texts else f"over {MOST_SPELLINGS:,}"
             return f"is an identifier or free text, with {count} values"
         return None
 
@@ -115,11 +111,8 @@ class ColumnEncoding(NamedTuple):
         if self.categories is not None and not self.is_retyped:
             notes += self.categories.numeral_notes()
         if absent := profile.absent_lines:
-            where = at_lines(place, absent, len(absent))
-            fact = (
-                f"has no vector in {counted(len(absent), 'row')}, counted as {filling}, on {where}"
-            )
-            notes.append(self.note(fact, ignore, absent))
+            fact = f"has no vector in {counted(len(absent), 'row')}, counted as {filling}"
+            notes.append(self.note(f"{fact}, on {at_lines(place, absent)}", ignore, absent))
         if profile.n_empty > len(absent) * profile.width:
             is_vector = profile.kind is Kind.VECTORS
             count = len(profile.empty_lines) if is_vector else profile.n_empty

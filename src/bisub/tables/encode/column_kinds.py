@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from bisub.core.arrays import Floats
 from bisub.tables import arrow_columns as arrow
-from bisub.tables.numerals import NO_NUMBER, decimal_mark, parse_number
+from bisub.tables.numerals import NO_NUMBER, decimal_mark, is_mark, parse_number
 from bisub.tables.table import Table
 
 _MINUTES_PER_DAY = 1440
@@ -17,9 +17,10 @@ _ISO_DATE = r"^\s*\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d
 
 
 class Kind(Enum):
+    """What a column holds. Booleans and durations count as numbers."""
+
     EMPTY = auto()
     NUMBERS = auto()
-    """With booleans and durations."""
     VECTORS = auto()
     DATES = auto()
     TEXT = auto()
@@ -30,17 +31,14 @@ class Kind(Enum):
 
 
 def kind_of(table: Table, name: str) -> Kind:
+    """The kind of a column, judged by all of its cells."""
     column = arrow.stored(table.columns[name])
     if column.null_count == len(column):
         return Kind.EMPTY
-    if table.holds_lists(name):
-        return Kind.VECTORS if table.is_numeric(name) else Kind.OTHER
-    if pa.types.is_date(column.type) or pa.types.is_timestamp(column.type):
+    if isinstance(column.type, pa.TimestampType) or pa.types.is_date(column.type):
         return Kind.DATES
-    if arrow.holds_text(column) and _has_no_digits(table, name):
-        return Kind.TEXT
     if table.is_numeric(name):
-        return Kind.NUMBERS
+        return Kind.VECTORS if arrow.is_list(column.type) else Kind.NUMBERS
     if not arrow.holds_text(column):
         return Kind.OTHER
     return Kind.DATES if _holds_dates(table, name) else Kind.TEXT
@@ -62,21 +60,13 @@ def numbers_in(table: Table, name: str, kind: Kind, lenient: bool = False) -> Fl
     return np.where(np.isinf(values), np.nan, values)[None]
 
 
-def _has_no_digits(table: Table, name: str) -> bool:
-    """Plain words, which are far quicker to tell than numbers are."""
-    first = arrow.stored(table.columns[name])[0].as_py()
-    if not first or any(map(str.isdigit, first)):
-        return False
-    return not pc.any(pc.match_substring_regex(table.distinct(name)[1], "[0-9]")).as_py()
-
-
 def _holds_dates(table: Table, name: str) -> bool:
     """Only the year-first form is read, since no other says which number is the month."""
     cells = table.distinct(name)[1]
-    if not pc.any(pc.match_substring_regex(cells[: len(NO_NUMBER)], _ISO_DATE)).as_py():
+    if not arrow.matches(cells[: len(NO_NUMBER)], _ISO_DATE).any():
         return False
     others = cells.filter(pc.invert(pc.match_substring_regex(cells, _ISO_DATE)))
-    return all(text.strip().lower() in NO_NUMBER for text in others.to_pylist())
+    return all(map(is_mark, others.to_pylist()))
 
 
 def _days(table: Table, name: str) -> Floats:

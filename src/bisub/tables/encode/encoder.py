@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, reduce
+from itertools import accumulate
 from operator import add
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from bisub.tables.encode.categories import Categories
 from bisub.tables.encode.column_encoding import ColumnEncoding, Overrides
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.identifiers import Hint, name_hint
-from bisub.tables.encode.profiles import Profile, profile_of
+from bisub.tables.encode.profiles import Moments, Profile, profiles_of
 from bisub.tables.notes import Note, argument, at_lines, columns_note
 from bisub.tables.table import Table
 
@@ -105,7 +106,7 @@ class TableEncoder:
         """All that was left out, retyped or filled. An empty number counts as `filling`."""
         notes = [note for own in self.encodings for note in own.notes(self._place, filling)]
         if self._compares_rows and (lines := self.absent_lines):
-            where = at_lines(self._place, lines, len(lines))
+            where = at_lines(self._place, lines)
             name = next(own.name for own in self.encodings if own.profile.absent_lines)
             message = f"A row that has no vector is not picked: {where}"
             notes.append(Note(message, tuple(lines), name, argument("ignore", [name])))
@@ -120,31 +121,28 @@ class TableEncoder:
         widths = [len(e.categories) if e.categories else e.profile.width for e in self.encodings]
         job = f"a table of {len(table):,} rows and {sum(widths):,} numbers and categories"
         require_memory(2 * 8 * len(table) * sum(widths), job, "use fewer rows or columns")
-        matrix, start = np.empty((sum(widths), len(table))), 0
-        for own, width in zip(self.encodings, widths, strict=True):
-            block = matrix[start : start + width]
-            start += width
+        matrix = np.empty((sum(widths), len(table)))
+        is_number = np.repeat([bool(own.profile.moments) for own in self.encodings], widths)
+        for own, end, width in zip(self.encodings, accumulate(widths), widths, strict=True):
             if own.categories:
-                block[:] = np.equal.outer(np.arange(width), own.categories.codes(table))
+                cells = np.equal.outer(np.arange(width), own.categories.codes(table))
             else:
-                self._write_numbers(own, cells_of(own, table), block)
+                cells = cells_of(own, table)
+            matrix[end - width : end] = cells
+        mean, scale = np.zeros((len(matrix), 1)), np.ones((len(matrix), 1))
+        if numeric := [own.profile.moments for own in self.encodings if own.profile.moments]:
+            moments = Moments(*map(np.concatenate, zip(*numeric, strict=True)))
+            mean[is_number, 0] = moments.mean
+            spread = np.sqrt(moments.squares / self.encodings[0].profile.n_rows)
+            scale[is_number, 0] = (moments.high > moments.low) / np.where(spread > 0, spread, 1)
+            if self._standardize and not np.isfinite(spread).all():
+                name = np.repeat(self.used, widths)[is_number][np.isfinite(spread).argmin()].item()
+                raise InputError(f"column {name!r} is too large to square; change its units")
+        np.copyto(matrix, mean, where=np.isnan(matrix))
+        if self._standardize:
+            matrix -= mean
+            matrix *= scale
         return matrix.T
-
-    def _write_numbers(self, own: ColumnEncoding, cells: Floats, out: Floats) -> None:
-        if (moments := own.profile.moments) is None:
-            out[:] = 0
-            return
-        mean = moments.mean[:, None]
-        if own.profile.n_empty:
-            cells = np.where(np.isnan(cells), mean, cells)
-        if not self._standardize:
-            out[:] = cells
-            return
-        spread = np.sqrt(moments.squares / own.profile.n_rows)
-        if not spread.max() < np.inf:
-            raise InputError(f"column {own.name!r} is too large to square; change its units")
-        np.subtract(cells, mean, out=out)
-        out *= ((moments.high > moments.low) / np.where(spread > 0, spread, 1))[:, None]
 
     def _chosen(
         self, found: list[ColumnEncoding], asked: set[str], table: Table
@@ -153,7 +151,8 @@ class TableEncoder:
         first, reasons = next(iter(table.columns)), {}
         for own in found:
             if own.name in asked:
-                self._check_usable(own, table.source)
+                if obstacle := self._obstacle(own):
+                    raise InputError(f"{table.source}: column {own.name!r} {obstacle}")
             elif reason := own.flaw() or own.objection(own.name == first, most):
                 reasons[own.name] = reason
         usable = [own for own in found if own.name not in reasons]
@@ -178,14 +177,11 @@ class TableEncoder:
         return [own for own in found if own.name not in reasons]
 
     def _obstacle(self, own: ColumnEncoding) -> str | None:
+        """Why a column cannot be used even if it is asked for."""
         count = len(own.categories or ())
         if self._compares_rows and count > _MOST_INDICATORS:
             return f"has {count:,} categories; the most is {_MOST_INDICATORS:,}"
         return own.flaw()
-
-    def _check_usable(self, own: ColumnEncoding, source: str) -> None:
-        if obstacle := self._obstacle(own):
-            raise InputError(f"{source}: column {own.name!r} {obstacle}")
 
 
 def fitted_columns(
@@ -196,16 +192,16 @@ def fitted_columns(
     read_marks: bool = True,
 ) -> list[ColumnEncoding]:
     """The encoding of each of these columns. See `Categories` for `read_marks`."""
+    hints = {name: name_hint(table, name) for name in names}
 
     def profiled(kinds: dict[str, Kind | None]) -> dict[str, Profile]:
-        job = partial(_profiles, kinds)
+        job = partial(profiles_of, kinds, hints)
         blocks = each_block(job) if each_block and kinds else [job(table)]
         return {name: reduce(add, (block[name] for block in blocks)) for name in kinds}
 
     kinds = dict.fromkeys(overrides.categories, Kind.TEXT)
     kinds |= dict.fromkeys(overrides.numbers, Kind.NUMBERS)
-    profiles = profiled({name: kinds.get(name) for name in names})
-    hints = {name: name_hint(table, name) for name in profiles}
+    profiles = profiled({name: kinds.get(name) for name in hints})
     retyped = [n for n in profiles if n not in kinds and _is_coded(profiles[n], hints[n])]
     profiles |= profiled(dict.fromkeys(retyped, Kind.TEXT))
     encodings = []
@@ -227,10 +223,6 @@ def cells_of(encoding: ColumnEncoding, table: Table) -> Floats:
     if kind in (Kind.EMPTY, Kind.OTHER):  # A block may lack what the others hold.
         return np.full((encoding.profile.width, len(table)), np.nan)
     return numbers_in(table, encoding.name, kind, lenient=encoding.is_retyped)
-
-
-def _profiles(kinds: Mapping[str, Kind | None], table: Table) -> dict[str, Profile]:
-    return {name: profile_of(table, name, kind) for name, kind in kinds.items()}
 
 
 def _are_names(spellings: Mapping[str, int]) -> bool:

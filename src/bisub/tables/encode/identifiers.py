@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -13,20 +12,7 @@ from bisub.tables.table import Table
 
 _WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|[A-Z]|\d+|#")
 _ID_WORDS = {"id", "ids", "uid", "uuid", "guid", "identifier", "zip", "zipcode", "postcode"}
-_SERIAL_WORDS = {
-    "no",
-    "nr",
-    "num",
-    "number",
-    "code",
-    "key",
-    "pk",
-    "serial",
-    "ref",
-    "idx",
-    "row",
-    "#",
-}
+_SERIAL_WORD = re.compile("no|nr|num|number|code|key|pk|serial|ref|idx|row|#")
 _TIME_WORDS = {"year", "age", "day", "week", "month", "hour", "date", "time", "timestamp"}
 _ROW_LABEL = re.compile(r"unnamed\W*0[\d.]*|index|level_0|\.\.\.1|_c0", re.IGNORECASE)
 _ENGLISH_ID = re.compile(
@@ -59,13 +45,14 @@ class Hint(Enum):
 
 
 def name_hint(table: Table, name: str) -> Hint:
+    """What the heading of a table's column says of it."""
     if name == "column1" and table.has_header and "column2" not in table.columns:
         return Hint.ROW_LABEL
     return hint_of(name)
 
 
-@lru_cache(maxsize=4096)
 def hint_of(name: str) -> Hint:
+    """What a heading says, whatever table it is in."""
     if _ROW_LABEL.fullmatch(name):
         return Hint.ROW_LABEL
     words = [word.lower() for word in _WORD.findall(name)] or [""]
@@ -73,7 +60,7 @@ def hint_of(name: str) -> Hint:
     is_joined = last.endswith("id") and not _ENGLISH_ID.search(last)
     if last in _ID_WORDS or first in _ID_WORDS or is_joined:
         return Hint.ID
-    if last in _SERIAL_WORDS:
+    if _SERIAL_WORD.fullmatch(last):
         return Hint.SERIAL
     return Hint.TIME if last.removesuffix("s") in _TIME_WORDS else Hint.NONE
 
@@ -100,8 +87,8 @@ class Repeats:
         return cls(distinct[:_MOST_VALUES], counts[:_MOST_VALUES])
 
     def __add__(self, other: "Repeats") -> "Repeats":
-        values, places = np.unique(np.append(self.values, other.values), return_inverse=True)
-        counts = np.bincount(places, np.append(self.counts, other.counts)).astype(np.int64)
+        values, positions = np.unique(np.append(self.values, other.values), return_inverse=True)
+        counts = np.bincount(positions, np.append(self.counts, other.counts)).astype(np.int64)
         return Repeats(values[:_MOST_VALUES], counts[:_MOST_VALUES])
 
     @property

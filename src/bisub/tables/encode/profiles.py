@@ -5,26 +5,27 @@ hold is judged just as one file would be.
 """
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
-from bisub.tables.encode.identifiers import Repeats, name_hint
+from bisub.tables.encode.identifiers import Hint, Repeats
 from bisub.tables.notes import argument
 from bisub.tables.table import Table
 
 MOST_SPELLINGS = 50_000
 _MOST_LINES = 1000
+_CELLS_PER_BATCH = 50_000
 
 
-@dataclass(frozen=True)
-class Moments:
-    """Of the filled cells. Each array has one entry for each component of a vector."""
+class Moments(NamedTuple):
+    """The statistics of the filled cells of a column, with an entry for each of its components."""
 
-    count: Ints
+    n_filled: Ints
     mean: Floats
     squares: Floats
     """The sum of the squared distances from the mean."""
@@ -33,28 +34,27 @@ class Moments:
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")
-    def of(cls, block: Floats, empty: Any) -> Self:
-        """`block` has a row for each component. `empty` marks its NaNs, or is `None`."""
-        count = np.full(len(block), block.shape[1]) - (0 if empty is None else empty.sum(axis=1))
-        mean = (block if empty is None else np.where(empty, 0, block)).sum(axis=1)
-        mean /= np.maximum(count, 1)
-        centred = block - mean[:, None]
-        if empty is not None:
-            centred[empty] = 0
+    def of(cls, block: Floats) -> Self:
+        """`block` has a row for each component, with NaN in its empty cells."""
+        empty = np.isnan(block)
+        count, centred = block.shape[1] - empty.sum(axis=1), np.where(empty, 0, block)
+        mean = centred.sum(axis=1) / np.maximum(count, 1)
+        np.subtract(centred, mean[:, None], out=centred, where=~empty)
         low, high = np.fmin.reduce(block, axis=1), np.fmax.reduce(block, axis=1)
         return cls(count, mean, np.einsum("ij,ij->i", centred, centred), low, high)
 
-    def __add__(self, other: "Moments") -> "Moments":
-        count, step = self.count + other.count, other.mean - self.mean
-        share = other.count / np.maximum(count, 1)
-        squares = self.squares + other.squares + step**2 * self.count * share
+    def merged(self, other: "Moments") -> "Moments":
+        """Those of two blocks of rows together."""
+        count, step = self.n_filled + other.n_filled, other.mean - self.mean
+        share = other.n_filled / np.maximum(count, 1)
+        squares = self.squares + other.squares + step**2 * self.n_filled * share
         low, high = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
         return Moments(count, self.mean + step * share, squares, low, high)
 
 
 @dataclass(frozen=True)
 class Profile:
-    """One column of a table, or of a block of its rows."""
+    """A summary of one column of a table, or of a block of its rows. Those of blocks add up."""
 
     kind: Kind
     n_rows: int
@@ -79,7 +79,7 @@ class Profile:
         elif a.kind is not b.kind:
             known = Profile(Kind.MIXED, 0)
         else:
-            moments = a.moments + b.moments if a.moments and b.moments else None
+            moments = a.moments.merged(b.moments) if a.moments and b.moments else None
             repeats = a.repeats + b.repeats if a.repeats and b.repeats else None
             texts = a.spellings + b.spellings if a.spellings and b.spellings else None
             spellings = texts if texts and len(texts) <= MOST_SPELLINGS else None
@@ -98,40 +98,54 @@ class Profile:
         return len(self.moments.mean) if self.moments else 1
 
 
-def profile_of(table: Table, name: str, kind: Kind | None = None) -> Profile:
-    """The profile of a column, read as `kind`, or else as the kind that its values show."""
-    found = kind_of(table, name)
-    if found is Kind.EMPTY:
+def profiles_of(
+    kinds: Mapping[str, Kind | None], hints: Mapping[str, Hint], table: Table
+) -> dict[str, Profile]:
+    """The profiles of some columns, each read as its kind or, for `None`, as its values suggest."""
+    profiles: dict[str, Profile] = {}
+    names, size = list(kinds), _CELLS_PER_BATCH // max(len(table), 1) + 1
+    for start in range(0, len(names), size):
+        numeric: list[tuple[str, Kind, Floats]] = []
+        for name in names[start : start + size]:
+            found = kind_of(table, name)
+            if found in (Kind.EMPTY, Kind.OTHER):
+                is_empty = found is Kind.EMPTY
+                profiles[name] = _of_nothing(table) if is_empty else Profile(found, len(table))
+            elif _is_read_as_text(table, name, found, kinds[name], hints[name]):
+                profiles[name] = _of_text(table, name)
+            else:
+                block = numbers_in(table, name, found, lenient=kinds[name] is not None)
+                numeric.append((name, Kind.NUMBERS if found is Kind.TEXT else found, block))
+        # Short columns are summed together, since a call to NumPy costs more than their cells do.
+        end, blocks = 0, [block for *_, block in numeric]
+        together = Moments.of(np.vstack(blocks) if blocks[1:] else blocks[0]) if blocks else ()
+        for name, kind, block in numeric:
+            first, end = end, end + len(block)
+            moments = Moments(*(own[first:end] for own in together))
+            profiles[name] = _of_numbers(table, kind, block, moments, hints[name])
+    return profiles
+
+
+def _is_read_as_text(table: Table, name: str, found: Kind, asked: Kind | None, hint: Hint) -> bool:
+    """Words among numbers are an error, unless the heading suggests that all of them are codes."""
+    if asked or found is not Kind.NUMBERS or not (problem := table.judged(name).problem):
+        return (asked or found) is Kind.TEXT
+    if hint.may_identify:
+        return True
+    row, cause = problem
+    remedy = f"; fix it, or give {argument('numbers', [name])} or {argument('categories', [name])}"
+    raise table.error(row, name, cause + remedy * (" is not " in cause))
+
+
+def _of_numbers(table: Table, kind: Kind, block: Floats, moments: Moments, hint: Hint) -> Profile:
+    if (n_empty := block.size - sum(moments.n_filled.tolist())) == block.size:
         return _of_nothing(table)
-    if found is Kind.OTHER:
-        return Profile(found, len(table))
-    hint, is_forced = name_hint(table, name), kind is not None
-    if found is Kind.NUMBERS and not is_forced and (problem := table.judged(name).problem):
-        if not hint.may_identify:
-            remedy = f"{argument('numbers', [name])} or {argument('categories', [name])}"
-            is_stray = " is not " in problem[1]
-            raise table.error(
-                problem[0], name, problem[1] + f"; fix it, or give {remedy}" * is_stray
-            )
-        found = Kind.TEXT
-    if kind is None or (kind is Kind.NUMBERS and found is not Kind.TEXT):
-        kind = found
-    if kind is Kind.TEXT:
-        return _of_text(table, name)
-    block = numbers_in(table, name, found, lenient=is_forced)
-    empty = np.isnan(block)
-    absent_lines: list[int] = []
-    if not (n_empty := int(np.count_nonzero(empty))):
-        moments, empty_lines = Moments.of(block, None), []
-    elif n_empty == empty.size:
-        return _of_nothing(table)
-    else:
-        moments = Moments.of(block, empty)
-        empty_lines = table.lines[empty.any(axis=0)][:_MOST_LINES].tolist()
+    filled, empty_lines, absent_lines = block[0], [], []
+    if n_empty:
+        empty = np.isnan(block)
+        filled, empty_lines = filled[~empty[0]], table.lines[empty.any(0)][:_MOST_LINES].tolist()
         absent_lines = table.lines[empty.all(axis=0)].tolist() if kind is Kind.VECTORS else []
-    repeats = None
-    if kind is Kind.NUMBERS:
-        repeats = Repeats.of(block[~empty] if n_empty else block[0], hint)
+    repeats = Repeats.of(filled, hint) if kind is Kind.NUMBERS else None
     return Profile(kind, len(table), n_empty, empty_lines, absent_lines, moments, repeats)
 
 

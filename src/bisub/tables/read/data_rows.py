@@ -1,6 +1,7 @@
 """Leaves out the rows below a header that cannot be data, and says which they were."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ _CAPTION = re.compile(
 )
 _MAY_BE_EMPTY = np.array([n <= 32 or n > 127 or chr(n) in "Nn#?-" for n in range(256)])
 """By the first byte of a cell, whether it could be blank or a mark."""
+_OVERRIDE = "`all_rows=True`"
 _MOST_FOOTNOTES = 30
 _COMPARED = 1000
 
@@ -41,31 +43,35 @@ def data_rows(table: Table, all_rows: bool) -> Table:
         (summary_rows, "a total or another summary of other rows"),
     ]:
         if len(table) and len(rows := find(table)):
-            notes = lines_note(
-                table.place, table.lines[rows], f"left out as {what}", "`all_rows=True`"
-            )
+            notes = lines_note(table.place, table.lines[rows], f"left out as {what}", _OVERRIDE)
             table = table.without(rows, notes)
     return table
 
 
-def _rows_of_only(table: Table, pattern: str) -> Ints:
-    """Those in which every cell is null or matches."""
+def _rows_where(table: Table, names: list[str], passing: Callable[[str, Any], Ints]) -> Ints:
+    """The rows that pass a test in all these columns. Each tests only the rows that are left."""
     rows = np.arange(len(table))
-    # The fullest column rules out most rows.
-    for column in sorted(table.columns.values(), key=lambda column: column.null_count):
+    for name in names:
         if not len(rows):
             break
+        column = table.columns[name]
         cells = column if len(rows) == len(table) else column.take(arrow_array(rows))
-        rows = rows[_matching(cells, pattern)]
+        rows = rows[passing(name, cells)]
     return rows
+
+
+def _rows_of_only(table: Table, pattern: str) -> Ints:
+    """The rows in which every cell is null or matches."""
+    fullest_first = sorted(table.columns, key=lambda name: table.columns[name].null_count)
+    return _rows_where(table, fullest_first, lambda _, cells: _matching(cells, pattern))
 
 
 def _matching(cells: Any, pattern: str) -> Ints:
     data, starts = letters(cells)
     firsts = data.take(starts[:-1], mode="clip") if len(data) else np.zeros(len(cells), np.uint8)
-    places = np.flatnonzero(_MAY_BE_EMPTY[firsts] | (starts[1:] == starts[:-1]))
-    cells = cells.take(arrow_array(places))
-    return places[where(pc.or_kleene(cells.is_null(), pc.match_substring_regex(cells, pattern)))]
+    positions = np.flatnonzero(_MAY_BE_EMPTY[firsts] | (starts[1:] == starts[:-1]))
+    cells = cells.take(arrow_array(positions))
+    return positions[where(pc.or_kleene(cells.is_null(), pc.match_substring_regex(cells, pattern)))]
 
 
 def _rows_of_marks(table: Table) -> Ints:
@@ -77,19 +83,18 @@ def _cells(table: Table, row: int) -> Row:
 
 
 def _repeated_headers(table: Table) -> Ints:
-    """Such as joining files leaves. A column that had no heading may be empty in them."""
-    rows = np.arange(len(table) if table.has_header and len(table.columns) > 1 else 0)
-    for number, (name, column) in enumerate(table.columns.items()):
-        if not len(rows):
-            break
-        if re.fullmatch(r"column\d+", name) and number == 0:
-            continue
-        cells = column if len(rows) == len(table) else column.take(arrow_array(rows))
-        heading = re.sub(r"_\d+$", "", name)
-        places = where(pc.starts_with(pc.utf8_ltrim(cells, " \ufeff#"), heading))
-        texts = cells.take(arrow_array(places)).to_pylist()
-        rows = rows[places[[text.strip(" \ufeff#") in (name, heading) for text in texts]]]
-    return rows
+    """The copies of the header that are left where files were joined end to end."""
+    if not table.has_header or len(names := table.names) < 2:
+        return np.empty(0, np.int64)
+    lacks_first_heading = bool(re.fullmatch(r"column\d+", names[0]))
+    return _rows_where(table, names[lacks_first_heading:], _repeating)
+
+
+def _repeating(name: str, cells: Any) -> Ints:
+    heading = re.sub(r"_\d+$", "", name)
+    positions = where(pc.starts_with(pc.utf8_ltrim(cells, " \ufeff#"), heading))
+    texts = cells.take(arrow_array(positions)).to_pylist()
+    return positions[[text.strip(" \ufeff#") in (name, heading) for text in texts]]
 
 
 def _footnotes(table: Table) -> Ints:
@@ -111,7 +116,7 @@ def _footnotes(table: Table) -> Ints:
 
 
 def _may_be_prose(cells: Row) -> bool:
-    """A comma may have split it."""
+    """Whether a row could be a sentence, even one that a comma has split into cells."""
     text, *others = filled(cells) or [""]
     if len(cells) == 1 or is_mark(text) or is_number(text):
         return False

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -13,16 +14,10 @@ import pyarrow.csv
 from bisub.core.arrays import Ints
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
+from bisub.tables.arrow_columns import may_use_threads
 from bisub.tables.notes import Note, columns_note, lines_note
 from bisub.tables.numerals import decimal_mark
-from bisub.tables.read.layout import (
-    Layout,
-    Row,
-    delimiter_of,
-    filled,
-    is_one_column_of_decimals,
-    layout_of,
-)
+from bisub.tables.read.layout import Row, TableLayout, delimiter_of, filled, layout_of
 from bisub.tables.read.quotes import continued_lines, leaves_open
 from bisub.tables.table import Table, distinct_names
 
@@ -46,22 +41,19 @@ def text_table(
         text = "\n" * len(titles) + text[sum(map(len, titles)) + len(titles) :]
     head = _head(text)
     delimiter = delimiter_of(head)
-    rows = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
-    if delimiter == "," and is_one_column_of_decimals(rows):
-        delimiter, rows = ";", list(csv.reader(head, delimiter=";"))
+    split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    rows = list(split(head))
     widths = {len(row) for row in rows if len(row) > 1} or {1}
     continued = continued_lines(text, delimiter, widths, source) if len(rows) < len(head) else None
     layout = layout_of(rows, header, source, bool(header_line))
-    reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
+    reader = split(head)
     list(islice(reader, layout.skip))
     above, width = reader.line_num, len(layout.names)
     body = text[sum(map(len, head[:above])) :]
     columns = _even_columns(body, delimiter, width)
     if continued is None and '"' in body and not _is_one_row_a_line(body, delimiter, columns):
         continued = continued_lines(text, delimiter, widths, source)
-    uneven = []
-    if not columns:
-        uneven = list(csv.reader(io.StringIO(body), delimiter=delimiter, skipinitialspace=True))
+    uneven = [] if columns else list(split(io.StringIO(body)))
     n_rows = len(columns[0]) if columns else len(uneven)
     starts = np.arange(1, layout.skip + n_rows + len(continued or []) + 1)
     starts = np.delete(starts, np.array(continued, dtype=np.int64) - 1) if continued else starts
@@ -81,7 +73,7 @@ def text_table(
 
 
 def sheet_table(
-    rows: list[Row], source: str, header: bool | None, header_line: int | None, decimal: str | None
+    rows: list[Row], source: str, header: bool | None, header_line: int | None
 ) -> Table:
     """Every row below the header. The rows are equally long."""
     _check_header_line(header_line or 0, len(rows), source)
@@ -93,7 +85,7 @@ def sheet_table(
     columns = _padded_columns(rows[layout.skip :], len(layout.names), source)
     notes = _title_note("row", skipped or [n + 1 for n in layout.titles])
     lines = np.arange(layout.skip, len(rows)) + 1
-    return _table(source, layout, columns, lines, notes, decimal=decimal, place="row")
+    return _table(source, layout, columns, lines, notes, place="row")
 
 
 def _check_header_line(line: int, n_lines: int, source: str) -> None:
@@ -107,7 +99,7 @@ def _title_note(place: str, lines: list[int]) -> list[Note]:
 
 
 def _table(
-    source: str, layout: Layout, columns: list[Any], lines: Ints, notes: list[Note], **how: Any
+    source: str, layout: TableLayout, columns: list[Any], lines: Ints, notes: list[Note], **how: Any
 ) -> Table:
     headings = layout.names
     used = [n for n, column in enumerate(columns) if headings[n] or column.null_count < len(column)]
@@ -164,18 +156,11 @@ def _arrow_columns(text: str, delimiter: str, width: int, block: int) -> list[An
     data = pa.BufferOutputStream()
     data.write(text.encode())
     block = min(block, data.tell() + 1, _LONGEST)
-    table = pyarrow.csv.read_csv(
-        data.getvalue(),
-        pyarrow.csv.ReadOptions(
-            column_names=names, block_size=block, use_threads=len(text) > block
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=["", " "],
-            strings_can_be_null=True,
-        ),
-    )
+    threads = len(text) > block and may_use_threads()
+    read = pyarrow.csv.ReadOptions(column_names=names, block_size=block, use_threads=threads)
+    parse = pyarrow.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
+    parse.delimiter = delimiter
+    convert = pyarrow.csv.ConvertOptions(null_values=["", " "], strings_can_be_null=True)
+    convert.column_types = dict.fromkeys(names, pa.string())
+    table = pyarrow.csv.read_csv(data.getvalue(), read, parse, convert)
     return [pa.concat_arrays(column.chunks) for column in table.columns]

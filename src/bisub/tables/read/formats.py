@@ -1,10 +1,7 @@
 """Reads a table from CSV, TSV, Excel, Parquet, a folder of Parquet files or `.npy`."""
 
-import csv
-import zlib
 from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -13,15 +10,15 @@ from bisub.core.memory import require_memory
 from bisub.tables.arrow_columns import arrow_array
 from bisub.tables.notes import lines_note
 from bisub.tables.read.data_rows import data_rows
-from bisub.tables.read.delimited import sheet_table, text_table
-from bisub.tables.read.frames import frame_table
+from bisub.tables.read.delimited import text_table
+from bisub.tables.read.failures import reading
+from bisub.tables.read.frames import PARQUET_SUFFIXES, frame_table
 from bisub.tables.table import Table
 
 __all__ = ["Table", "frame_table", "read_table", "read_text"]
 
 _COPIES_OF_TEXT = 4
 """While a text file is split, it is in memory at least this many times."""
-_DAMAGED = (ValueError, KeyError, EOFError, SyntaxError, BadZipFile, csv.Error, zlib.error)
 
 
 def read_table(
@@ -39,12 +36,16 @@ def read_table(
     Titles, totals and other rows that are not data are left out, and named in its `notes`.
 
     Args:
+        path: The file or folder. Its extension says what format it has.
         encoding: That of a text file; UTF-8 by default.
         header: Whether the first row names the columns, if its content leaves that open.
         decimal: "." or ",", if the numbers leave that open.
         sheet: The name of the sheet, if a workbook has several tables.
         header_line: The line on which the table starts, from 1. Those above it are titles.
         all_rows: Keep every row below the header as data, even totals and notes.
+
+    Raises:
+        InputError: If the file cannot be read, or could be read in more than one way.
     """
     path = Path(path)
     suffix = path.suffix.lower()
@@ -54,8 +55,8 @@ def read_table(
         raise InputError(f"`header_line` counts from 1, so it cannot be {header_line}")
     if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"cannot read {path}: save it as .xlsx or .csv")
-    try:
-        if suffix in (".parquet", ".parq", ".pq") or path.is_dir():
+    with reading(path, f"a {suffix or 'text'} table"):
+        if suffix in PARQUET_SUFFIXES or path.is_dir():
             from bisub.tables.read.parquet_folders import read_parquet
 
             table = replace(read_parquet(path), decimal=decimal or ".")
@@ -64,9 +65,7 @@ def read_table(
         elif suffix in (".xlsx", ".xlsm"):
             from bisub.tables.read.workbooks import read_sheet
 
-            rows, mark, notes = read_sheet(path, sheet, header_line is None and header is not False)
-            table = sheet_table(rows, str(path), header, header_line, decimal or mark)
-            table = data_rows(replace(table, file_notes=(*notes, *table.file_notes)), all_rows)
+            table = data_rows(read_sheet(path, sheet, header, header_line, decimal), all_rows)
         else:
             size = _COPIES_OF_TEXT * path.stat().st_size
             require_memory(size, f"reading {path}", "use fewer rows, or save it as Parquet")
@@ -74,23 +73,15 @@ def read_table(
             table, short = text_table(text, str(path), header, header_line, decimal)
             table = data_rows(table, all_rows)
             if len(short := short[np.isin(short, table.lines)]):
-                notes = lines_note("line", short, "too few cells, so the last are empty", None)
+                notes = lines_note("line", short, "too few cells, so the last are empty")
                 table = replace(table, file_notes=(*table.file_notes, *notes))
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
-    except MemoryError as error:
-        raise InputError(f"cannot read {path}: it does not fit in memory") from error
-    except _DAMAGED as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"cannot read {path} as a {suffix or 'text'} table: {cause}") from error
     if not len(table):
         raise InputError("; ".join([f"{path} has no rows of data", *map(str, table.file_notes)]))
     return table
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    """A whole text file, without its byte-order mark. It is UTF-8 by default."""
     try:
         return path.read_text(encoding or "utf-8").removeprefix("\ufeff")
     except OSError as error:

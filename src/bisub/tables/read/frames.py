@@ -11,6 +11,8 @@ from bisub.tables.arrow_columns import is_list, is_real, whole
 from bisub.tables.notes import Note, columns_note
 from bisub.tables.table import Table, distinct_names
 
+PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+
 
 def frame_table(frame: Any) -> Table:
     """A pandas or polars DataFrame, or an Arrow table, as a table."""
@@ -29,16 +31,15 @@ def frame_table(frame: Any) -> Table:
 
 
 def arrow_table(table: Any, source: str, notes: Iterable[Note] = ()) -> Table:
+    """An Arrow table as a table, without any index that pandas stored in it."""
     names, renamed = distinct_names(table.column_names)
     columns = {
         name: whole(column)
         for name, column in zip(names, table.columns, strict=True)
         if not is_stored_index(name)
     }
-    file_notes = (*notes, *renamed, *index_note(names))
-    return Table(
-        source, columns, np.arange(1, len(table) + 1), place="record", file_notes=file_notes
-    )
+    said = tuple(dict.fromkeys([*notes, *renamed, *index_note(names)]))
+    return Table(source, columns, np.arange(1, len(table) + 1), place="record", file_notes=said)
 
 
 def is_stored_index(name: str) -> bool:

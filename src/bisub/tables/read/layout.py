@@ -15,13 +15,18 @@ Row = list[str]
 _DECIMAL = re.compile(r"[-+]?\d+(,\d+)?")
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
+    """Where the header and the data of a table start.
+
+    Attributes:
+        names: The headings, with `None` for a column that has none.
+        skip: The number of rows above the data.
+        titles: The rows above the header that are not blank, counted from 0.
+    """
+
     names: list[str | None]
-    """`None` for a column without a heading."""
     skip: int
-    """The number of rows above the data."""
     titles: list[int]
-    """The rows above the header that are not blank, from 0."""
 
 
 def delimiter_of(lines: Sequence[str]) -> str:
@@ -33,19 +38,20 @@ def delimiter_of(lines: Sequence[str]) -> str:
         return common[0][1] if common and common[0][0] > 1 else 0
 
     best = max("\t;|,", key=rows_alike)
-    return best if rows_alike(best) else ","
+    best = best if rows_alike(best) else ","
+    return ";" if best == "," and _is_one_column_of_decimals(lines) else best
 
 
-def is_one_column_of_decimals(rows: Sequence[Row]) -> bool:
-    """Whether commas have split numbers such as 1,5 that stand under a single heading."""
-    used = [row for row in rows if filled(row)]
+def _is_one_column_of_decimals(lines: Sequence[str]) -> bool:
+    """Whether commas would split numbers such as 1,5 that stand under a single heading."""
+    used = [row for row in csv.reader(lines, skipinitialspace=True) if filled(row)]
     if len(used) < 2 or len(used[0]) > 1 or is_number(used[0][0]):
         return False
     lines = [",".join(row).strip() for row in used[1:]]
     return any("," in line for line in lines) and all(map(_DECIMAL.fullmatch, lines))
 
 
-def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: bool) -> Layout:
+def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: bool) -> TableLayout:
     """With `untitled`, the table starts at the first row that is not blank."""
     used = [(number, row) for number, row in enumerate(rows) if filled(row)]
     if not used:
@@ -70,10 +76,11 @@ def layout_of(rows: Sequence[Row], header: bool | None, source: str, untitled: b
             "add the missing heading, which is the first if the rows start with their names"
         )
     headings = [cell.strip().removeprefix("# ") or None for cell in first] if header else []
-    return Layout(headings + [None] * (width - len(headings)), start + header, titles)
+    return TableLayout(headings + [None] * (width - len(headings)), start + header, titles)
 
 
 def filled(row: Sequence[str]) -> Row:
+    """The cells that are not blank, without their outer spaces."""
     return list(filter(None, map(str.strip, row)))
 
 

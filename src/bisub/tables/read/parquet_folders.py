@@ -2,9 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -14,13 +12,12 @@ from pyarrow.parquet import ParquetFile, read_metadata
 
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
-from bisub.tables.arrow_columns import plain_type
+from bisub.tables.arrow_columns import may_use_threads, plain_type
 from bisub.tables.notes import Note, some_of
 from bisub.tables.read.delta_log import LOG, delta_files
-from bisub.tables.read.frames import arrow_table, index_note, is_stored_index
+from bisub.tables.read.failures import reading
+from bisub.tables.read.frames import PARQUET_SUFFIXES, arrow_table, index_note, is_stored_index
 from bisub.tables.table import Table
-
-SUFFIXES = (".parquet", ".parq", ".pq")
 
 Partition = dict[str, str | None]
 """The values that a file's place gives to all of its rows, as shop=A/ does."""
@@ -35,6 +32,7 @@ _OTHER_FORMATS = {
     "snapshot/snapshot-*": "a Paimon table",
     LOG: "a Delta table",
 }
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4}
 
 
@@ -55,8 +53,11 @@ class Part:
 
     def read(self, group: int | None = None) -> Any:
         """An Arrow table of one row group, or of all."""
-        with _reading(self.path), ParquetFile(self.path) as file:
-            rows = file.read() if group is None else file.read_row_group(group, use_threads=False)
+        with reading(self.path), ParquetFile(self.path) as file:
+            if group is None:
+                rows = file.read(use_threads=may_use_threads())
+            else:
+                rows = file.read_row_group(group, use_threads=False)
             for name, kind in self.casts.items():
                 rows = rows.set_column(rows.column_names.index(name), name, rows[name].cast(kind))
         for name, (value, kind) in self.added.items():
@@ -65,37 +66,36 @@ class Part:
 
 
 class Listing(NamedTuple):
+    """The files of a table, and notes on the files and columns that are left out."""
+
     parts: list[Part]
     notes: list[Note]
-    """The files and columns that are left out."""
 
 
 def read_parquet(path: Path) -> Table:
+    """All the rows of a file or a folder, if they fit in memory."""
     parts, notes = list_parquet(path)
     remedy = "use fewer rows, or give `bisub subset` a folder, which it reads in parts"
     require_memory(2 * bytes_when_read(parts), f"reading {path}", remedy)
     tables = [part.read() for part in parts]
-    if len(tables) > 1:
-        names = [name for name in tables[0].column_names if not is_stored_index(name)]
-        with _reading(path):
-            tables = [
-                pa.concat_tables([t.select(names) for t in tables], promote_options="default")
-            ]
-    table = arrow_table(tables[0], str(path))
-    return replace(table, file_notes=tuple(dict.fromkeys([*notes, *table.file_notes])))
+    if len(tables) == 1:
+        return arrow_table(tables[0], str(path), notes)
+    names = [name for name in tables[0].column_names if not is_stored_index(name)]
+    joined = pa.concat_tables([own.select(names) for own in tables], promote_options="default")
+    return arrow_table(joined, str(path), notes)
 
 
 def list_parquet(path: Path) -> Listing:
     """The files in the order of their names, with part.2 before part.10."""
-    with _reading(path):
+    with reading(path):
         if not path.exists():
             raise InputError(f"cannot read {path}: it does not exist")
         files, notes = _files_in(path) if path.is_dir() else ({path: {}}, [])
     if not files:
-        raise InputError(f"{path} holds no file whose name ends in {', '.join(SUFFIXES)}")
+        raise InputError(f"{path} holds no file whose name ends in {', '.join(PARQUET_SUFFIXES)}")
     types, sizes = {}, {}
     for file in sorted(files, key=_natural_order):
-        with _reading(file):
+        with reading(file):
             file.open("rb").close()  # Its errors are plainer than Arrow's.
             with ParquetFile(file) as opened:
                 schema, metadata = opened.schema_arrow, opened.metadata
@@ -132,10 +132,8 @@ def _files_in(folder: Path) -> tuple[dict[Path, Partition], list[Note]]:
             elif not _BOOKKEEPING.fullmatch(own):
                 unread.append(own)
         skipped += [(here / own).relative_to(folder).as_posix() for own in unread]
-    message = (
-        f"Not read, being hidden, unfinished, linked or not Parquet: {some_of(sorted(skipped), 20)}"
-    )
-    return files, [Note(message)] if skipped else []
+    message = "Not read, being hidden, unfinished, linked or not Parquet: "
+    return files, [Note(message + some_of(sorted(skipped), 20))] if skipped else []
 
 
 def _raise(error: OSError) -> None:
@@ -156,7 +154,7 @@ def _is_hidden(name: str) -> bool:
 
 def _is_parquet(path: Path) -> bool:
     if path.suffix or not path.is_file():
-        return path.suffix.lower() in SUFFIXES
+        return path.suffix.lower() in PARQUET_SUFFIXES
     with path.open("rb") as file:  # Hive and Athena give their files no extension.
         return file.read(4) == b"PAR1"
 
@@ -189,19 +187,13 @@ def _check_same_columns(names: dict[Path, set[str]]) -> None:
 
 def _typed_partitions(partitions: dict[Path, Partition]) -> dict[Path, dict[str, Any]]:
     """A partition column holds whole numbers if all of its values are; otherwise, text."""
-    textual = {
-        key
-        for own in partitions.values()
-        for key, value in own.items()
-        if value and not re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value)
-    }
-    return {
-        file: {
-            key: (value, pa.string()) if key in textual else (value and int(value), pa.int64())
-            for key, value in own.items()
-        }
-        for file, own in partitions.items()
-    }
+    pairs = (pair for own in partitions.values() for pair in own.items())
+    textual = {key for key, value in pairs if value and not _WHOLE_NUMBER.fullmatch(value)}
+
+    def typed(key: str, value: str | None) -> tuple[object, Any]:
+        return (value, pa.string()) if key in textual else (value and int(value), pa.int64())
+
+    return {file: {k: typed(k, v) for k, v in own.items()} for file, own in partitions.items()}
 
 
 def _common_types(types: dict[Path, dict[str, Any]]) -> dict[str, Any]:
@@ -210,25 +202,12 @@ def _common_types(types: dict[Path, dict[str, Any]]) -> dict[str, Any]:
     common: dict[str, Any] = {}
     for file, own in types.items():
         for name, kind in own.items():
-            if kind != (known := common.get(name, types[first].get(name, kind))):
-                if is_stored_index(name):
-                    continue
+            known = common.get(name, types[first].get(name, kind))
+            if kind != known and not is_stored_index(name):
                 both = [pa.schema([(name, plain_type(one))]) for one in (known, kind)]
                 try:
                     common[name] = pa.unify_schemas(both, promote_options="permissive").types[0]
                 except pa.ArrowException as error:
-                    raise InputError(
-                        f"column {name!r} holds {known} in {first}, but {kind} in {file}"
-                    ) from error
+                    clash = f"column {name!r} holds {known} in {first}, but {kind} in {file}"
+                    raise InputError(clash) from error
     return common
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, NotImplementedError) as error:
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-        raise InputError(f"cannot read {path}: {cause}") from error

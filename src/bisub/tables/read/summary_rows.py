@@ -7,20 +7,21 @@ how much else about it looks like data.
 import re
 from collections.abc import Iterator
 from functools import partial
+from heapq import heappop, heappush
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from bisub.core.arrays import Ints
 from bisub.tables import arrow_columns as arrow
 from bisub.tables.numerals import is_mark
-from bisub.tables.read.column_sums import ColumnSums, Tally, agrees
+from bisub.tables.read.column_sums import ColumnSums, agrees
 from bisub.tables.table import Table
 
-Kind = Literal["sum", "mean", "unnamed"]
+_Summary = Literal["sum", "mean", "unnamed"]
 
-_WORDS: dict[Kind, str] = {
+_WORDS: dict[_Summary, str] = {
     "mean": "averages?|avg|means?|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio|平均",
     "sum": "(sub|grand)?tota(l|ls|le|les|li|al|ux)|sums?|(zwischen|gesamt)?summe|(ins)?gesamt"
     "|somme|suma|soma|summa|all|overall|razem|итого|всего|合計|合计|总计|小計|小计|σ",
@@ -44,11 +45,15 @@ _CONVINCING = 4
 
 
 class _Suspects(NamedTuple):
-    """The rows that `column` names alike."""
+    """The rows whose cell in `column` suggests one kind of summary, in order."""
 
-    kind: Kind
+    kind: _Summary
     column: str
     rows: Ints
+
+    def first_from(self, start: int) -> int | None:
+        later = self.rows[np.searchsorted(self.rows, start) :]
+        return int(later[0]) if len(later) else None
 
 
 class _Fit(NamedTuple):
@@ -61,12 +66,13 @@ class _Fit(NamedTuple):
 
     @property
     def evidence(self) -> int:
-        """One small sum beside a wrong one is none: the third row's number is 1 + 2."""
+        """Right columns. One small sum beside a wrong one may be chance, as 3 is 1 + 2."""
         counts = self.is_whole or self.n_columns > 1 or self.n_terms >= _CONVINCING
         return self.n_columns if counts and self.n_terms > 1 else 0
 
 
 def summary_rows(table: Table) -> Ints:
+    """The positions of the rows that summarise other rows."""
     return np.array(_Search(table).found(), dtype=np.int64)
 
 
@@ -77,10 +83,8 @@ class _Search:
         self.worded = [name for name in self.names if _has_words(table.columns[name])]
         self.suspects = [own for name in self.worded for own in _suspects(table, name)]
         self.statistics = dict(self._named_statistics())
-        named = [own.rows for own in self.suspects if own.kind != "unnamed"]
         is_aside = np.zeros(len(table), dtype=bool)
-        is_aside[list(self.statistics)] = True
-        for rows in named:
+        for rows in [[*self.statistics], *(s.rows for s in self.suspects if s.kind != "unnamed")]:
             is_aside[rows] = True
         self.sums = ColumnSums(table, is_aside)
 
@@ -138,19 +142,13 @@ class _Search:
     def _total_of_any_name(self) -> list[int]:
         """A row that holds nothing but sums of all the others, such as World among countries."""
         plain = (name for name in self.names if re.search(r"\d", self._cell(-1, name)))
-        numeric = filter(self.table.is_numeric, plain)
-        for _, name in zip(range(3), numeric, strict=False):
+        for name in islice(filter(self.table.is_numeric, plain), 3):
             row = int(np.abs(np.nan_to_num(self.sums.values(name))).argmax())
             claims = self._claims(row)
-            n_sums = 0
-            for own, claim in claims.items():
-                rest = self.sums.all_but(own, row)
-                if not agrees(claim, rest.total):
-                    break
-                n_sums += rest.n_terms >= _CONVINCING
-            else:
-                if n_sums > 1:
-                    return [row]
+            rest = partial(self.sums.all_but, row=row)
+            is_total = all(agrees(claim, rest(own).total) for own, claim in claims.items())
+            if is_total and sum(rest(own).n_terms >= _CONVINCING for own in claims) > 1:
+                return [row]
         return []
 
     def _sums_and_means(self, known: list[int]) -> list[int]:
@@ -158,9 +156,9 @@ class _Search:
         fits: list[dict[int, _Fit]] = [{} for _ in self.suspects]
         tried = [0] * len(self.suspects)
         above: list[int] = []
-        waiting = {n: int(own.rows[0]) for n, own in enumerate(self.suspects)}
+        waiting = sorted((int(own.rows[0]), n) for n, own in enumerate(self.suspects))
         while waiting:
-            row = waiting[n := min(waiting, key=waiting.__getitem__)]
+            row, n = heappop(waiting)
             if known and known[0] < row:
                 above, known = sorted({*above, *known}), []
             suspects = self.suspects[n]
@@ -170,13 +168,13 @@ class _Search:
                 above.append(row)
             is_data = tried[n] >= _TRIES + 2 * len(fits[n])
             start = max(row + 1, len(self.table) - _END_ROWS if is_data else 0)
-            later = suspects.rows[np.searchsorted(suspects.rows, start) :]
-            waiting[n] = int(later[0]) if len(later) else -1
-            waiting = {n: row for n, row in waiting.items() if row >= 0}
+            if following := suspects.first_from(start):
+                heappush(waiting, (following, n))
         both = zip(self.suspects, fits, strict=True)
         return [row for suspects, own in both for row in self._certain(suspects, own)]
 
     def _certain(self, suspects: _Suspects, fits: dict[int, _Fit]) -> Iterator[int]:
+        """The rows that fit too well for chance, alone or with the others of their name."""
         evidence = sum(fit.evidence for fit in fits.values())
         mostly_fit = 2 * len(fits) > len(suspects.rows)
         for row, fit in fits.items():
@@ -190,17 +188,14 @@ class _Search:
         """Half of its numbers must be right. The rest may be rates or row numbers."""
         is_mean = suspects.kind == "mean"
         claims = {name: claim for name, claim in self._claims(row).items() if claim or is_mean}
-        later = suspects.rows[np.searchsorted(suspects.rows, row + 1) :]
-        end = int(later[0]) if len(later) else len(self.table)
+        end = suspects.first_from(row + 1) or len(self.table)
         keys = self._other_words(row, suspects.column)[:2]
         scopes = [self.sums.scopes(name, row, above, end, keys) for name in claims]
         for tallies in zip(*scopes, strict=True):
             pairs = list(zip(claims.values(), tallies, strict=True))
             sums = [t for claim, t in pairs if agrees(claim, t.total, t.n_numbers)]
-            means = [
-                t for claim, t in pairs if t.n_numbers and agrees(claim, t.total / t.n_numbers)
-            ]
-            right: list[Tally] = means if is_mean else sums
+            means = [t for claim, t in pairs if t.n_numbers and agrees(claim, t.mean)]
+            right = means if is_mean else sums
             n_right = len(right) + len(means) * (suspects.kind == "sum")
             if right and 2 * n_right >= len(claims):
                 n_terms = max(int(t.n_numbers if is_mean else t.n_terms) for t in right)
@@ -220,11 +215,9 @@ def _suspects(table: Table, name: str) -> Iterator[_Suspects]:
     codes, cells = table.distinct(name)
     is_free = np.ones(len(cells), dtype=bool)
     for kind, words in _WORDS.items():
-        is_named = np.zeros(len(cells), dtype=bool)
-        pattern = rf"(?i)(^|\PL)({words})($|\PL)"
-        is_named[arrow.where(pc.match_substring_regex(cells, pattern))] = True
-        if (is_named & is_free).any():
-            yield _Suspects(kind, name, np.flatnonzero((is_named & is_free)[codes]))
+        is_named = is_free & arrow.matches(cells, rf"(?i)(^|\PL)({words})($|\PL)")
+        if is_named.any():
+            yield _Suspects(kind, name, np.flatnonzero(is_named[codes]))
         is_free &= ~is_named
     column = table.columns[name]
     if 0 < 2 * column.null_count < len(column) and not table.is_numeric(name):

@@ -1,7 +1,8 @@
-"""Reads a sheet of an Excel workbook as rows of text."""
+"""Reads a sheet of an Excel workbook as a table of text."""
 
 import re
 import warnings
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
@@ -16,8 +17,9 @@ from bisub.core.errors import InputError, unknown
 from bisub.core.memory import require_memory
 from bisub.tables.notes import Note, argument, lines_note, some_of
 from bisub.tables.numerals import clock_text, decimal_mark, is_ambiguous, is_number
-from bisub.tables.read.delimited import HEAD_LINES
+from bisub.tables.read.delimited import HEAD_LINES, sheet_table
 from bisub.tables.read.layout import Row, filled
+from bisub.tables.table import Table
 
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _FORMULA = re.compile(
@@ -26,23 +28,15 @@ _FORMULA = re.compile(
 _CONTROL = re.compile(r"_x(00[01][0-9A-F])_")
 
 
-class Sheet(NamedTuple):
-    rows: list[Row]
-    """Equally long."""
-    decimal: str | None
-    notes: list[Note]
-
-
 class _Merged(NamedTuple):
     rows: range
     columns: range
 
 
-def read_sheet(path: Path, name: str | None, finds_header: bool) -> Sheet:
-    """The named sheet, or else the only one that holds a table.
-
-    With `finds_header`, a header of several rows becomes one row.
-    """
+def read_sheet(
+    path: Path, name: str | None, header: bool | None, header_line: int | None, decimal: str | None
+) -> Table:
+    """The named sheet, or else the only one that holds a table. See `read_table` for the rest."""
     with path.open("rb") as file, ZipFile(file) as archive, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # About styles and extensions, which are not read.
         unpacked = sum(part.file_size for part in archive.infolist() if ".xml" in part.filename)
@@ -53,9 +47,7 @@ def read_sheet(path: Path, name: str | None, finds_header: bool) -> Sheet:
         _check_formulas(xml, archive, path)
         cells = _cells(sheet)
     width = max(map(len, cells), default=0)
-    require_memory(
-        16 * width * len(cells), f"reading {path}", "delete the cells far from the table"
-    )
+    require_memory(16 * width * len(cells), f"reading {path}", "delete cells far from the table")
     rows = [[_typed(cell, book.epoch) for cell in row] + [""] * (width - len(row)) for row in cells]
     bounds = [range_boundaries(found.decode()) for found in _MERGED.findall(xml)]
     merged = [
@@ -63,11 +55,13 @@ def read_sheet(path: Path, name: str | None, finds_header: bool) -> Sheet:
         for left, top, right, bottom in bounds
         if top <= len(rows) and left <= width
     ]
-    notes += _unmerge(rows, merged, finds_header)
+    notes += _unmerge(rows, merged, finds_header=header_line is None and header is not False)
     # A number has no decimal mark to doubt, unless it is stored as text.
     texts = {cell for row in cells for cell in row if isinstance(cell, str)}
     is_clear = not any(is_number(text) and is_ambiguous(text) for text in texts)
-    return Sheet(rows, "." if is_clear else decimal_mark(texts), notes)
+    decimal = decimal or ("." if is_clear else decimal_mark(texts))
+    table = sheet_table(rows, str(path), header, header_line)
+    return replace(table, decimal=decimal, file_notes=(*notes, *table.file_notes))
 
 
 def _chosen_sheet(book: Any, name: str | None, path: Path) -> tuple[Any, list[Note]]:
@@ -129,7 +123,10 @@ def _typed(cell: object, epoch: datetime) -> str:
 
 
 def _unmerge(rows: list[Row], merged: list[_Merged], finds_header: bool) -> list[Note]:
-    """Give each cell of a merged range its value. A title across the table stays one cell."""
+    """Give each cell of a merged range its value. A title across the table stays one cell.
+
+    With `finds_header`, a header of several rows becomes one row.
+    """
 
     def is_title(area: _Merged) -> bool:
         top, left = area.rows[0], area.columns[0]
@@ -149,7 +146,7 @@ def _unmerge(rows: list[Row], merged: list[_Merged], finds_header: bool) -> list
     lines = [row + 1 for row in changed.difference(stacked)]
     return [
         *lines_note("row", [row + 1 for row in stacked], "read as one header", override),
-        *lines_note("row", lines, "each merged cell was filled with the value it shows", None),
+        *lines_note("row", lines, "each merged cell was filled with the value it shows"),
     ]
 
 
