@@ -15,6 +15,7 @@ N = 900
 @pytest.fixture(autouse=True)
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("bisub.subset.pick._SAMPLE", 100)
     frame = pd.DataFrame(np.random.default_rng(0).random((N, 3)), columns=["a", "b", "c"])
     frame["kind"] = np.where(np.arange(N) == 500, "rare", "usual")
     frame["price"] = np.where(np.arange(N) == 600, 1, 50)
@@ -40,6 +41,18 @@ def test_with_no_time_there_are_k_rows_and_no_false_bound(objective):
 def test_with_no_time_the_rare_group_and_the_affordable_row_are_found():
     assert 500 in document("--group kind --quota 1 --time-limit 0")["items"]
     assert document("--budget 2 --cost price --time-limit 0")["items"] == [600]
+
+
+def test_a_search_that_gets_nowhere_gives_way_to_greedy_on_a_sample(monkeypatch):
+    def starved(objective, *constraints, **settings):
+        if settings.get("method") != "auto":
+            return maximize(objective, *constraints, **settings)
+        first_rows = maximize(objective, *constraints, keep=range(8))
+        return first_rows.with_status(Status.TIME_LIMIT)
+
+    poor = document("-k 8 " + " ".join(f"--keep {row}" for row in range(8)))
+    monkeypatch.setattr("bisub.subset.pick.maximize", starved)
+    assert document("-k 8 --time-limit 0")["value"] > poor["value"]
 
 
 def test_a_long_limit_changes_nothing():

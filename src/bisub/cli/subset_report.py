@@ -4,17 +4,9 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bisub.cli import printing
 from bisub.cli.flags import as_flags
-from bisub.cli.printing import (
-    beside,
-    ending,
-    gap_text,
-    note_lines,
-    note_records,
-    number,
-    table_lines,
-    wrote,
-)
+from bisub.cli.printing import beside, number
 from bisub.tables.notes import counted
 
 if TYPE_CHECKING:
@@ -38,7 +30,7 @@ def document(found: "SubsetReport", picked: dict[str, Any]) -> dict[str, Any]:
         "columns": found.encoder.used,
         "skipped_columns": found.encoder.skipped,
         "filled_cells": found.encoder.n_filled,
-        "notes": note_records(found.notes),
+        "notes": printing.note_records(found.notes),
         "items": found.selection.items.tolist(),
         "rows": records(picked),
     }
@@ -56,9 +48,11 @@ def summary(
     if best.status == "optimal":
         lines.append("That is proved to be the best possible.")
     elif len(best) and best.upper_bound is not None and math.isfinite(gap := best.gap or 0.0):
-        lines.append(f"No choice exceeds {number(best.upper_bound, math.ceil)}: {gap_text(gap)}.")
+        lines.append(
+            f"No choice exceeds {number(best.upper_bound, math.ceil)}: {printing.gap_text(gap)}."
+        )
     lines += [as_flags(f"The {best.caveat}.")] * bool(best.caveat)
     shown = {name: listed(column) for name, column in list(picked.items())[:_COLUMNS_SHOWN]}
     compared = f"Compared by {counted(len(found.encoder.used), 'column')}."
-    lines += ["", *table_lines(shown), "", compared, *note_lines(found.notes)]
-    return lines + ending(best.status) + wrote(written)
+    lines += ["", *printing.table_lines(shown), "", compared, *printing.note_lines(found.notes)]
+    return lines + printing.ending(best.status) + printing.wrote(written)

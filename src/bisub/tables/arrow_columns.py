@@ -108,7 +108,7 @@ def letters(column: Any) -> tuple[np.ndarray[Any, Any], np.ndarray[Any, Any]]:
 
 
 def distinct(column: Any) -> tuple[Ints, Any]:
-    """Each cell as a position among the distinct ones, and those as text, of which one may be null."""
+    """Each cell's position among the distinct cells, and those as text. One may be null."""
     kind = column.type
     if pa.types.is_floating(kind):
         column = column.cast(pa.float32()) if pa.types.is_float16(kind) else column

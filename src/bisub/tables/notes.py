@@ -60,6 +60,12 @@ def lines_note(
     return [Note(message, numbers, override=override)] if numbers else []
 
 
+def column_note(name: str, fact: str, undone_by: str | None, lines: Sequence[int] = ()) -> Note:
+    """A fact about one column. `undone_by` is the argument that overrides it if given the name."""
+    override = undone_by and argument(undone_by, [name])
+    return Note(f"Column {name!r} {fact}", tuple(lines), name, override)
+
+
 def columns_note(names: Sequence[str], what: str, override: str | None = None) -> list[Note]:
     """One note for all these columns, or none if there are none."""
     message = f"Column{'s' * (len(names) > 1)} {some_of(list(map(repr, names)), 20)}: {what}"

@@ -113,7 +113,7 @@ class Table:
         return self._distinct[name]
 
     def codes(self, name: str) -> tuple[Ints, list[str]]:
-        """Each cell as a position among the distinct texts, first seen first. An empty cell is -1."""
+        """Each cell's position among the distinct texts, first seen first. An empty cell is -1."""
         positions, cells = self.distinct(name)
         texts = [_ESCAPED.sub("", (text or "").strip()) for text in cells.to_pylist()]
         texts = [unicodedata.normalize("NFC", text) for text in texts]

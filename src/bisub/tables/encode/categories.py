@@ -6,7 +6,7 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.errors import unknown
-from bisub.tables.notes import Note, argument, some_of
+from bisub.tables.notes import Note, column_note, some_of
 from bisub.tables.numerals import MISSING, is_number
 from bisub.tables.table import Table, folded
 
@@ -29,7 +29,7 @@ class Categories:
         marks = set(MISSING) if read_marks and not as_typed else set()
         if "+" in distinct:
             marks -= {"-", "–"}  # Plus and minus are classes.
-        self._marks = [text for text in distinct if text in marks]
+        self._marks = [repr(text) for text in distinct if text in marks]
         self._spellings: dict[str, list[str]] = {}
         for text in distinct:
             if text not in marks:
@@ -57,21 +57,16 @@ class Categories:
     def notes(self) -> list[Note]:
         """Which spellings were merged, and which marks were read as empty."""
         merged = [" = ".join(map(repr, own)) for own in self._spellings.values() if len(own) > 1]
-        messages = []
-        if merged:
-            messages.append(f"has spellings that count as one: {some_of(merged)}")
-        if self._marks:
-            messages.append(f"has marks that count as empty: {some_of([*map(repr, self._marks)])}")
-        override = argument("as_typed", [self.column])
-        return [Note(f"Column {self.column!r} {m}", (), self.column, override) for m in messages]
+        facts = {"spellings that count as one": merged, "marks that count as empty": self._marks}
+        said = [f"has {what}: {some_of(texts)}" for what, texts in facts.items() if texts]
+        return [column_note(self.column, fact, "as_typed") for fact in said]
 
     def numeral_notes(self) -> list[Note]:
         """A note if most of the categories look like numbers, which the user may have meant."""
         if 2 * (count := sum(map(is_number, self.labels))) <= len(self):
             return []
         fact = f"is read as categories, though {count:,} of its {len(self):,} values are numbers"
-        override = argument("numbers", [self.column])
-        return [Note(f"Column {self.column!r} {fact}", (), self.column, override)]
+        return [column_note(self.column, fact, "numbers")]
 
     def _key(self, text: str) -> str:
         return text if self._as_typed else folded(text)

@@ -1,14 +1,14 @@
 """How one column becomes numbers, or why it is left out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass
 from typing import NamedTuple, Self
 
 from bisub.tables.encode.categories import Categories
 from bisub.tables.encode.column_kinds import Kind
 from bisub.tables.encode.identifiers import Hint
 from bisub.tables.encode.profiles import MOST_SPELLINGS, Profile
-from bisub.tables.notes import Note, argument, at_lines, counted
+from bisub.tables.notes import Note, at_lines, column_note, counted
 from bisub.tables.table import Table
 
 
@@ -34,8 +34,7 @@ class Overrides:
 
     def in_table(self, table: Table) -> Self:
         """With each name spelled as the table's heading is."""
-        given = (getattr(self, own.name) for own in fields(self))
-        return type(self)(*(list(dict.fromkeys(map(table.name, names))) for names in given))
+        return type(self)(*(list(dict.fromkeys(map(table.name, own))) for own in astuple(self)))
 
 
 class ColumnEncoding(NamedTuple):
@@ -104,15 +103,15 @@ class ColumnEncoding(NamedTuple):
             place: What the table's lines are called.
             filling: What an empty cell among numbers counts as.
         """
-        profile, ignore = self.profile, argument("ignore", [self.name])
+        profile = self.profile
         notes = [] if self.categories is None else self.categories.notes()
         if profile.kind is Kind.DATES:
-            notes.append(self.note("is read as a number of days", ignore))
+            notes.append(self.note("is read as a number of days", "ignore"))
         if self.categories is not None and not self.is_retyped:
             notes += self.categories.numeral_notes()
         if absent := profile.absent_lines:
             fact = f"has no vector in {counted(len(absent), 'row')}, counted as {filling}"
-            notes.append(self.note(f"{fact}, on {at_lines(place, absent)}", ignore, absent))
+            notes.append(self.note(f"{fact}, on {at_lines(place, absent)}", "ignore", absent))
         if profile.n_empty > len(absent) * profile.width:
             is_vector = profile.kind is Kind.VECTORS
             count = len(profile.empty_lines) if is_vector else profile.n_empty
@@ -120,8 +119,9 @@ class ColumnEncoding(NamedTuple):
             where = at_lines(place, profile.empty_lines, count)
             taken = filling if self.categories is None else "no category"
             fact = f"has {cells}, counted as {taken}, on {where}"
-            notes.append(self.note(fact, ignore, profile.empty_lines))
+            notes.append(self.note(fact, "ignore", profile.empty_lines))
         return notes
 
-    def note(self, fact: str, override: str | None, lines: Sequence[int] = ()) -> Note:
-        return Note(f"Column {self.name!r} {fact}", tuple(lines), self.name, override)
+    def note(self, fact: str, undone_by: str | None, lines: Sequence[int] = ()) -> Note:
+        """A `column_note` on this column."""
+        return column_note(self.name, fact, undone_by, lines)

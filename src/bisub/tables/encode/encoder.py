@@ -16,7 +16,7 @@ from bisub.tables.encode.column_encoding import ColumnEncoding, Overrides
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
 from bisub.tables.encode.identifiers import Hint, name_hint
 from bisub.tables.encode.profiles import Moments, Profile, profiles_of
-from bisub.tables.notes import Note, argument, at_lines, columns_note
+from bisub.tables.notes import Note, argument, at_lines, column_note, columns_note
 from bisub.tables.table import Table
 
 __all__ = ["EachBlock", "Overrides", "TableEncoder"]
@@ -71,8 +71,7 @@ class TableEncoder:
         for name, job in self._reserved.items():
             if (name := table.name(name)) in names and name not in asked:
                 del names[name]
-                message = f"Column {name!r} is left out: it is {job}"
-                self._left_out.append(Note(message, (), name, argument("include", [name])))
+                self._left_out.append(column_note(name, f"is left out: it is {job}", "include"))
         found = fitted_columns(table, names, given, each_block)
         self._textual = {own.name for own in found if own.profile.kind is Kind.TEXT}
         self.encodings = self._chosen(found, asked, table)
@@ -167,7 +166,7 @@ class TableEncoder:
         if len(found) == 1 and found[0].profile.repeats and found[0].hint is not Hint.ID:
             reasons.clear()  # A lone column of numbers is the data, even if it counts the rows.
         for own in (own for own in found if own.name in reasons):
-            override = None if self._obstacle(own) else argument("include", [own.name])
+            override = None if self._obstacle(own) else "include"
             self._left_out.append(own.note(f"is left out: it {reasons[own.name]}", override))
         if len(reasons) == len(found):
             causes = "".join(f". {note}" for note in self._left_out[:3])

@@ -121,7 +121,7 @@ def profiles_of(
         together = Moments.of(np.vstack(blocks) if blocks[1:] else blocks[0]) if blocks else ()
         for name, kind, block in numeric:
             first, end = end, end + len(block)
-            moments = Moments(*(own[first:end] for own in together))
+            moments = Moments._make(own[first:end] for own in together)
             profiles[name] = _of_numbers(table, kind, block, moments, hints[name])
     return profiles
 
@@ -140,7 +140,7 @@ def _is_read_as_text(table: Table, name: str, found: Kind, asked: Kind | None, h
 def _of_numbers(table: Table, kind: Kind, block: Floats, moments: Moments, hint: Hint) -> Profile:
     if (n_empty := block.size - sum(moments.n_filled.tolist())) == block.size:
         return _of_nothing(table)
-    filled, empty_lines, absent_lines = block[0], [], []
+    filled, empty_lines, absent_lines = block[0], list[int](), list[int]()
     if n_empty:
         empty = np.isnan(block)
         filled, empty_lines = filled[~empty[0]], table.lines[empty.any(0)][:_MOST_LINES].tolist()

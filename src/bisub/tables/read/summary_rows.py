@@ -84,8 +84,9 @@ class _Search:
         self.suspects = [own for name in self.worded for own in _suspects(table, name)]
         self.statistics = dict(self._named_statistics())
         is_aside = np.zeros(len(table), dtype=bool)
-        for rows in [[*self.statistics], *(s.rows for s in self.suspects if s.kind != "unnamed")]:
-            is_aside[rows] = True
+        is_aside[list(self.statistics)] = True
+        for suspects in self.suspects:
+            is_aside[suspects.rows] |= suspects.kind != "unnamed"
         self.sums = ColumnSums(table, is_aside)
 
     def found(self) -> list[int]:
