@@ -169,6 +169,15 @@ def test_whatever_is_fitted_out_of_the_objectives_sight_is_caught(run, make, fir
         run(make, FIRST_ROWS[first], AtMost(3))
 
 
+def test_coverage_gets_a_bound_and_a_ratio(run):
+    covers = np.random.default_rng(1).random((600, 40)) < 0.1
+    found = run(bisub.Coverage, covers, AtMost(2))
+    optimum = max((covers | row).sum(axis=1).max() for row in covers)
+    assert found.method.startswith(("stream: sieves", "distributed: 2 blocks"))
+    assert found.value == covers[found.items].any(axis=0).sum() <= optimum <= found.upper_bound
+    assert found.value >= found.guarantee.ratio * optimum and found.caveat is None
+
+
 def test_what_holds_only_in_each_block_proves_nothing(run):
     found = run(lambda rows: bisub.GaussianEntropy(noisy(rows)), X, AtMost(3))
     assert found.upper_bound is found.guarantee is None

@@ -159,6 +159,12 @@ def test_a_damaged_or_unlike_file_is_named(run, tmp_path):
         run(FeatureBased, tmp_path, AtMost(3))
 
 
+def test_a_file_that_is_skipped_is_named_in_the_notes(run, tmp_path):
+    (write_folder(FRAME, tmp_path) / "more.csv").write_text("a,b\n1,2\n")
+    (note,) = run(FeatureBased, tmp_path, AtMost(3)).notes
+    assert "more.csv" in note.message
+
+
 def test_a_worker_killed_in_mid_run_changes_nothing(run, tmp_path):
     died = tmp_path / "died"
 

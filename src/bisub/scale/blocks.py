@@ -7,18 +7,27 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.core.errors import InputError
+from bisub.core.selection import Selection
 from bisub.core.vector_columns import TABLE_LIBRARIES, is_vector, library_of, unpacked_vectors
 from bisub.linalg.inputs import is_sparse, stacked
 
 
 class Block(NamedTuple):
-    """`rows` is an array, a CSR matrix or a DataFrame. `numbers` is ascending."""
+    """Some rows of the data, which remember where they stand in the whole.
+
+    A row's *number* is its index in the whole data, and its *position* is its index in a block.
+
+    Attributes:
+        numbers: The number of each row. They ascend in any block that is searched or joined.
+        rows: An array, a CSR matrix or a pandas DataFrame.
+    """
 
     numbers: Ints
     rows: Any
 
     @staticmethod
     def numbered(rows: Any, first: int) -> "Block":
+        """A caller's rows as a block, numbered from `first` on."""
         if is_sparse(rows):
             rows = rows.tocsr()
         elif not _is_frame(rows):
@@ -35,7 +44,7 @@ class Block(NamedTuple):
 
     @staticmethod
     def join(blocks: Iterable["Block"]) -> "Block":
-        """Each row once."""
+        """One block with all the rows of these, in order and without repeats."""
         given = list(blocks)
         parts = [block for block in given if block.size] or given[:1]
         if len(parts) == 1:
@@ -66,24 +75,30 @@ class Block(NamedTuple):
             return int(self.rows.shape[1])
         return sum(len(cell) if is_vector(cell) else 1 for cell in self.rows.iloc[0])
 
-    def take(self, places: Ints | Bools) -> "Block":
-        """A copy, which does not keep the other rows in memory."""
-        rows = self.rows.iloc[places] if _is_frame(self.rows) else self.rows[places]
-        return Block(self.numbers[places], rows)
+    def take(self, positions: Ints | Bools) -> "Block":
+        """A copy of some rows, which does not keep the other rows in memory."""
+        rows = self.rows.iloc[positions] if _is_frame(self.rows) else self.rows[positions]
+        return Block(self.numbers[positions], rows)
 
-    def holds(self, numbers: Ints) -> Bools:
-        """By row, whether it is one of these."""
+    def is_among(self, numbers: Ints) -> Bools:
+        """For each row, whether its number is one of these."""
         return np.isin(self.numbers, numbers)
 
-    def places(self, numbers: Ints) -> Ints:
+    def positions(self, numbers: Ints) -> Ints:
+        """Where the rows with these numbers stand. All of them must be in the block."""
         return np.searchsorted(self.numbers, numbers)
+
+    def options_of(self, selection: Selection) -> Ints:
+        """A selection from the whole data, as options of the objective made from this block."""
+        n_types = len(selection.type_names)
+        return self.positions(selection.items) * n_types + selection.options % n_types
 
     def data(self) -> Any:
         """The rows as a caller sees them: a DataFrame's index is the row numbers."""
         return self.rows.set_axis(self.numbers) if _is_frame(self.rows) else self.rows
 
 
-def chance_of(numbers: Ints, seed: int) -> Ints:
+def row_hashes(numbers: Ints, seed: int) -> Ints:
     """A random number for each row that depends on nothing else, such as how the data is cut up.
 
     This is the output function of SplitMix64.
@@ -99,7 +114,7 @@ def sample_of(block: Block, size: int, seed: int) -> Block:
     """A uniform sample. The sample of several such samples is that of all their rows."""
     if block.size <= size:
         return block
-    return block.take(np.sort(np.argpartition(chance_of(block.numbers, seed + 1), size)[:size]))
+    return block.take(np.sort(np.argpartition(row_hashes(block.numbers, seed + 1), size)[:size]))
 
 
 def is_table(data: object) -> bool:

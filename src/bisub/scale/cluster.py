@@ -1,8 +1,8 @@
 """Finds or starts a Dask cluster, and waits on it with progress."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from typing import Any
 from uuid import uuid4
 
@@ -14,6 +14,13 @@ _SECONDS_TO_CONNECT = 5.0
 
 
 class Cluster:
+    """A Dask client that runs tasks in named stages, and reports the progress of each.
+
+    Args:
+        client: A Dask `Client`, such as `connected` gives.
+        report: Called whenever a task finishes.
+    """
+
     def __init__(self, client: Any, report: Callable[[Progress], object] | None) -> None:
         self._client, self._report = client, report or (lambda _: None)
         self._dask = import_extra("dask", "dask")
@@ -32,14 +39,11 @@ class Cluster:
         return self._dask.delayed(value, traverse=False)
 
     def compute(self, stage: str, tasks: Sequence[Any]) -> list[Any]:
-        """The results, which must be small."""
-        return list(self._client.gather(self._finished(stage, tasks)))
+        """Run the tasks and bring their results, which must be small, to the caller."""
+        return list(self._client.gather(self.persist(stage, tasks)))
 
     def persist(self, stage: str, tasks: Sequence[Any]) -> list[Any]:
-        """Results that stay on the workers, as arguments for later tasks."""
-        return self._finished(stage, tasks)
-
-    def _finished(self, stage: str, tasks: Sequence[Any]) -> list[Any]:
+        """Run the tasks and leave their results on the workers, as arguments for later tasks."""
         from dask.distributed import KilledWorker, as_completed
 
         waiting = "" if self._client.nthreads() else ", once a worker joins"
@@ -53,51 +57,44 @@ class Cluster:
         except BaseException as error:
             self._client.cancel(futures)
             if isinstance(error, KilledWorker):
-                message = "workers keep dying, perhaps for want of memory; lower block_rows"
+                message = "workers keep dying, perhaps for want of memory; lower `block_rows`"
                 raise InputError(message) from error
             raise
         return futures
 
 
-@contextmanager
-def connected(scheduler: Any) -> Iterator[Any]:
-    """The client given, one for the address given, the current one, or one for this machine."""
-    import_extra("distributed", "dask")
-    from dask.distributed import Client
+def connected(scheduler: Any) -> Any:
+    """A Dask client for a `with` statement, which closes it only if it was started here.
 
-    if isinstance(scheduler, Client):
-        yield scheduler
-    elif scheduler is not None:
+    Args:
+        scheduler: A client, or a scheduler's address. `None` stands for the current client or, if
+            there is none, for threads on this machine.
+    """
+    client_class = import_extra("distributed", "dask").Client
+    if isinstance(scheduler, client_class):
+        return nullcontext(scheduler)
+    if scheduler is not None:
         try:
-            client = Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+            return client_class(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-        with client:
-            yield client
-    else:
-        try:
-            current = Client.current()
-        except ValueError:
-            current = None
-        if current:
-            yield current
-            return
-        # Threads start at once, and need no `if __name__ == "__main__"` in the caller's script.
-        with Client(
-            processes=False,
-            n_workers=1,
-            threads_per_worker=thread_count(),
-            protocol="tcp://",
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-            set_as_default=False,
-        ) as client:
-            yield client
+    with suppress(ValueError):
+        return nullcontext(client_class.current())
+    # Threads start at once, and need no `if __name__ == "__main__"` in the caller's script.
+    return client_class(
+        processes=False,
+        n_workers=1,
+        threads_per_worker=thread_count(),
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+        set_as_default=False,
+    )
 
 
 def _on_one_thread(function: Callable[..., object], *arguments: object) -> object:
-    """Dask already runs one task for each thread of a worker."""
+    """Call without starting more threads, since Dask runs one task per thread of a worker."""
     with call_limits(threads=1):
         return function(*arguments)

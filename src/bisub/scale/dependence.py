@@ -1,10 +1,11 @@
-"""Holds an objective to what it says about blocks of rows.
+"""Checks that an objective depends on the other rows of its block only as it says it does.
 
 An objective knows its own formula, but not what `make_objective` did to the rows before it saw
 them, such as dividing them by their greatest. So its statement is checked on every block.
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from bisub.core.errors import InputError
 from bisub.core.objective import Objective
 from bisub.scale.blocks import Block
 
+T = TypeVar("T")
+
 UNSTATED = BlockDependence(has_clients=True, local_properties=True)
-"""The least that lets blocks be combined. It also fits a value that ignores the other rows."""
+"""What is assumed of an objective that says nothing: each row adds a term of its own, perhaps 0."""
 UNSTATED_CAVEAT = (
     "no block_dependence is known for the objective, so the value assumes that each row adds a term"
     " of its own, or nothing"
@@ -27,6 +30,19 @@ _TOLERANCE = 1e-7
 
 class BlocksDisagree(InputError):
     """Blocks of rows cannot be combined in the way that was assumed."""
+
+
+def trying_stated(stated: BlockDependence | None, search: Callable[[BlockDependence], T]) -> T:
+    """Search under what the objective states or, if that is nothing or is false, under `UNSTATED`.
+
+    It can be false because `make_objective` made the rows clients without the objective knowing.
+    """
+    try:
+        return search(stated or UNSTATED)
+    except BlocksDisagree:
+        if not stated or stated.obstacle:
+            raise
+    return search(UNSTATED)
 
 
 def require_no_obstacle(dependence: BlockDependence | None) -> None:
@@ -55,8 +71,8 @@ def check_dependence(
 ) -> None:
     """Value a few rows in the block's `objective`, and again in objectives made from its parts.
 
-    They are the last of the places `picks`, which are worth something whatever the other rows are
-    like, and some evenly spaced rows. The first picks are left out: they often set a fitted scale.
+    The rows are the last of `picks`, which are worth something whatever the other rows are like,
+    and some evenly spaced ones. The first picks are left out, since they often set a fitted scale.
     """
     count = min(_ROWS_VALUED, -(-block.size // 6))
     spaced = np.linspace(0, block.size - 1, count, dtype=np.int64)
@@ -65,8 +81,10 @@ def check_dependence(
     types = np.arange(len(few)) % n_types
 
     def value_beside(others: Ints) -> float:
-        places = np.union1d(few, others)
-        return make(block.take(places)).evaluate(np.searchsorted(places, few) * n_types + types)
+        positions = np.union1d(few, others)
+        return make(block.take(positions)).evaluate(
+            np.searchsorted(positions, few) * n_types + types
+        )
 
     whole, alone = objective.evaluate(few * n_types + types), value_beside(few)
     if not assumed.has_clients:

@@ -1,181 +1,187 @@
 """RandGreeDi (Barbosa et al. 2015) on Dask: greedy on random blocks, then on their picks."""
 
 import math
-from contextlib import suppress
+import os
 from dataclasses import replace
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bisub.core.arrays import MatrixLike
 from bisub.core.dependence import BlockDependence
 from bisub.core.options import Items
-from bisub.core.selection import Guarantee, ProgressCallback, joined_caveats
+from bisub.core.selection import Guarantee, ProgressCallback
 from bisub.core.validation import whole_number
-from bisub.scale import rounds, survey
-from bisub.scale.blocks import Block, is_table, sample_of
+from bisub.scale import rounds
+from bisub.scale.block_solver import BlockSolution, BlockSolver, MakeObjective
+from bisub.scale.blocks import Block, sample_of
 from bisub.scale.cluster import Cluster, connected
-from bisub.scale.dependence import UNSTATED, UNSTATED_CAVEAT, BlocksDisagree, require_no_obstacle
-from bisub.scale.job import Job, MakeObjective, Solved
-from bisub.scale.limits import Limit, Limits
-from bisub.scale.result import RowSelection, in_whole
-from bisub.scale.rounds import Layout
+from bisub.scale.dependence import trying_stated
+from bisub.scale.limits import Limit, RowConstraints
+from bisub.scale.result import RowSelection
+from bisub.scale.rounds import Partitioning
 from bisub.scale.sources import Source
+from bisub.scale.valuation import greatest_gains, value_added, value_alone
 from bisub.solvers.settings import checked_settings
 
-_GREEDY = 1 - 1 / math.e
+if TYPE_CHECKING:
+    from dask.distributed import Client
+
+_GREEDY_RATIO = 1 - 1 / math.e
 _ROWS_DESCRIBED = 211
 
 
 def distributed(
     make_objective: MakeObjective,
-    data: Any,
+    data: MatrixLike | str | os.PathLike[str] | Source,
     *constraints: Limit,
     keep: Items | None = None,
     exclude: Items | None = None,
     fill: bool = False,
     method: str = "greedy",
     block_rows: int | None = None,
-    scheduler: Any = None,
+    scheduler: "Client | str | None" = None,
     seed: int = 0,
     progress: ProgressCallback = None,
 ) -> RowSelection:
-    """Choose from rows that stay on a cluster. Items are row numbers; `value` is for all the data.
+    """Choose from rows that stay on a Dask cluster. Only the chosen rows reach the caller.
 
     Args:
-        make_objective: Makes an objective from some rows, with one item a row.
+        make_objective: Makes an objective from some rows, with one item per row.
         data: A Dask array or DataFrame, or the path of a folder of Parquet files.
-        constraints: On the whole data, or functions that make a constraint from some rows.
-        method: The solver of the last round. `keep` and the rest are as for `bisub.maximize`.
+        *constraints: Constraints on the whole data, or functions that make one from some rows.
+        keep: The numbers of rows that must be chosen, or a dict of them by type.
+        exclude: Those of rows that may not be.
+        fill: Go on picking while anything fits, even if it gains nothing.
+        method: The method of `maximize` for the last round. The earlier rounds are greedy.
         block_rows: About the most rows that one call of `maximize` chooses from.
         scheduler: A Dask client or an address. By default the current client, or this machine.
+        seed: Chooses the blocks. The answer does not depend on the chunks or the workers.
+        progress: `True` prints to stderr; a function is called with a `Progress`.
+
+    Returns:
+        The chosen rows with their value on all the data, and a bound where one can be proved. Its
+            `notes` name the files and columns of a folder that were left out.
+
+    Raises:
+        InputError: An argument cannot be used, the scheduler cannot be reached, or the objective
+            cannot be solved one block of rows at a time.
+
+    Examples:
+        >>> import bisub, dask.array
+        >>> data = dask.array.from_array([[1, 0], [0, 4], [9, 0]], chunks=2)
+        >>> distributed(bisub.FeatureBased, data, bisub.AtMost(2)).items.tolist()
+        [2, 1]
     """
-    job = Job(make_objective, Limits(constraints, keep, exclude), method, fill, seed)
+    demands = RowConstraints(constraints, keep, exclude)
+    solver = BlockSolver(make_objective, demands, method, fill, seed)
     report = checked_settings(None, 1.0, seed, progress).progress
     if block_rows is not None:
         block_rows = whole_number(block_rows, "block_rows", least=1)
     with connected(scheduler) as client:
         cluster = Cluster(client, report)
-        source = data if isinstance(data, Source) else Source(_as_table(data), cluster)
-        job.limits.check_rows(source.n_rows)
-        asking = cluster.task(_describe, cluster.shared(job), source.parts[0])
+        source = data if isinstance(data, Source) else Source(data, cluster)
+        demands.check_rows(source.n_rows)
+        asking = cluster.task(_describe, cluster.shared(solver), source.parts[0])
         ((stated, types, width),) = cluster.compute("reading", [asking])
-        most_picks = job.limits.most_picks(types)
+        picks = demands.most_picks(types)
 
-        def run(dependence: BlockDependence) -> RowSelection:
-            layout = Layout.of(source.n_rows, width, len(types), dependence, most_picks, block_rows)
-            if layout.n_blocks == 1:
-                return _RandGreeDi(job, cluster, source, layout, types).run()
-            require_no_obstacle(dependence)
-            checked = replace(job, dependence=dependence)
-            return _RandGreeDi(checked, cluster, source, layout, types).run()
+        def search(dependence: BlockDependence) -> RowSelection:
+            sizes = Partitioning.of(source.n_rows, width, len(types), dependence, picks, block_rows)
+            own = solver.assuming(dependence) if sizes.n_blocks > 1 else solver
+            return _RandGreeDi(own, cluster, source.parts, sizes).run()
 
-        if stated and stated.obstacle:
-            return run(stated)
-        if stated:
-            # `make_objective` may have made the rows its clients without the objective knowing.
-            with suppress(BlocksDisagree):
-                return run(stated)
-        return run(UNSTATED)
+        return replace(trying_stated(stated, search), notes=tuple(source.notes))
 
 
 class _RandGreeDi:
+    """One run of the algorithm. The caller's process only plans tasks, and holds no rows."""
+
     def __init__(
-        self, job: Job, cluster: Cluster, source: Source, layout: Layout, types: tuple[str, ...]
+        self, solver: BlockSolver, cluster: Cluster, parts: list[Any], partitioning: Partitioning
     ) -> None:
-        self._limits, self._method, self._seed = job.limits, job.method, job.seed
-        self._job, self._cluster, self._parts = cluster.shared(job), cluster, source.parts
-        self._dependence, self._layout, self._types = job.dependence or UNSTATED, layout, types
-        self._most_picks = job.limits.most_picks(types)
+        self._solver, self._shared_solver = solver, cluster.shared(solver)
+        self._cluster, self._parts, self._partitioning = cluster, parts, partitioning
 
     def run(self) -> RowSelection:
-        cluster = self._cluster
+        cluster, dependence = self._cluster, self._solver.dependence
         firsts, clients = self._first_round()
-        if self._layout.n_blocks == 1:
-            return in_whole(*cluster.compute("finishing", [cluster.task(rounds.best_of, *firsts)]))
         last, n_rounds = firsts, 1
-        while n_rounds == 1 or len(last) > 1:
+        while dependence and (n_rounds == 1 or len(last) > 1):
             n_rounds += 1
-            last = self._merge(last, clients, n_rounds)
+            last = self._merge(last, clients, f"round {n_rounds}")
         # A block's value speaks for the whole only if it does not depend on the block's other rows.
-        rivals = [] if self._dependence.has_clients else firsts
+        rivals = firsts if dependence and not dependence.has_clients else []
         winner = cluster.task(rounds.best_of, *last, *rivals)
-        (solved,) = cluster.compute("finishing", [winner])
-        known: dict[str, Any] = {"upper_bound": None, "guarantee": None}
-        known["method"] = f"distributed: {self._layout.n_blocks} blocks, {n_rounds} rounds"
-        if self._dependence is UNSTATED:
-            known["caveat"] = joined_caveats(solved.selection.caveat, UNSTATED_CAVEAT)
-        if not self._dependence.has_clients:
-            known |= self._proofs(solved, n_rounds)
-        elif solved.block.size:
-            known["value"], known["gains"] = self._worth(solved)
-        return in_whole(solved, **known)
+        solved: BlockSolution = cluster.compute("finishing", [winner])[0]
+        if not dependence:
+            return solved.result()
+        bound = None if dependence.has_clients else self._bound(solved, dependence)
+        if dependence.has_clients and solved.picked.size:
+            alone = cluster.task(value_alone, self._shared_solver, cluster.shared(solved))
+            values = cluster.compute("valuing", [alone, *self._on_parts(value_added, solved)])
+            solved = solved.revalued(np.sum(values, axis=0))
+        guarantee = self._guarantee(solved) if bound is not None and n_rounds == 2 else None
+        method = f"distributed: {self._partitioning.n_blocks} blocks, {n_rounds} rounds"
+        return self._solver.conclude(solved, method, bound, guarantee)
 
     def _first_round(self) -> tuple[list[Any], Any]:
-        task, layout, job = self._cluster.task, self._layout, self._job
-        size = self._cluster.shared(layout)
-        dealt = [task(rounds.deal, job, size, p, nout=layout.n_hands + 2) for p in self._parts]
-        *hands, kept, samples = map(list, zip(*dealt, strict=True))
+        """The picks of each shard and a sample of clients, all of which stay on the workers."""
+        task, sizes = self._cluster.task, self._partitioning
+        shared = self._shared_solver, self._cluster.shared(sizes)
+        split = [task(rounds.partition, *shared, p, nout=sizes.n_shards + 2) for p in self._parts]
+        *shards, kept, samples = map(list, zip(*split, strict=True))
         joined = task(Block.join, kept)
-        clients = task(sample_of, task(Block.join, samples), layout.n_clients, self._seed)
-        solving = [task(rounds.solve_hand, job, size, shares, joined) for shares in hands]
+        clients = task(sample_of, task(Block.join, samples), sizes.n_clients, self._solver.seed)
+        solving = [task(rounds.solve_shard, *shared, shares, joined) for shares in shards]
         *firsts, clients = self._cluster.persist("round 1", [*solving, clients])
         return firsts, clients
 
-    def _merge(self, earlier: list[Any], clients: Any, number: int) -> list[Any]:
+    def _merge(self, earlier: list[Any], clients: Any, stage: str) -> list[Any]:
+        """Pack the picks of the last round into as few blocks as hold them, and solve each."""
         cluster, task = self._cluster, self._cluster.task
-        sizes = cluster.compute(f"round {number}", [task(rounds.sizes_of, p) for p in earlier])
+        sizes = cluster.compute(stage, [task(rounds.sizes_of, picks) for picks in earlier])
         blocks = [
-            task(rounds.block_of, picks, place)
+            task(rounds.block_of, picks, position)
             for picks, own in zip(earlier, sizes, strict=True)
-            for place in range(len(own))
+            for position in range(len(own))
         ]
-        groups = rounds.merges([size for own in sizes for size in own], self._layout.block_rows)
-        method = self._method if len(groups) == 1 else "greedy"
+        groups = rounds.merge_groups(list(chain(*sizes)), self._partitioning.block_rows)
+        method = self._solver.method if len(groups) == 1 else "greedy"
         merging = [
-            task(rounds.merge, self._job, [blocks[place] for place in group], clients, method)
-            for group in groups
+            task(rounds.merge, self._shared_solver, blocks[g], clients, method) for g in groups
         ]
-        return cluster.persist(f"round {number}", merging)
+        return cluster.persist(stage, merging)
 
-    def _worth(self, solved: Solved) -> survey.Worth:
-        task, shared = self._cluster.task, self._cluster.shared(solved)
-        tasks = [task(survey.worth_added, self._job, shared, part) for part in self._parts]
-        tasks.append(task(survey.worth_alone, self._job, shared))
-        return survey.Worth.total(self._cluster.compute("valuing", tasks))
+    def _on_parts(self, function: Any, solved: BlockSolution, *more: int) -> list[Any]:
+        """A task for each part of the data, which calls a function of `valuation`."""
+        shared = self._shared_solver, self._cluster.shared(solved)
+        return [self._cluster.task(function, *shared, part, *more) for part in self._parts]
 
-    def _proofs(self, solved: Solved, n_rounds: int) -> dict[str, Any]:
-        """The bound is f(S) plus the greatest gains at S, as many as the counts allow."""
-        counted = self._most_picks < math.inf and not self._dependence.local_properties
+    def _bound(self, solved: BlockSolution, dependence: BlockDependence) -> float | None:
+        """The value plus the greatest gains beside the selection, as many as the counts allow."""
+        constraints, types = self._solver.constraints, solved.selection.type_names
+        picks = constraints.most_picks(types)
+        counted = picks < math.inf and not dependence.local_properties
         # With several types, a kept row may gain by taking another.
-        n_kept = len(self._limits.kept) * (len(self._types) == 1)
-        count = int(self._most_picks) - n_kept if counted else 0
-        task, shared = self._cluster.task, self._cluster.shared(solved)
+        count = int(picks) - len(constraints.kept) * (len(types) == 1) if counted else 0
         # This pass also confirms that no other row changes the value.
-        tasks = [task(survey.greatest_gains, self._job, shared, p, count) for p in self._parts]
-        found = self._cluster.compute("bounding", tasks)
+        found = self._cluster.compute("bounding", self._on_parts(greatest_gains, solved, count))
         if not counted or any(gains is None for gains in found):
-            return {}
-        most = float(np.sort(np.concatenate(found))[::-1][:count].sum())
-        guarantee = self._guarantee(solved) if n_rounds == 2 else None
-        return {"upper_bound": solved.selection.value + most, "guarantee": guarantee}
+            return None
+        return solved.selection.value + float(np.sort(np.concatenate(found))[::-1][:count].sum())
 
-    def _guarantee(self, solved: Solved) -> Guarantee | None:
-        """Two rounds under a count, on a function for which greedy reaches 1 − 1/e."""
-        local = solved.selection.guarantee
-        plain = self._limits.total is not None and len(self._types) == 1
-        if plain and self._method == "greedy" and local and local.ratio >= _GREEDY:
-            return Guarantee(_GREEDY / 2, True, "Barbosa et al. 2015")
+    def _guarantee(self, solved: BlockSolution) -> Guarantee | None:
+        """That of two rounds under a count, on a function for which greedy reaches 1 − 1/e."""
+        local, solver = solved.selection.guarantee, self._solver
+        plain = solver.constraints.total is not None and len(solved.selection.type_names) == 1
+        if plain and solver.method == "greedy" and local and local.ratio >= _GREEDY_RATIO:
+            return Guarantee(_GREEDY_RATIO / 2, True, "Barbosa et al. 2015")
         return None
 
 
-def _as_table(data: Any) -> Any:
-    """A column of vectors, or a polars or Arrow table, in a form that `Source` can cut up."""
-    if hasattr(data, "to_delayed"):
-        return data.to_frame() if data.ndim == 1 and hasattr(data, "to_frame") else data
-    return Block.numbered(data, 0).rows if is_table(data) else data
-
-
-def _describe(job: Job, part: Block) -> tuple[BlockDependence | None, tuple[str, ...], int]:
-    """What the objective says of itself, its types, and the number of columns."""
-    objective = job.objective(sample_of(part, _ROWS_DESCRIBED, job.seed))
+def _describe(solver: BlockSolver, part: Block) -> tuple[Any, ...]:
+    """The `BlockDependence` that the objective states, its types, and the number of columns."""
+    objective = solver.objective(sample_of(part, _ROWS_DESCRIBED, solver.seed))
     return objective.block_dependence(), objective.options.types, part.width

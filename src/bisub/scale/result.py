@@ -1,29 +1,22 @@
 """A selection in the numbering of the whole data, with the rows that it chose."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-from bisub.core.selection import OPTIMAL_GAP, Selection, Status, relative_gap
-from bisub.scale.job import Solved
+from bisub.core.arrays import MatrixLike
+from bisub.core.selection import Selection
+from bisub.tables.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
 class RowSelection(Selection):
-    rows: Any = field(default=None, repr=False)
-    """The chosen rows, aligned with `items`, in the form in which the data came."""
+    """A `Selection` whose `items` are row numbers in the whole data, counted from 0.
 
+    Its other attributes are those of `Selection`.
 
-def in_whole(solved: Solved, **known: Any) -> RowSelection:
-    """`known` holds the fields that differ between the block that was solved and the whole."""
-    local, n_types = solved.selection, len(solved.selection.type_names)
-    fields = vars(local) | known
-    if (bound := fields["upper_bound"]) is not None:
-        fields["upper_bound"] = bound = max(bound, fields["value"])
-    if len(local):
-        proved = bound is not None and relative_gap(fields["value"], bound) <= OPTIMAL_GAP
-        fields["status"] = Status.OPTIMAL if proved else Status.FINISHED
-    fields["items"] = solved.numbers
-    fields["options"] = solved.numbers * n_types + local.options % n_types
-    return RowSelection(
-        **fields, rows=solved.block.take(solved.block.places(solved.numbers)).data()
-    )
+    Attributes:
+        rows: The chosen rows, in the order of `items` and in the form in which the data came.
+        notes: The files and columns of a Parquet folder that were left out.
+    """
+
+    rows: MatrixLike = field(default=(), repr=False)
+    notes: tuple[Note, ...] = ()

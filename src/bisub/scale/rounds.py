@@ -1,4 +1,4 @@
-"""The tasks that workers run: deal rows into random blocks, solve each, and merge the picks."""
+"""The tasks that workers run: partition the rows at random, solve blocks, and merge picks."""
 
 import math
 from collections.abc import Sequence
@@ -7,28 +7,34 @@ from typing import NamedTuple
 import numpy as np
 
 from bisub.core.dependence import BlockDependence
-from bisub.scale.blocks import Block, chance_of, sample_of
+from bisub.scale.block_solver import BlockSolution, BlockSolver
+from bisub.scale.blocks import Block, row_hashes, sample_of
 from bisub.scale.dependence import UNSTATED
-from bisub.scale.job import Job, Solved
 
 _ROWS_IF_CLIENTS = 8192
 """The similarities of these rows to each other fill 256 MB."""
 _MOST_ENTRIES, _MOST_ROWS = 1 << 22, 1 << 16
-_FEWEST_BLOCKS, _FEWEST_HANDS = 8, 16
-_ENTRIES_A_HAND = 1 << 24
-_SHRINKAGE = 8
-"""A block has at least this many rows for each pick."""
+_FEWEST_BLOCKS, _FEWEST_SHARDS = 8, 16
+_ENTRIES_PER_SHARD = 1 << 24
+_ROWS_PER_PICK = 8
 
 
-class Layout(NamedTuple):
-    """It follows from the data and the request alone, so that any cluster gives one answer."""
+class Partitioning(NamedTuple):
+    """The sizes of the random blocks into which the rows are split.
+
+    They follow from the data and the request alone, so that every cluster gives the same answer.
+
+    Attributes:
+        block_rows: About the most rows in a block.
+        n_blocks: The number of blocks in the first round.
+        n_shards: A shard is the blocks that one task solves. Few shards mean few transfers.
+        n_clients: The number of random rows that join each merge, to stand for all the others.
+    """
 
     block_rows: int
     n_blocks: int
-    n_hands: int
-    """A hand is the blocks of one task. Few hands keep the number of transfers down."""
+    n_shards: int
     n_clients: int
-    """The random rows that join each merge, to stand for all the others."""
 
     @staticmethod
     def of(
@@ -38,8 +44,9 @@ class Layout(NamedTuple):
         dependence: BlockDependence,
         picks: float,
         asked: int | None,
-    ) -> "Layout":
-        least = max(256, _SHRINKAGE * int(picks) if picks < math.inf else 0)
+    ) -> "Partitioning":
+        """For data of this size and at most `picks` picks. `asked` is the caller's block size."""
+        least = max(256, _ROWS_PER_PICK * int(picks) if picks < math.inf else 0)
         usual = min(_MOST_ENTRIES // max(width, 1), _MOST_ROWS)
         in_doubt = dependence is UNSTATED or bool(dependence.obstacle)
         usual = (_ROWS_IF_CLIENTS if dependence.has_clients or in_doubt else usual) // n_types
@@ -47,63 +54,67 @@ class Layout(NamedTuple):
         n_blocks = -(-n_rows // block_rows)
         if not (in_doubt or asked):
             n_blocks = max(n_blocks, min(_FEWEST_BLOCKS, n_rows // least))
-        n_hands = min(n_blocks, max(_FEWEST_HANDS, n_rows * width // _ENTRIES_A_HAND))
+        n_shards = min(n_blocks, max(_FEWEST_SHARDS, n_rows * width // _ENTRIES_PER_SHARD))
         n_clients = min(block_rows, n_rows // 2) if dependence.has_clients and n_blocks > 1 else 0
-        return Layout(block_rows, n_blocks, n_hands, n_clients)
+        return Partitioning(block_rows, n_blocks, n_shards, n_clients)
 
 
-class Picks(NamedTuple):
-    """What some blocks of one round pass on."""
+class RoundPicks(NamedTuple):
+    """What one task passes to the next round: the rows picked from each block, and the best set."""
 
     blocks: list[Block]
-    best: Solved | None
+    best: BlockSolution | None
 
 
-def deal(job: Job, layout: Layout, part: Block) -> list[Block]:
-    """A part's share of each hand, then its kept rows, then its candidates to be clients."""
-    hand = chance_of(part.numbers, job.seed) % layout.n_blocks % layout.n_hands
-    order = np.argsort(hand.astype(np.min_scalar_type(layout.n_hands)), kind="stable")
-    shares = np.split(order, np.cumsum(np.bincount(hand, minlength=layout.n_hands))[:-1])
-    kept = part.take(part.holds(job.limits.kept))
-    return [*map(part.take, shares), kept, sample_of(part, layout.n_clients, job.seed)]
+def partition(solver: BlockSolver, partitioning: Partitioning, part: Block) -> list[Block]:
+    """A part's rows for each shard, then its kept rows, then its sample of possible clients."""
+    shard = row_hashes(part.numbers, solver.seed) % partitioning.n_blocks % partitioning.n_shards
+    order = np.argsort(shard.astype(np.min_scalar_type(partitioning.n_shards)), kind="stable")
+    shares = np.split(order, np.cumsum(np.bincount(shard, minlength=partitioning.n_shards))[:-1])
+    kept = part.take(part.is_among(solver.constraints.kept))
+    return [*map(part.take, shares), kept, sample_of(part, partitioning.n_clients, solver.seed)]
 
 
-def solve_hand(job: Job, layout: Layout, shares: list[Block], kept: Block) -> Picks:
-    hand = Block.join(shares)
-    block_of = chance_of(hand.numbers, job.seed) % layout.n_blocks
-    method = job.method if layout.n_blocks == 1 else "greedy"
+def solve_shard(
+    solver: BlockSolver, partitioning: Partitioning, shares: list[Block], kept: Block
+) -> RoundPicks:
+    """The first round: choose from each block of one shard, together with the kept rows."""
+    shard = Block.join(shares)
+    block_of = row_hashes(shard.numbers, solver.seed) % partitioning.n_blocks
+    method = solver.method if partitioning.n_blocks == 1 else "greedy"
     solved = [
-        job.solve(Block.join([kept, hand.take(block_of == number)]), method=method)
+        solver.solve(Block.join([kept, shard.take(block_of == number)]), method=method)
         for number in np.unique(block_of)
     ]
     best = max(solved, key=lambda each: each.selection.value, default=None)
-    return Picks([each.block for each in solved], best)
+    return RoundPicks([each.picked for each in solved], best)
 
 
-def merge(job: Job, blocks: list[Block], clients: Block, method: str) -> Picks:
+def merge(solver: BlockSolver, blocks: list[Block], clients: Block, method: str) -> RoundPicks:
+    """A later round: choose among earlier picks, as valued by themselves and the `clients`."""
     picked = Block.join(blocks)
-    solved = job.solve(Block.join([picked, clients]), picked.numbers, method=method)
-    return Picks([solved.block], solved)
+    solved = solver.solve(Block.join([picked, clients]), picked.numbers, method=method)
+    return RoundPicks([solved.picked], solved)
 
 
-def sizes_of(picks: Picks) -> list[int]:
+def sizes_of(picks: RoundPicks) -> list[int]:
     return [block.size for block in picks.blocks]
 
 
-def block_of(picks: Picks, place: int) -> Block:
-    return picks.blocks[place]
+def block_of(picks: RoundPicks, position: int) -> Block:
+    return picks.blocks[position]
 
 
-def best_of(*found: Picks) -> Solved:
+def best_of(*found: RoundPicks) -> BlockSolution:
     return max((picks.best for picks in found if picks.best), key=lambda s: s.selection.value)
 
 
-def merges(sizes: Sequence[int], room: int) -> list[range]:
+def merge_groups(sizes: Sequence[int], room: int) -> list[slice]:
     """Consecutive blocks that fit in `room` together, and at least two where there are two."""
     groups, first, total = [], 0, 0
-    for place, size in enumerate(sizes):
-        if place - first >= 2 and total + size > room:
-            groups.append(range(first, place))
-            first, total = place, 0
+    for position, size in enumerate(sizes):
+        if position - first >= 2 and total + size > room:
+            groups.append(slice(first, position))
+            first, total = position, 0
         total += size
-    return [*groups, range(first, len(sizes))]
+    return [*groups, slice(first, None)]

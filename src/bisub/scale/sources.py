@@ -9,22 +9,34 @@ from typing import Any
 import numpy as np
 
 from bisub.core.errors import InputError
-from bisub.scale.blocks import Block, sample_of
+from bisub.scale.blocks import Block, is_table, sample_of
 from bisub.scale.cluster import Cluster
 from bisub.tables.notes import Note
 from bisub.tables.read.frames import is_foreign_to_pandas, is_stored_index
 from bisub.tables.read.parquet_folders import Part, list_parquet
 
-_ROWS_A_PART = 100_000
+_ROWS_PER_PART = 100_000
 
 
 class Source:
-    """`parts` are read again on each use, so they must give the same rows in the same order."""
+    """Data on a cluster, cut into parts that the workers read whenever a task needs them.
+
+    The data is read several times, so it must give the same rows in the same order each time.
+
+    Args:
+        data: A Dask collection, a matrix or table in memory, or the path of a Parquet folder.
+        cluster: Where it is read.
+        index_as_columns: Read Parquet files as a command does, with a named index as a column.
+
+    Attributes:
+        parts: A lazy `Block` for each run of about 100,000 rows.
+        n_rows: The number of rows in all.
+        notes: The files and columns of a folder that are left out.
+    """
 
     def __init__(self, data: Any, cluster: Cluster, index_as_columns: bool = False) -> None:
         self._cluster = cluster
         self.notes: list[Note] = []
-        """The files and columns of a folder that are left out."""
         if isinstance(data, str | os.PathLike):
             # One piece a row group. Every worker must see the files at the same path.
             files, self.notes = list_parquet(Path(data))
@@ -36,15 +48,14 @@ class Source:
         self.n_rows = sum(sizes)
         if not self.n_rows:
             raise InputError("the data has no rows")
-        groups: list[list[Any]] = []
-        starts: list[int] = []
+        groups: dict[int, list[Any]] = {}
+        first = 0
         for piece, start, size in zip(pieces, accumulate(sizes, initial=0), sizes, strict=False):
-            if size and (not starts or start + size - starts[-1] > _ROWS_A_PART):
-                groups.append([])
-                starts.append(start)
             if size:
-                groups[-1].append(piece)
-        self.parts = [cluster.task(_read, *both) for both in zip(groups, starts, strict=True)]
+                if start + size - first > _ROWS_PER_PART:
+                    first = start
+                groups.setdefault(first, []).append(piece)
+        self.parts = [cluster.task(_read, own, start) for start, own in groups.items()]
 
     def sample(self, size: int, seed: int) -> Block:
         """A uniform sample, brought to the caller."""
@@ -54,7 +65,7 @@ class Source:
         return self._cluster.compute("sampling", [merged])[0]  # type: ignore[no-any-return]
 
     def each(self, stage: str, function: Callable[[Any], object]) -> list[Any]:
-        """A small result for the rows of each part."""
+        """Call `function` on the rows of each part, and return its results, which must be small."""
         tasks = [self._cluster.task(_apply, function, part) for part in self.parts]
         return self._cluster.compute(stage, tasks)
 
@@ -72,14 +83,21 @@ def _read(pieces: list[Any], first: int) -> Block:
 
 
 def _collection_parts(data: Any, cluster: Cluster) -> tuple[list[Any], list[int]]:
+    """Lazy pieces of a Dask collection or of data in memory, and the number of rows in each."""
+    if hasattr(data, "to_delayed"):
+        data = data.to_frame() if data.ndim == 1 and hasattr(data, "to_frame") else data
+    elif is_table(data):
+        data = Block.numbered(data, 0).rows
     if getattr(data, "ndim", None) != 2:
         raise InputError(
             "data must be a 2-dimensional Dask array or DataFrame, or a folder of Parquet files"
         )
     if not hasattr(data, "to_delayed"):
         whole = Block.numbered(data, 0)
-        places = np.array_split(whole.numbers, whole.size // _ROWS_A_PART + 1)
-        return [cluster.shared(whole.take(own).rows) for own in places], list(map(len, places))
+        positions = np.array_split(whole.numbers, whole.size // _ROWS_PER_PART + 1)
+        return [cluster.shared(whole.take(own).rows) for own in positions], list(
+            map(len, positions)
+        )
     if hasattr(data, "chunks"):
         pieces = list((data.rechunk({1: -1}) if data.numblocks[1] > 1 else data).to_delayed().flat)
         if not np.isnan(data.shape[0]):
