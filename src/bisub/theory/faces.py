@@ -1,4 +1,4 @@
-"""Products of independent choices, on which an objective is tabulated and tested."""
+"""Families of sets that form a grid, on which an objective is tabulated and tested."""
 
 import math
 from collections.abc import Iterator
@@ -15,26 +15,34 @@ from bisub.core.options import Options
 from bisub.objectives.function import Function
 
 Chosen = tuple[int, ...]
+"""A set, as the numbers of its options."""
 Axis = list[Chosen]
-"""Alternatives, of which the first is to add nothing."""
+"""The alternatives along one side of a grid of sets. The first is to add nothing."""
 
 _MOST_TYPES_DRAWN = 3
 
 
 @dataclass(frozen=True)
 class Face:
-    """The sets made of `base` and one alternative from each axis, the last axis varying fastest."""
+    """A grid of sets: a face of the lattice of all sets.
+
+    Each of its sets is made of `base` and one alternative from each of the `axes`.
+    """
 
     axes: list[Axis]
     base: Chosen = ()
 
     @classmethod
     def whole(cls, options: Options, overlap: bool) -> Self:
+        """The grid of every set, or without `overlap` of every disjoint one."""
         return cls([_axis(slot) for slot in slots(options, overlap)])
 
     @classmethod
     def random(cls, slots: list[list[int]], rng: np.random.Generator) -> Self:
-        """Two slots, and a block of others that lets a gain be seen at sets far apart."""
+        """A small grid on a random base, with an axis for each of two random slots.
+
+        A third axis adds many options at once, so that gains are also compared at distant sets.
+        """
         size = rng.uniform(0, len(slots)) if rng.random() < 0.25 else len(slots) ** rng.random() - 1
         drawn = [slots[s] for s in rng.permutation(len(slots))[: 2 + math.ceil(size)]]
         others = [slot[int(rng.random() * len(slot))] for slot in drawn[2:]]
@@ -46,10 +54,12 @@ class Face:
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.axes))
 
-    def chosen(self, place: tuple[int, ...]) -> Chosen:
-        return sum((axis[at] for axis, at in zip(self.axes, place, strict=True)), self.base)
+    def chosen(self, position: tuple[int, ...]) -> Chosen:
+        """The set at a position in the grid."""
+        return sum((axis[at] for axis, at in zip(self.axes, position, strict=True)), self.base)
 
     def tabulate(self, f: Objective) -> Floats:
+        """The value of every set, in an array of the grid's shape."""
         half = len(self.axes) // 2
         heads = [self.base + head for head in _joined(self.axes[:half])]
         tails = list(_joined(self.axes[half:]))

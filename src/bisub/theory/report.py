@@ -11,7 +11,7 @@ from bisub.core.properties import Property
 from bisub.core.validation import real_number, whole_number
 from bisub.objectives.function import Function
 from bisub.theory.faces import Face, slots
-from bisub.theory.violations import Counterexample, Violations, noise_of
+from bisub.theory.violations import Counterexample, Violations, rounding_noise
 
 _MOST_CALLS = 4**10
 _MOST_EVALUATIONS = 2**16
@@ -21,23 +21,35 @@ _PROPERTIES = "non-negative", "monotone", "submodular", "orthant-submodular", "k
 
 @dataclass(frozen=True)
 class Report:
-    """A property is true if it was tested and no counterexample was found."""
+    """What `check` found. A property is true if it was tested and no counterexample was found.
+
+    Printing the report gives one line per property.
+
+    Attributes:
+        normalised: The empty set has the value 0.
+        non_negative: No set has a negative value.
+        monotone: Adding an item never lowers the value.
+        submodular: Gains diminish over all options at once. With two types, this is simple
+            bisubmodularity.
+        orthant_submodular: Gains diminish as long as no item is chosen in two types.
+        k_submodular: With two types, this is directed bisubmodularity.
+        exhaustive: Whether every set was tried. If not, a true property is likely but not proved.
+        overlap: Whether every kind of set was open to the test. If not, `submodular` was not
+            tested.
+        n_sets: The number of sets that were tried.
+        counterexamples: One for each property that fails, under its name in `Function(assume=)`.
+    """
 
     normalised: bool
     non_negative: bool
     monotone: bool
     submodular: bool
-    """On all options at once: with two types, simple bisubmodular."""
     orthant_submodular: bool
     k_submodular: bool
-    """With two types, directed bisubmodular."""
     exhaustive: bool
-    """If not, a true property is likely but not proved."""
     overlap: bool
-    """Whether every kind of set was open to the test. If not, `submodular` was not tested."""
     n_sets: int
     counterexamples: Mapping[str, Counterexample]
-    """By property, under its name in `Function(assume=)`."""
 
     @property
     def assume(self) -> frozenset[str]:
@@ -69,10 +81,24 @@ def check(
     """Test each property on every set or, where there are too many, on a random sample.
 
     Args:
+        f: Any objective. What it declares of itself is not taken on trust.
         overlap: Whether `f` may be called with an item in several sets, which the test of
             "submodular" needs. By default it may if it declares that property.
         most_sets: The most sets of an exhaustive test: 4¹⁰ for a `Function`, otherwise 2¹⁶.
         tolerance: The share of the largest value that is put down to rounding.
+        seed: Seeds the sample.
+
+    Returns:
+        The properties that hold, and a counterexample for each of the others.
+
+    Raises:
+        InputError: An argument cannot be used.
+
+    Examples:
+        >>> import bisub
+        >>> report = check(bisub.Function(lambda items: len(items) ** 2, 3))
+        >>> report.monotone, report.submodular, report.exhaustive
+        (True, False, True)
     """
     options = checked_objective(f).options
     if overlap is None:
@@ -91,7 +117,7 @@ def check(
         drawn = [Face.whole(options, domain)] if exhaustive else _sample(f, domain, rng)
         faces += [(face, domain) for face in drawn]
     tables = [face.tabulate(f) for face, _ in faces]
-    noise = noise_of(np.concatenate([table.ravel() for table in tables]), tolerance)
+    noise = rounding_noise(np.concatenate([table.ravel() for table in tables]), tolerance)
 
     found: dict[str, Counterexample] = {}
     for (face, overlapping), table in zip(faces, tables, strict=True):
@@ -101,13 +127,10 @@ def check(
         text = f"the value of the empty set is {at_empty:.10g}"
         found["normalised"] = Counterexample(text, (empty,), (at_empty,))
     complete = bool(overlap) or options.one_per_item
+    holds = {name.replace("-", "_"): name not in found for name in ("normalised", *_PROPERTIES)}
+    holds["submodular"] &= complete
     return Report(
-        normalised="normalised" not in found,
-        non_negative="non-negative" not in found,
-        monotone="monotone" not in found,
-        submodular=complete and "submodular" not in found,
-        orthant_submodular="orthant-submodular" not in found,
-        k_submodular="k-submodular" not in found,
+        **holds,
         exhaustive=exhaustive,
         overlap=complete,
         n_sets=tables[-1].size if exhaustive else sum(table.size for table in tables),
@@ -116,6 +139,7 @@ def check(
 
 
 def _sample(f: Objective, overlap: bool, rng: np.random.Generator) -> list[Face]:
+    """Random grids of sets: fewer of them where `f` is slow to evaluate."""
     groups = slots(f.options, overlap)
     count = int(np.clip(_SAMPLING_WORK / (f.gain_work * len(groups)), 50, 1000))
     return [Face.random(groups, rng) for _ in range(count)]
@@ -124,7 +148,10 @@ def _sample(f: Objective, overlap: bool, rng: np.random.Generator) -> list[Face]
 def _search(violations: Violations, overlapping: bool, found: dict[str, Counterexample]) -> None:
     """Add a counterexample for each property that has none yet."""
     diminishing = ["submodular"]
-    tests = [(violations.negative, ["non-negative"]), (violations.falling, ["monotone"])]
+    tests = [
+        (violations.negative_value, ["non-negative"]),
+        (violations.negative_gain, ["monotone"]),
+    ]
     if not overlapping:
         # Ando's conditions: gains diminish in every orthant, and no pair of types does harm.
         diminishing = ["orthant-submodular", "k-submodular", "submodular"]

@@ -11,12 +11,18 @@ from bisub.core.options import Options
 from bisub.core.wording import gain_text, set_text
 from bisub.theory.faces import Face
 
-Place = tuple[int, ...]
+Position = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Counterexample:
-    """The `sets`, each one frozenset of items a type, whose `values` break a property."""
+    """A few sets whose values show that an objective lacks a property.
+
+    Attributes:
+        text: The evidence in words, which is also what is printed.
+        sets: The sets, each as one frozenset of items per type.
+        values: The objective's value at each of them.
+    """
 
     text: str
     sets: tuple[tuple[frozenset[int], ...], ...]
@@ -27,32 +33,35 @@ class Counterexample:
 
 
 class Violations:
-    """Each method finds the first breach of one inequality by more than `noise`, or `None`."""
+    """The tests of each property on a `table` that holds the value of every set of a `face`.
+
+    Each method returns the first breach of one inequality by more than `noise`, or `None`.
+    """
 
     def __init__(self, options: Options, face: Face, table: Floats, noise: float) -> None:
         self._options, self._face, self._table, self._noise = options, face, table, noise
 
-    def negative(self) -> Counterexample | None:
-        place = _first(self._table < -self._noise)
-        return None if place is None else self._example(self._value(place), place)
+    def negative_value(self) -> Counterexample | None:
+        position = _first(self._table < -self._noise)
+        return None if position is None else self._example(self._value(position), position)
 
-    def falling(self) -> Counterexample | None:
+    def negative_gain(self) -> Counterexample | None:
         for axis in range(self._table.ndim):
             gains = _steps(self._table, axis)
-            if place := _first(gains < -self._noise):
-                low, high = _moved(place, axis, 0), _moved(place, axis, place[axis] + 1)
+            if position := _first(gains < -self._noise):
+                low, high = _moved(position, axis, 0), _moved(position, axis, position[axis] + 1)
                 return self._example(f"{self._value(low)}, but {self._value(high)}", low, high)
         return None
 
     def growing_gain(self) -> Counterexample | None:
-        """Gains diminish everywhere if they do so over every single step."""
+        """A gain that grows over one step. If there is none, gains diminish everywhere."""
         for axis in range(self._table.ndim):
             gains = _steps(self._table, axis)
             for other in range(axis + 1, self._table.ndim):
                 growth = _steps(gains, other)
-                if place := _first(growth > self._noise):
-                    added = _moved(place, axis, place[axis] + 1)
-                    ends = _moved(added, other, 0), _moved(added, other, place[other] + 1)
+                if position := _first(growth > self._noise):
+                    added = _moved(position, axis, position[axis] + 1)
+                    ends = _moved(added, other, 0), _moved(added, other, position[other] + 1)
                     return self._two_gains(axis, ends, ", and yet ")
         return None
 
@@ -62,37 +71,40 @@ class Violations:
             gains = _steps(self._table, axis)
             for one, other in combinations(range(size - 1), 2):
                 total = gains.take([one], axis) + gains.take([other], axis)
-                if place := _first(total < -self._noise):
-                    ends = _moved(place, axis, one + 1), _moved(place, axis, other + 1)
+                if position := _first(total < -self._noise):
+                    ends = _moved(position, axis, one + 1), _moved(position, axis, other + 1)
                     return self._two_gains(axis, ends, ", and ", ", which sum to less than 0")
         return None
 
     def _two_gains(
-        self, axis: int, ends: tuple[Place, Place], joint: str, tail: str = ""
+        self, axis: int, ends: tuple[Position, Position], joint: str, tail: str = ""
     ) -> Counterexample:
-        texts, places = [], []
+        texts, positions = [], []
         for end in ends:
             start = _moved(end, axis, 0)
-            (option,), gain = (
-                self._face.axes[axis][end[axis]],
-                self._table[end] - self._table[start],
-            )
+            (option,) = self._face.axes[axis][end[axis]]
+            gain = self._table[end] - self._table[start]
             texts.append(gain_text(self._options, option, gain, self._face.chosen(start)))
-            places += [start, end]
-        return self._example(joint.join(texts) + tail, *places)
+            positions += [start, end]
+        return self._example(joint.join(texts) + tail, *positions)
 
-    def _value(self, place: Place) -> str:
-        chosen = set_text(self._options, self._face.chosen(place))
-        return f"the value at {chosen} is {self._table[place]:.10g}"
+    def _value(self, position: Position) -> str:
+        chosen = set_text(self._options, self._face.chosen(position))
+        return f"the value at {chosen} is {self._table[position]:.10g}"
 
-    def _example(self, text: str, *places: Place) -> Counterexample:
-        by_type = (self._options.sets(np.array(self._face.chosen(p), np.int64)) for p in places)
+    def _example(self, text: str, *positions: Position) -> Counterexample:
+        by_type = (self._options.sets(np.array(self._face.chosen(p), np.int64)) for p in positions)
         sets = tuple(tuple(frozenset(items.tolist()) for items in s.values()) for s in by_type)
-        return Counterexample(text, sets, tuple(float(self._table[place]) for place in places))
+        return Counterexample(
+            text, sets, tuple(float(self._table[position]) for position in positions)
+        )
 
 
-def noise_of(table: Floats, tolerance: float | None = None) -> float:
-    """What rounding can explain. Values that need most of float32, and no more, come from it."""
+def rounding_noise(table: Floats, tolerance: float | None = None) -> float:
+    """The largest difference between values in `table` that rounding can explain.
+
+    More is allowed if the values seem to be float32: some need over 16 bits, and none over 24.
+    """
     if tolerance is None:
         digits = np.frexp(table[table != np.rint(table)])[0]
         single = (digits * 2**16 % 1).any() and not (digits * 2**24 % 1).any()
@@ -101,15 +113,15 @@ def noise_of(table: Floats, tolerance: float | None = None) -> float:
 
 
 def _steps(table: Floats, axis: int) -> Floats:
-    """What each alternative of an axis adds to its first."""
+    """The gain of each alternative along an axis over the first, which adds nothing."""
     shape = table.shape
     folded = table.reshape(math.prod(shape[:axis]), shape[axis], -1)
     return (folded[:, 1:] - folded[:, :1]).reshape(_moved(shape, axis, shape[axis] - 1))
 
 
-def _first(bad: Bools) -> Place | None:
+def _first(bad: Bools) -> Position | None:
     return tuple(map(int, np.unravel_index(bad.argmax(), bad.shape))) if bad.any() else None
 
 
-def _moved(place: Place, axis: int, to: int) -> Place:
-    return (*place[:axis], to, *place[axis + 1 :])
+def _moved(position: Position, axis: int, to: int) -> Position:
+    return (*position[:axis], to, *position[axis + 1 :])

@@ -15,12 +15,17 @@ from bisub.theory.violations import Violations
 
 
 def violations_in(options: Options, values: Floats, noise: float) -> Violations:
+    """The tests of a table that holds the value of every set, by bit mask."""
     face = Face.whole(options, overlap=True)
     return Violations(options, face, np.ascontiguousarray(values.reshape(face.shape).T), noise)
 
 
 class Extension(Objective):
-    """A submodular function. Bit `o` of a place in `values` says whether option `o` is chosen."""
+    """A submodular function that is stored as a table: what `extend` returns.
+
+    Bit `o` of a position in `values` says whether option `o` is in that set. Differences of up to
+    `noise` are put down to rounding.
+    """
 
     gain_work = 5.0
 
@@ -28,9 +33,9 @@ class Extension(Objective):
         self.options, self.values, self.noise = options, values, noise
         self.properties = Property.SUBMODULAR
         violations = violations_in(options, values, noise)
-        if not violations.negative():
+        if not violations.negative_value():
             self.properties |= Property.NON_NEGATIVE
-        if not violations.falling():
+        if not violations.negative_gain():
             self.properties |= Property.MONOTONE
         self.rounding = Rounding(max(1e-12, len(options) * noise / (np.abs(values).max() or 1.0)))
 
@@ -43,11 +48,11 @@ class Extension(Objective):
 
 class _ExtensionOracle(Oracle):
     def __init__(self, extension: Extension) -> None:
-        self._extension, self._place = extension, 0
+        self._extension, self._position = extension, 0
         self.value = float(extension.values[0])
 
     def gains(self, options: Ints) -> Floats:
-        changes: Floats = self._extension.values[self._place ^ (1 << options)] - self.value
+        changes: Floats = self._extension.values[self._position ^ (1 << options)] - self.value
         changes[np.abs(changes) <= self._extension.noise] = 0.0
         return changes
 
@@ -55,8 +60,8 @@ class _ExtensionOracle(Oracle):
         return -self.gains(chosen)
 
     def add(self, option: int) -> None:
-        self._place ^= 1 << int(option)
-        self.value = float(self._extension.values[self._place])
+        self._position ^= 1 << int(option)
+        self.value = float(self._extension.values[self._position])
 
     remove = add
 
