@@ -49,7 +49,7 @@ def test_the_target_decides_the_criterion(path):
     assert both == document("features", path, "--target", "price,kind", "-k", 4)
 
 
-def test_feature_limits(path):
+def test_feature_constraints(path):
     def picked(*flags):
         return document("features", path, "--target", "price", *flags)["features"]
 
@@ -57,6 +57,14 @@ def test_feature_limits(path):
     assert picked("-k", 1, "--ignore", "a") == ["colour"]
     assert picked("-k", 1, "--together", "a,b") == ["a", "b"]
     assert picked("--budget", 1, "--cost", "a=2.5") == ["colour"]
+
+
+def test_what_is_left_out_is_named_with_the_flag_that_undoes_it(frame, tmp_path):
+    frame.loc[3, "price"], frame.loc[7, "colour"] = np.nan, "mauve"
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    printed = run("features", tmp_path / "table.csv", "--target=price")
+    assert "is empty: line 5 (to override: --fill-target 0)" in printed
+    assert "Column 'colour' has rare categories, with no indicator in regression: 'mauve'" in printed
 
 
 def test_a_european_file_with_gaps_gives_the_same_picks(frame, tmp_path):

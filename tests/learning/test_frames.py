@@ -53,6 +53,22 @@ def test_a_long_column_of_names_is_left_out():
     assert "1,500 values" in fitted.notes_[0].message
 
 
+@pytest.mark.parametrize("selector", SELECTORS)
+def test_categories_that_get_no_indicator_are_named(selector, frames):
+    colour = ["teal", None, "pink", "pink", *COLOUR[4:].tolist()]
+    frame = frames.DataFrame({"v": VECTORS.tolist(), "colour": colour})
+    rare = [note for note in selector(2).fit(frame, Y).notes_ if "rare" in note.message]
+    expected = [] if selector is InformationGainSelector else [("colour", "empty cells, 'teal'")]
+    assert [(note.column, note.message.split(": ")[1]) for note in rare] == expected
+
+
+def test_repeated_categories_beyond_the_commonest_are_named():
+    # Sixty-four rows allow 16 indicators, so of 18 categories the two least common get none.
+    town = np.repeat(list("abcdefghijklmnopqr"), [4] * 12 + [3] * 4 + [2] * 2)
+    (note,) = ForwardRegressionSelector(1).fit(pd.DataFrame({"town": town}), NOISE[:64]).notes_
+    assert note.message.endswith(": 'q', 'r'")
+
+
 def test_case_splits_no_class_unless_the_type_is_categorical():
     def value(y):
         return InformationGainSelector(1).fit(VECTORS, y).selection_.value

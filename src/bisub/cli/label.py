@@ -1,18 +1,13 @@
 """`bisub label`: a partly labelled table in, the rows to label next out."""
 
-import json
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from bisub.cli.printing import beside, note_lines, note_records, table_lines, wrote
+from bisub.cli.printing import beside, table_lines
 from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 from bisub.core.errors import InputError
-
-if TYPE_CHECKING:
-    from bisub.learning.labelling import Round
 
 _COLUMNS_SHOWN = 7
 
@@ -43,85 +38,28 @@ def label(
     Writes them unchanged, with their rank, as CSV, TSV, XLSX, Parquet or JSON, and draws them among
     the others as PNG, SVG or PDF.
     """
-    import numpy as np
-
-    from bisub.cli.saving import saved
+    from bisub.cli.picks import FORMATS, deliver
     from bisub.core.outputs import check_outputs
     from bisub.core.runtime import call_limits
-    from bisub.learning.labelling import next_round
-    from bisub.learning.tables import class_column
-    from bisub.subset.curve import PICTURE_FORMATS
-    from bisub.tables.encode.encoder import Overrides, TableEncoder
+    from bisub.learning.active.report import pick_rows_to_label
+    from bisub.tables.encode.encoder import Overrides
     from bisub.tables.read.formats import read_table
-    from bisub.tables.write import TABLE_FORMATS, listed, records, table_writers
+    from bisub.tables.write import listed
 
-    out = out or []
-    check_outputs(out, TABLE_FORMATS + PICTURE_FORMATS, [table])
+    check_outputs(out := out or [], FORMATS, [table])
     if (budget is None) != (cost is None):
         raise InputError("--budget and --cost COLUMN go together")
+    k = 20 if k is None and budget is None else k
+    settings = {"k": k, "budget": budget, "criterion": criterion, "seed": seed}
     with working("Picking rows"), call_limits(threads):
         source = read_table(table, **table_flags._asdict())
-        given = column_flags._replace(ignore=[target, *column_flags.ignore])
-        overrides = Overrides(*given).in_table(source)
-        labels, label_notes = class_column(source, source.name(target), overrides)
-        encoder = TableEncoder(overrides, reserved={cost: "the cost"} if cost else None).fit(source)
-        rows, absent = encoder.transform(source), source.lines.searchsorted(encoder.absent_lines)
-        costs = None if cost is None else source.numbers(cost, non_negative=True)
-        k = 20 if k is None and budget is None else k
-        found = next_round(rows, labels, k, criterion, costs, budget, seed, absent)
-        notes = [*source.notes, *label_notes, *encoder.notes()]
+        report = pick_rows_to_label(source, target, Overrides(*column_flags), cost, **settings)
 
-    best = found.selection
-    own: dict[str, Any] = {"rank": range(1, len(best) + 1), "row": best.items}
-    if found.confidence is not None:
-        own["confidence"] = found.confidence.round(4)
-    picked = beside(own, source.take(best.items), "label")
-    document = {
-        "items": best.items.tolist(),
-        "criterion": "representative" if _is_representative(found) else criterion,
-        "note": _basis(found),
-        "labelled": found.n_labelled,
-        "classes": found.n_classes,
-        "cost": best.cost,
-        "columns": encoder.used,
-        "skipped_columns": encoder.skipped,
-        "notes": note_records(notes),
-    }
-    text = json.dumps(document | {"rows": records(picked)}, indent=2)
-
-    def draw(path: Path) -> None:
-        from bisub.learning.pictures import draw_batch
-
-        draw_batch(rows, ~np.isnan(labels), best.items, path)
-
-    writers = table_writers(picked, source.delimiter, source.decimal or ".")
-    writers |= dict.fromkeys(PICTURE_FORMATS, draw)
-    shown = {name: listed(cells) for name, cells in list(picked.items())[:_COLUMNS_SHOWN]}
+    best = report.selection
+    rows = beside(report.picks, source.take(best.items), "label")
+    shown = {name: listed(cells) for name, cells in list(rows.items())[:_COLUMNS_SHOWN]}
     spent = "" if budget is None else f", costing {best.cost:g}"
-    lines = [
-        f"Label these {len(best):,} of {len(source) - found.n_labelled:,} unlabelled rows{spent}.",
-        _basis(found),
-        "",
-        *table_lines(shown),
-        "",
-        "The first row of data is row 0.",
-    ]
-    writers[".json"] = lambda path: path.write_text(text)
-    with saved(out, writers, status=best.status, empty=not len(best)) as written:
-        print(text if as_json else "\n".join([*lines, *note_lines(notes), *wrote(written)]))
-
-
-def _is_representative(found: "Round") -> bool:
-    from bisub.learning.batch import REPRESENTATIVE
-
-    return found.selection.caveat == REPRESENTATIVE
-
-
-def _basis(found: "Round") -> str:
-    if _is_representative(found):
-        reasons = ["There are no labels yet", "Only one class has labels", "No row is uncertain"]
-        return f"{reasons[min(found.n_classes, 2)]}, so this is a representative batch."
-    return (
-        f"A logistic regression on the {found.n_labelled:,} labelled rows, in {found.n_classes} "
-        "classes, has most to learn from them."
-    )
+    title = f"Label these {len(best):,} of {(~report.labelled).sum():,} unlabelled rows{spent}."
+    lines = [title, report.summary["note"], "", *table_lines(shown)]
+    lines += ["", "The first row of data is row 0."]
+    deliver(report, source, {"rows": rows}, None if as_json else lines, out)

@@ -1,7 +1,7 @@
-from .batch import select_batch as select_batch
-from .covariance import estimate_covariance as estimate_covariance
-from .selectors import CoupledSelector as CoupledSelector
-from .selectors import ForwardRegressionSelector as ForwardRegressionSelector
-from .selectors import InformationGainSelector as InformationGainSelector
-from .sensor_selection import SensorSelection as SensorSelection
-from .sensors import select_sensors as select_sensors
+from .active.batch import select_batch as select_batch
+from .features.selectors import CoupledSelector as CoupledSelector
+from .features.selectors import ForwardRegressionSelector as ForwardRegressionSelector
+from .features.selectors import InformationGainSelector as InformationGainSelector
+from .sensors.search import estimate_covariance as estimate_covariance
+from .sensors.search import select_sensors as select_sensors
+from .sensors.selection import SensorSelection as SensorSelection

@@ -16,14 +16,14 @@ _MOST_POINTS = 5000
 def draw_gains(
     names: Sequence[Hashable], gains: Floats, targets: Sequence[Hashable], unit: str, path: Path
 ) -> None:
-    """A bar for each pick, which starts where the one before it ended."""
+    """Save a chart with a bar for each pick, which starts where the one before it ended."""
     shown = min(len(names), _MOST_BARS)
     figure = Figure(figsize=(7, 1.3 + 0.28 * shown), dpi=150, layout="constrained")
     axes = figure.subplots()
     starts, kinds = gains.cumsum() - gains, list(dict.fromkeys(targets[:shown]))
     bars = []
     for kind in kinds:
-        own = [place for place in range(shown) if targets[place] == kind]
+        own = [position for position in range(shown) if targets[position] == kind]
         bars.append(axes.barh(own, gains[own], left=starts[own]))
     if len(kinds) > 1:
         axes.legend(bars, map(_literal, kinds), frameon=False, loc="lower left")
@@ -37,7 +37,7 @@ def draw_gains(
 
 
 def draw_batch(rows: Floats, labelled: Bools, picks: Ints, path: Path) -> None:
-    """The rows on their first two principal components."""
+    """Save a scatter plot of the rows on their first two principal components."""
     some = np.sort(np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS])
     centre = rows[some].mean(axis=0)
     plane = np.zeros((rows.shape[1], 2))
@@ -60,6 +60,7 @@ def draw_batch(rows: Floats, labelled: Bools, picks: Ints, path: Path) -> None:
 
 
 def _literal(name: Hashable) -> str:
+    """A name on one short line, which Matplotlib will not take for a formula."""
     return " ".join(str(name)[:40].split()).replace("$", r"\$")
 
 

@@ -1,101 +1,111 @@
-"""The features and targets of a table file, as the tools take them."""
+"""Encodes a table file, or a frame that holds more than numbers, as `EncodedColumns`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Floats
 from bisub.core.errors import InputError
-from bisub.learning.columns import Columns
-from bisub.learning.targets import FEW_CLASSES, Target, targets_of
+from bisub.learning.columns import FEW_CLASSES, EncodedColumns, require_room
 from bisub.tables.encode.categories import Categories
+from bisub.tables.encode.column_encoding import ColumnEncoding, Overrides
 from bisub.tables.encode.column_kinds import Kind, kind_of, numbers_in
-from bisub.tables.encode.encoder import Overrides, TableEncoder
-from bisub.tables.notes import Note, at_lines, counted
+from bisub.tables.encode.encoder import cells_of, fitted_columns
+from bisub.tables.notes import Note, at_lines
 from bisub.tables.numerals import parse_number
-from bisub.tables.table import Table
+from bisub.tables.read.frames import frame_table
+from bisub.tables.table import Table, distinct_names
 
 
-def training_data(
-    table: Table, encoder: TableEncoder, targets: Sequence[str], task: str, fill: str | None = None
-) -> tuple[Columns, list[Target]]:
-    """The encoder's columns, and the targets, in the rows in which no target is empty.
-
-    With `fill`, that value stands in every empty target. The columns' notes are about the targets.
-    """
-    if task == "regression":
-        for name in targets:
-            if name not in encoder.overrides.numbers and kind_of(table, name) is not Kind.DATES:
-                table.numbers(name, allow_empty=True)  # It names the first cell that is no number.
-    parts = [target_column(table, name, encoder.overrides, fill) for name in targets]
-    values = np.hstack([part.values for part in parts])
-    names = [name for part in parts for name in part.names]
-    notes = [note for part in parts for note in part.notes]
-    usable = ~np.isnan(values).any(axis=1)
-    if usable.sum() < 2:
-        raise InputError(f"{table.source} needs two or more rows with a value for every target")
-    for name, part in zip(targets, parts, strict=True):
-        if lines := table.lines[np.isnan(part.values).any(axis=1)].tolist():
-            rows, where = counted(len(lines), "row"), at_lines(table.place, lines, len(lines))
-            message = f"Left out {rows} in which the target {name!r} is empty: {where}"
-            notes.append(Note(message, tuple(lines), name, "--fill-target 0"))
-    categorical = np.concatenate([part.categorical for part in parts])
-    found = targets_of(Columns(values[usable], categorical, names), int(usable.sum()), task)
-    for target, is_text in zip(found, categorical, strict=True):
-        if not np.ptp(target.values):
-            raise InputError(f"column {target.name!r} never varies, so there is nothing to predict")
-        if target.is_class and not is_text and task == "auto":
-            message = f"The numbers in the target {target.name!r} are read as classes"
-            notes.append(Note(message, (), str(target.name), "--task regression"))
-    columns = Columns.encoded(table, encoder.encodings, encoder.used).flattened()
-    values = columns.values if usable.all() else columns.values[usable]
-    return replace(columns, values=values, notes=notes), found
+def encoded_columns(table: Table, encodings: Sequence[ColumnEncoding]) -> EncodedColumns:
+    """The columns of `table` that these encodings describe."""
+    source = np.repeat(np.arange(len(encodings)), [own.profile.width for own in encodings])
+    require_room(len(table), len(source))
+    values = np.concatenate([cells_of(own, table) for own in encodings]).T
+    categories = (encodings[position].categories for position in source.tolist())
+    levels = {n: own.labels for n, own in enumerate(categories) if own is not None}
+    return EncodedColumns(values, [own.name for own in encodings], source, levels)
 
 
-def class_column(table: Table, name: str, overrides: Overrides) -> tuple[Floats, Sequence[Note]]:
-    """A number for each row's class, and NaN where it has none."""
-    column = target_column(table, name, overrides)
-    if len(column) > 1:
-        raise InputError(f"column {name!r} holds lists, but labels must be classes")
-    numbers: Floats = column.values[:, 0]
-    if np.nansum(numbers % 1) and len(np.unique(numbers)) > FEW_CLASSES + 1:
-        raise InputError(f"column {name!r} holds measurements, but labels must be classes")
-    return numbers, column.notes
+def frame_columns(frame: Any, name: str, kept: Collection[Hashable] | None) -> EncodedColumns:
+    """Every column of a frame, under its own name. The arguments are those of `read_columns`."""
+    if not len(frame):
+        raise InputError(f"{name} has no rows")
+    table, names = _table_of(frame, name), list(frame.columns)
+    types = dict(zip(table.names, (str(kind).lower() for kind in frame.dtypes), strict=True))
+    declared = [title for title in types if types[title].startswith(("categor", "enum"))]
+    worded = [
+        title
+        for title in types
+        if (kept is None and types[title].startswith("str"))
+        or (kind_of(table, title) is Kind.NUMBERS and table.judged(title).problem)
+    ]
+    # A program's text is as it was meant: "NA" is a value, since a frame can hold a real gap.
+    overrides = Overrides(categories=declared + worded, as_typed=declared)
+    encodings = fitted_columns(table, types, overrides, read_marks=False)
+    columns, notes = encoded_columns(table, encodings), []
+    for position, own in enumerate(encodings):
+        is_spared = kept is None or position in kept or names[position] in kept
+        # The caller chose these columns, so numbers are doubted only where the name gives cause.
+        is_doubted = not is_spared and (own.categories is not None or own.hint.may_identify)
+        if reason := own.flaw() or (is_doubted and own.objection(False, most_categories=None)):
+            if kept is None and own.profile.n_empty < len(table):
+                raise InputError(f"{name}: column {names[position]!r} {reason}")
+            columns.values[:, columns.source == position] = np.nan
+            notes.append(own.note(f"is left out: it {reason}", None))
+        else:
+            notes += own.notes(table.place, "a gap")
+    return replace(columns, names=names, notes=[replace(note, override=None) for note in notes])
+
+
+def _table_of(frame: Any, name: str) -> Table:
+    """A frame as a table that has every column, whatever it is called, and counts rows from 0."""
+    titles, _ = distinct_names([str(title) for title in frame.columns])
+    numbered = [str(position) for position in range(len(titles))]
+    if hasattr(frame, "iloc"):
+        for title, dtype in zip(titles, frame.dtypes, strict=True):
+            if dtype.kind == "c":
+                raise InputError(f"column {title!r} holds complex numbers")
+        frame = frame.set_axis(numbered, axis=1)
+    else:
+        frame = frame.to_arrow().rename_columns(numbered)
+    columns = dict(zip(titles, frame_table(frame).columns.values(), strict=True))
+    return Table(name, columns, np.arange(len(frame)), place="row")
 
 
 def target_column(
     table: Table, name: str, overrides: Overrides, fill: str | None = None
-) -> Columns:
-    """One target, as numbers or classes. A few classes may mix numbers and words."""
+) -> EncodedColumns:
+    """A column that is to be predicted, as numbers or classes. `fill` stands in its empty cells."""
     kind = kind_of(table, name)
     if kind is Kind.OTHER:
         raise InputError(f"{table.source}: column {name!r} holds no numbers or classes")
     if kind is Kind.EMPTY:
-        return Columns(np.full((len(table), 1), np.nan), np.ones(1, dtype=bool), [name])
+        return EncodedColumns(np.full((len(table), 1), np.nan), [name], np.arange(1))
+    levels, notes = {}, []
     if _holds_classes(table, name, kind, overrides):
         spellings = [*table.codes(name)[1], *([fill] if fill else [])]
         classes = Categories(name, spellings, name in overrides.as_typed)
-        codes, notes = classes.codes(table), classes.notes()
+        codes, levels[0], notes = classes.codes(table), classes.labels, classes.notes()
         if name not in (*overrides.categories, *overrides.as_typed):
             notes += classes.numeral_notes()
-        filler = np.nan if fill is None else classes.code.get(fill, len(classes))
-        block, is_class = np.where(codes < 0, np.nan, codes)[None], True
+        block = np.where(codes < 0, np.nan, codes)[None]
     else:
         block = numbers_in(table, name, kind, lenient=name in overrides.numbers)
-        notes, is_class = [], False
-        if (number := np.nan if fill is None else parse_number(fill, ".")) is None:
+    if fill is not None:
+        filler = classes.code.get(fill, len(classes)) if levels else parse_number(fill, ".")
+        if filler is None:
             raise InputError(f"the target {name!r} holds numbers, so it cannot take {fill!r}")
-        filler = number
-    if fill is not None and (lines := table.lines[np.isnan(block).any(axis=0)].tolist()):
-        where = at_lines(table.place, lines, len(lines))
-        notes.append(Note(f"The target {name!r} counts as {fill} on {where}", tuple(lines), name))
-        block = np.where(np.isnan(block), filler, block)
-    names = [f"{name}[{n}]" for n in range(len(block))] if kind is Kind.VECTORS else [name]
-    return Columns(block.T, np.full(len(block), is_class), [*names], notes=notes)
+        if lines := table.lines[np.isnan(block).any(axis=0)].tolist():
+            where = at_lines(table.place, lines, len(lines))
+            notes += [Note(f"The target {name!r} counts as {fill} on {where}", tuple(lines), name)]
+            block = np.where(np.isnan(block), filler, block)
+    return EncodedColumns(block.T, [name], np.zeros(len(block), int), levels, notes).flattened()
 
 
 def _holds_classes(table: Table, name: str, kind: Kind, overrides: Overrides) -> bool:
+    """Text is classes, and so are a few values that mix numbers and words."""
     if kind is Kind.VECTORS or name in overrides.numbers:
         return False
     if kind is Kind.TEXT or name in (*overrides.categories, *overrides.as_typed):

@@ -1,12 +1,11 @@
 """Cuts a large pool down to the rows worth trying, and to a sample that stands for the rest."""
 
 import numpy as np
+from numpy.random import Generator
 
 from bisub.core.arrays import Floats, Ints
 from bisub.linalg.pieces import each_piece, pieces, shares
 from bisub.objectives.information.pools import Pool
-
-Random = np.random.Generator
 
 
 def distinct(pool: Pool, kept: Ints, rows: Ints, needed: int) -> Ints:
@@ -18,8 +17,8 @@ def distinct(pool: Pool, kept: Ints, rows: Ints, needed: int) -> Ints:
     return np.append(rows[first], rows[~first][: max(needed - len(kept) - int(first.sum()), 0)])
 
 
-def by_merit(rows: Ints, merit: Floats, size: int, rng: Random) -> Ints:
-    """Half are the best, and half are drawn in proportion to merit, for variety."""
+def by_merit(rows: Ints, merit: Floats, size: int, rng: Generator) -> Ints:
+    """`size` of the rows: half are the best, and half are drawn by merit, for variety."""
     if len(rows) <= size:
         return rows
     rows = rng.permutation(rows)
@@ -61,8 +60,11 @@ def rivals(pool: Pool, draft: Ints, rows: Ints, merit: Floats, size: int, delta:
     return rows[order[np.argpartition(rank, size)[:size]]]
 
 
-def sample(rows: Ints, mass: Floats, size: int, rng: Random) -> tuple[Ints, Floats]:
-    """Rows, and how many each stands for, by priority sampling (Duffield, Lund and Thorup 2007)."""
+def sample(rows: Ints, mass: Floats, size: int, rng: Generator) -> tuple[Ints, Floats]:
+    """A sample of the rows that favours those of great `mass`, and how many each stands for.
+
+    This is priority sampling (Duffield, Lund and Thorup 2007).
+    """
     rows = rows[mass[rows] > 0]
     if len(rows) <= size:
         return rows, np.ones(len(rows))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Floats, Ints
+from bisub.core.arrays import Bools, Floats, Ints, MatrixLike
 from bisub.core.errors import InputError
 from bisub.core.validation import refuse
 from bisub.linalg.covariances import precision_matrix
@@ -18,12 +18,26 @@ _SETTLED = 3e-3
 _MOST_VARIABLES = 10_000
 
 
-def estimate_covariance(readings: object) -> tuple[Floats, Floats]:
+def estimate_covariance(readings: MatrixLike) -> tuple[Floats, Floats]:
     """The mean and the covariance of the columns, where NaN is a gap.
 
     Correlations are shrunk towards zero by the amount that best predicts held-out stretches of
     rows, so the matrix has full rank even with fewer rows than columns. Gaps are handled by
     expectation-maximization. A column that never varies, or is all gaps, has no variance.
+
+    Args:
+        readings: A table whose rows are times and whose columns are variables, at most 10,000.
+
+    Returns:
+        The mean of each column, which is NaN if it is all gaps, and the covariance matrix.
+
+    Raises:
+        InputError: There are fewer than two rows, too many columns, or infinite readings.
+
+    Examples:
+        >>> mean, covariance = estimate_covariance([[1, 10], [2, 10], [3, np.nan]])
+        >>> mean.tolist(), covariance.shape
+        ([2.0, 10.0], (2, 2))
     """
     values = real_matrix(readings, "readings").astype(float)
     refuse(np.abs(values) > LARGEST, values, "readings", "must be below 1e150, or NaN for a gap")
@@ -47,6 +61,7 @@ def estimate_covariance(readings: object) -> tuple[Floats, Floats]:
 
 
 def _fit(scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
+    """The mean and the shrunk covariance of standardized readings, whose gaps hold 0 at first."""
     mean, unseen = np.zeros(scores.shape[1]), np.diag(gaps.mean(axis=0))
     shrinkage, previous = _shrinkage(scores), None
     for turn in range(_MOST_ROUNDS):
@@ -64,7 +79,10 @@ def _fit(scores: Floats, gaps: Bools) -> tuple[Floats, Floats]:
 
 
 def _shrinkage(scores: Floats) -> float:
-    """By the likelihood of held-out rows. Readings close in time are alike, so folds are runs."""
+    """The shrinkage under which held-out rows are likeliest.
+
+    Readings that are close in time are alike, so each fold is an unbroken run of rows.
+    """
     if len(scores) < 4:
         return 0.5
     losses = np.zeros(len(_SHRINKAGES))
@@ -86,7 +104,7 @@ def _shrinkage(scores: Floats) -> float:
 
 
 def filled_in(centred: Floats, gaps: Bools, covariance: Floats) -> Floats:
-    """Each gap as its expectation given the rest of its row."""
+    """The rows, with each gap replaced by its expectation given the rest of its row."""
     return _expected(centred, gaps, precision_matrix(covariance))[0]
 
 
@@ -95,10 +113,10 @@ def _expected(centred: Floats, gaps: Bools, precision: Floats) -> tuple[Floats, 
     filled = np.where(gaps, 0.0, centred)
     pull = filled @ precision
     unseen = np.zeros(precision.size)
-    for rows, places in _by_count(gaps):
-        cells = places[:, :, None] * len(precision) + places[:, None]
+    for rows, positions in _by_count(gaps):
+        cells = positions[:, :, None] * len(precision) + positions[:, None]
         covariances = np.linalg.inv(precision.take(cells))
-        filled[rows, places] = -np.einsum("rab,rb->ra", covariances, pull[rows, places])
+        filled[rows, positions] = -np.einsum("rab,rb->ra", covariances, pull[rows, positions])
         np.add.at(unseen, cells.ravel(), covariances.ravel())
     return filled, unseen.reshape(precision.shape) / max(len(filled), 1)
 

@@ -1,32 +1,34 @@
 """What is to be predicted: numbers or classes, by name."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError, unknown
-from bisub.learning.columns import Columns
+from bisub.learning.columns import FEW_CLASSES, EncodedColumns
 from bisub.learning.frames import read_columns
 
 TASKS = ("auto", "regression", "classification")
 
-FEW_CLASSES = 20
 _MOST_INDICATORS = 1 << 27
 
 
-class Target(NamedTuple):
+class TargetVariable(NamedTuple):
+    """One thing to predict. Its `values` are measurements or, if `is_class`, stand for classes."""
+
     name: Hashable
     values: Floats
     is_class: bool
 
     @property
     def labels(self) -> Ints:
+        """The class of each row, numbered from 0."""
         return np.unique(self.values, return_inverse=True)[1]
 
     def standardized(self) -> Floats:
-        """Columns whose variances add up to 1, so that the variance explained is an R².
+        """The target as columns whose variances add up to 1, so that the part explained is an R².
 
         For classes it is Pillai's trace, as a share of the most that it could be.
         """
@@ -45,38 +47,40 @@ class Target(NamedTuple):
         return scaled
 
 
-def read_targets(y: Any, n_rows: int, task: object = "auto") -> list[Target]:
-    """From one column or several. `task` is one of `TASKS`, or a list with one for each."""
+def read_targets(y: Any, n_rows: int, task: str | Sequence[str]) -> list[TargetVariable]:
+    """The targets in a caller's `y`, which has one column or several, and `n_rows` rows."""
     if not (hasattr(y, "to_frame") or hasattr(y, "columns") or hasattr(y, "toarray")):
         y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if len(y.shape) == 1 and not hasattr(y, "to_frame"):
         y = y[:, None]
-    return targets_of(read_columns(y, "y").flattened(), n_rows, task)
-
-
-def targets_of(columns: Columns, n_rows: int, task: object = "auto") -> list[Target]:
+    columns = read_columns(y, "y").flattened()
     if len(columns.values) != n_rows:
         raise InputError(f"y has {len(columns.values)} rows, but X has {n_rows}")
+    return targets_of(columns, task)
+
+
+def targets_of(columns: EncodedColumns, task: str | Sequence[str]) -> list[TargetVariable]:
+    """A target for each column. `task` is one of `TASKS`, or a list with one per column."""
     if len(set(columns.names)) != len(columns) or not len(columns):
         raise InputError(f"y needs one or more columns with distinct names, not {columns.names}")
     tasks = list(task) if isinstance(task, list | tuple) else [task] * len(columns)
     if len(tasks) != len(columns):
         raise InputError(f"task has {len(tasks)} entries for {len(columns)} targets")
     targets = []
-    for place, (name, own) in enumerate(zip(columns.names, tasks, strict=True)):
+    for position, (name, own) in enumerate(zip(columns.names, tasks, strict=True)):
         if own not in TASKS:
             raise unknown("task", own, TASKS)
-        values = columns.values[:, place].astype(float)
+        values = columns.values[:, position].astype(float)
         if (bad := ~np.isfinite(values)).any():
             problem = "is NaN or empty" if np.isnan(values[bad.argmax()]) else "is infinite"
             raise InputError(f"y {problem} in row {bad.argmax()} of target {name!r}")
         is_class = own == "classification" or (own == "auto" and _looks_like_classes(values))
-        targets.append(Target(name, values, is_class or bool(columns.categorical[place])))
+        targets.append(TargetVariable(name, values, is_class or position in columns.levels))
     return targets
 
 
 def _looks_like_classes(values: Floats) -> bool:
-    """Whole numbers that repeat: a few of them, or an unbroken run with no rare member."""
+    """Whether these are a few repeated whole numbers, or an unbroken run with no rare member."""
     if (values != np.rint(values)).any():
         return False
     distinct, counts = np.unique(values, return_counts=True)

@@ -1,4 +1,4 @@
-"""What the tools share: their limits as constraints, and a search that returns whole answers."""
+"""The constraints and the search that features, sensors and labels are all chosen by."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,13 +7,16 @@ from bisub.core.blas import one_blas_thread
 from bisub.core.constraints import AtMost, Budget, Constraint
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective
+from bisub.core.options import Amounts
 from bisub.core.selection import Selection, Status
 from bisub.solvers.api import maximize
 
 Count = int | Mapping[Any, int] | None
+"""A number of picks, a dict of numbers by type, or `None` to go by a budget alone."""
 
 
-def limits_of(k: Count, costs: object, budget: float | None) -> list[Constraint]:
+def constraints_of(k: Count, costs: Amounts | None, budget: float | None) -> list[Constraint]:
+    """The constraints that a caller's `k`, `costs` and `budget` stand for."""
     if budget is None and costs is not None:
         raise InputError("costs need a budget")
     if budget is None and k is None:
@@ -23,7 +26,10 @@ def limits_of(k: Count, costs: object, budget: float | None) -> list[Constraint]
 
 
 def choose(objective: Objective, constraints: list[Constraint], **settings: Any) -> Selection:
-    """A count is met exactly, but a budget is not spent on what gains nothing."""
+    """Run `maximize` so that a count is met exactly, but a budget buys only what gains something.
+
+    Ctrl-C raises `KeyboardInterrupt`, since a pipeline must not go on with half an answer.
+    """
     fill = not any(isinstance(constraint, Budget) for constraint in constraints)
     with one_blas_thread:
         selection = maximize(objective, *constraints, fill=fill, **settings)

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Ints
+from bisub.core.arrays import Ints, MatrixLike
 from bisub.core.errors import InputError, unknown
 from bisub.core.objective import Objective
 from bisub.core.options import Options
-from bisub.core.selection import Selection, Status
+from bisub.core.selection import Selection
 from bisub.core.validation import indices, whole_number
-from bisub.learning import shortlists
+from bisub.learning.active import shortlists
 from bisub.learning.frames import read_numbers
-from bisub.learning.limits import choose, limits_of
+from bisub.learning.search import choose, constraints_of
 from bisub.objectives.information.fisher import FisherRatio, readings_per_row
 from bisub.objectives.information.hoi import HoiInformation, gains_on_pool
 from bisub.objectives.information.pools import Pool, checked_delta
@@ -28,15 +29,15 @@ _FISHER_CELLS = 1 << 22
 
 
 def select_batch(
-    X: object,
-    probabilities: object,
+    X: MatrixLike,
+    probabilities: MatrixLike | None,
     k: int | None,
     *,
     criterion: str = "hoi",
     delta: float = 0.01,
     keep: Iterable[int] | None = None,
     exclude: Iterable[int] | None = None,
-    costs: object = None,
+    costs: ArrayLike | None = None,
     budget: float | None = None,
     seed: int = 0,
 ) -> Selection:
@@ -47,43 +48,68 @@ def select_batch(
     there is no bound.
 
     Args:
+        X: The pool, with one row per example: an array, a frame of numbers and lists, or one
+            column of lists.
         probabilities: A classifier's, by row and class, or by row for the second of two classes.
             With `None`, or if no row is uncertain, the batch is a representative one.
+        k: The number of rows to pick, or `None` to go by the budget alone.
         criterion: "hoi" for `HoiInformation`, or "fisher" for `FisherRatio`.
-        costs: That of labelling each row, to be kept within `budget`.
+        delta: The small number that both objectives add to keep their divisors above 0.
+        keep: Rows that must be in the batch. They count towards `k` and the budget.
+        exclude: Rows that must not be, such as those that have labels already.
+        costs: The cost of labelling each row.
+        budget: The most that the batch may cost.
+        seed: Seeds the shortlist and the sample of a large pool.
+
+    Returns:
+        A selection whose `items` are the numbers of the rows to label.
+
+    Raises:
+        InputError: The data or an argument cannot be used.
+
+    Examples:
+        >>> X = [[-2, 1], [0, 2], [2, 1], [0, -2]]
+        >>> sorted(select_batch(X, [0.0, 0.5, 1.0, 0.4], 2).items.tolist())
+        [1, 3]
     """
     if criterion not in CRITERIA:
         raise unknown("criterion", criterion, CRITERIA)
     k = None if k is None else whole_number(k, "k")
-    limits_of(k, costs, budget)
+    constraints_of(k, costs, budget)
     delta, seed = checked_delta(delta), whole_number(seed, "seed")
     pool = Pool(read_numbers(X, "X"), read_numbers(probabilities, "probabilities"))
     kept = indices(() if keep is None else keep, "keep", pool.size)
-    banned = indices(() if exclude is None else exclude, "exclude", pool.size)
-    if len(both := np.intersect1d(kept, banned)):
+    excluded = indices(() if exclude is None else exclude, "exclude", pool.size)
+    if len(both := np.intersect1d(kept, excluded)):
         raise InputError(f"row {both[0]} is in both keep and exclude")
-    search = _Search(pool, k, kept, banned, costs, budget, seed)
+    search = _BatchSearch(pool, k, kept, excluded, costs, budget, seed)
     if not pool.uncertainty.any():
         return search.representative()
     return search.by_fisher(delta) if criterion == "fisher" else search.by_hoi(delta)
 
 
-class _Search:
-    """Solves objectives whose items are some of the pool's rows."""
+class _BatchSearch:
+    """The search for one batch, which narrows a large pool down to the rows worth trying.
+
+    Attributes:
+        free: The rows that may be picked, without needless copies.
+        merit: A quick score of each row, for shortlists: its uncertainty per unit of cost.
+        most_picks: The largest batch that the constraints allow.
+    """
 
     def __init__(
         self,
         pool: Pool,
         k: int | None,
         kept: Ints,
-        banned: Ints,
-        costs: object,
+        excluded: Ints,
+        costs: ArrayLike | None,
         budget: float | None,
         seed: int,
     ) -> None:
         self.pool, self.k, self.budget, self.rng = pool, k, budget, np.random.default_rng(seed)
-        self.kept, self.n_allowed = kept, pool.size - len(banned)
-        free = np.delete(np.arange(pool.size), np.append(self.kept, banned))
+        self.kept, self.n_allowed = kept, pool.size - len(excluded)
+        free = np.delete(np.arange(pool.size), np.append(self.kept, excluded))
         self.most_picks = pool.size if k is None else k
         self.costs = None
         self.merit = pool.uncertainty if pool.uncertainty.any() else np.ones(pool.size)
@@ -97,18 +123,20 @@ class _Search:
         self.free = shortlists.distinct(pool, self.kept, free, self.most_picks)
 
     def representative(self) -> Selection:
+        """A batch that is like the pool, for when no row is uncertain."""
         from bisub.objectives.similarity.facility_location import FacilityLocation
 
         items = self._shortlist(_SEARCHED_WHOLE)
         objective = FacilityLocation(self.pool.standardized(items), metric="euclidean")
-        return replace(self._solve(objective, items), caveat=REPRESENTATIVE)
+        return self._solve(objective, items).with_caveat(REPRESENTATIVE)
 
     def by_fisher(self, delta: float) -> Selection:
-        cells_a_row = readings_per_row(self.pool) ** 2 * max(self.pool.width, 16)
-        items = self._shortlist(max(_FISHER_CELLS // cells_a_row, _DRAFT_ROWS))
+        cells_per_row = readings_per_row(self.pool) ** 2 * max(self.pool.width, 16)
+        items = self._shortlist(max(_FISHER_CELLS // cells_per_row, _DRAFT_ROWS))
         return self._solve(FisherRatio.on_items(self.pool, items, delta), items)
 
     def by_hoi(self, delta: float) -> Selection:
+        """In a large pool, draft a batch, and then choose again among it and its rivals."""
         size = max(_FINAL_ROWS, 3 * self.most_picks)
         if len(self.free) <= max(_SEARCHED_WHOLE, size):
             items = np.union1d(self.kept, self.free)
@@ -126,6 +154,7 @@ class _Search:
         return np.union1d(self.kept, shortlists.by_merit(self.free, self.merit, size, self.rng))
 
     def _hoi_among(self, items: Ints, sample_size: int, delta: float) -> Selection:
+        """The best batch of `items`, as judged on them and on a sample of the other rows."""
         rest = np.delete(np.arange(self.pool.size), items)
         others, counts = shortlists.sample(rest, self.pool.uncertainty, sample_size, self.rng)
         rows, counts = np.append(items, others), np.append(np.ones(len(items)), counts)
@@ -133,10 +162,11 @@ class _Search:
         return self._solve(objective, items, sampled=bool((counts > 1).any()))
 
     def _solve(self, objective: Objective, items: Ints, sampled: bool = False) -> Selection:
-        limits = limits_of(self.k, None if self.costs is None else self.costs[items], self.budget)
-        best = choose(objective, limits, method="greedy", keep=np.searchsorted(items, self.kept))
-        best = replace(best, items=items[best.items], options=items[best.items])
-        if sampled or len(items) < self.n_allowed:
-            status = Status.FINISHED if len(best) else best.status
-            return replace(best, upper_bound=None, guarantee=None, status=status)
-        return best
+        """Run greedy on an objective whose items are these rows of the pool."""
+        costs = None if self.costs is None else self.costs[items]
+        constraints, kept = (
+            constraints_of(self.k, costs, self.budget),
+            items.searchsorted(self.kept),
+        )
+        best = choose(objective, constraints, method="greedy", keep=kept).renumbered(items)
+        return best.with_bounds() if sampled or len(items) < self.n_allowed else best

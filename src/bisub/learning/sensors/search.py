@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from bisub.core.arrays import MatrixLike
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError, unknown
-from bisub.core.options import by_type
-from bisub.learning.columns import Columns
-from bisub.learning.covariance import estimate_covariance
-from bisub.learning.limits import Count, choose, limits_of
-from bisub.learning.rules import positions
-from bisub.learning.sensor_selection import SensorSelection, places_in, readings_of
+from bisub.core.options import Amounts, by_type
+from bisub.learning.columns import ColumnNames, EncodedColumns
+from bisub.learning.search import Count, choose, constraints_of
+from bisub.learning.sensors.selection import SensorSelection, positions_in, readings_of
+
+# `bisub.learning` offers this too, and can only take it from one of its own modules.
+from bisub.linalg.covariance_estimate import estimate_covariance as estimate_covariance
 from bisub.objectives.information.gaussian_entropy import GaussianEntropy
 from bisub.objectives.information.gaussian_information import GaussianMutualInformation
 from bisub.objectives.information.variance_reduction import VarianceReduction
@@ -25,14 +27,14 @@ CRITERIA: dict[str, Any] = {
 
 
 def select_sensors(
-    readings: Any,
+    readings: MatrixLike | Mapping[str, MatrixLike],
     k: Count = None,
     *,
     criterion: str = "variance",
-    costs: object = None,
+    costs: Amounts | None = None,
     budget: float | None = None,
-    keep: Any = None,
-    exclude: Any = None,
+    keep: ColumnNames = None,
+    exclude: ColumnNames = None,
     overlap: bool = False,
     constraints: Sequence[Constraint] = (),
     method: str = "auto",
@@ -46,9 +48,27 @@ def select_sensors(
         k: The number of sensors, or a dict of numbers by type.
         criterion: "variance" is the share of all the readings' variance that is explained. The
             others are "mutual-information" and "entropy", in nats.
-        costs: A number, an array by location, or a dict of either by type, for `budget`.
-        keep: Locations by name or position, or a dict of them by type; likewise `exclude`.
+        costs: A number, an array by location, or a dict of either by type.
+        budget: The most that the sensors may cost.
+        keep: Locations that must be chosen, by name or position, or a dict of them by type.
+        exclude: Locations that must not be chosen, in the same form.
         overlap: Let a location keep several types.
+        constraints: Further ones, such as `Quota`, on the locations.
+        method: A solver's name, as in `maximize`.
+        seed: Seeds the search.
+
+    Returns:
+        The chosen sensors, with a model that predicts the other readings from theirs.
+
+    Raises:
+        InputError: The readings or an argument cannot be used.
+
+    Examples:
+        >>> rng = np.random.default_rng(0)
+        >>> past = rng.normal(size=(100, 2)).repeat(3, axis=1) + rng.normal(0, 0.1, (100, 6))
+        >>> best = select_sensors(past, 2)  # There are two rooms, with three sensors in each.
+        >>> sorted((best.items // 3).tolist()), best.predict(past[:, best.items]).shape
+        ([0, 1], (100, 6))
     """
     if criterion not in CRITERIA:
         raise unknown("criterion", criterion, CRITERIA)
@@ -56,8 +76,10 @@ def select_sensors(
     first = next(iter(tables.values()))
     if len(shapes := {table.values.shape for table in tables.values()}) > 1:
         raise InputError(f"the readings of every type must have one shape, not {sorted(shapes)}")
-    limits = [*limits_of(k, _by_location(costs, first), budget), *constraints]
-    joint = np.hstack([table.values[:, places_in(first.names, table)] for table in tables.values()])
+    constraints = [*constraints_of(k, _by_location(costs, first), budget), *constraints]
+    joint = np.hstack(
+        [table.values[:, positions_in(first.names, table)] for table in tables.values()]
+    )
     mean, covariance = estimate_covariance(joint)
 
     totals = covariance.diagonal().reshape(len(tables), -1).sum(axis=1) * len(tables)
@@ -67,17 +89,19 @@ def select_sensors(
         # In units this small, every sensor that varies adds entropy, so a budget gets spent.
         scaled /= np.linalg.eigvalsh(scaled[np.ix_(varies, varies)])[0]
     objective = CRITERIA[criterion](scaled, types=tables)
-    banned = _by_type(positions(first, exclude), tables)
-    kept = positions(first, keep)
+    excluded = _by_type(first.positions(exclude), tables)
+    kept = first.positions(keep)
     for kind, silent in zip(tables, np.isnan(mean).reshape(len(tables), -1), strict=True):
-        banned[kind] += np.setdiff1d(np.flatnonzero(silent), _by_type(kept, tables)[kind]).tolist()
+        excluded[kind] += np.setdiff1d(
+            np.flatnonzero(silent), _by_type(kept, tables)[kind]
+        ).tolist()
     settings = {"overlap": overlap, "method": method, "seed": seed}
-    best = choose(objective, limits, keep=kept, exclude=banned, **settings)
+    best = choose(objective, constraints, keep=kept, exclude=excluded, **settings)
     return SensorSelection(**vars(best), locations=first.names, mean=mean, covariance=covariance)
 
 
-def _by_location(costs: Any, table: Columns) -> Any:
-    """A Series that is labelled by location may be in any order."""
+def _by_location(costs: Any, table: EncodedColumns) -> Any:
+    """The costs, with any Series that is labelled by location put in the table's order."""
     if isinstance(costs, Mapping):
         return {kind: _by_location(own, table) for kind, own in costs.items()}
     labelled = hasattr(costs, "loc") and set(table.names) <= set(costs.index)
@@ -85,6 +109,7 @@ def _by_location(costs: Any, table: Columns) -> Any:
 
 
 def _by_type(items: Any, types: Mapping[str, object]) -> dict[str, list[int]]:
+    """A list for every type, from a dict that may lack some, or from one list for them all."""
     if isinstance(items, dict):
         return {kind: [] for kind in types} | items
     return {kind: list(items) for kind in types}

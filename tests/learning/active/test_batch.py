@@ -87,7 +87,7 @@ def test_without_probabilities_each_cluster_gives_a_row():
 
 @criteria
 @pytest.mark.parametrize("n", [100, 4000])
-def test_limits_hold(criterion, n):
+def test_constraints_hold(criterion, n):
     X, chances = pool(n)
     free = select_batch(X, chances, 5, criterion=criterion).items
     best = select_batch(X, chances, 5, criterion=criterion, keep=[n - 1], exclude=free)

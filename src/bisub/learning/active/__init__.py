@@ -1,0 +1,1 @@
+"""Active learning: choosing the rows that are most worth labelling next."""

@@ -1,0 +1,109 @@
+"""One round of active learning on a partly labelled table, which is the work of `bisub label`."""
+
+import warnings
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bisub.core.arrays import Bools, Floats
+from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
+from bisub.core.selection import Selection
+from bisub.learning.active.batch import REPRESENTATIVE, select_batch
+from bisub.learning.columns import FEW_CLASSES
+from bisub.learning.tables import target_column
+from bisub.tables.encode.encoder import Overrides, TableEncoder
+from bisub.tables.notes import Note
+from bisub.tables.table import Table
+
+_WHY_REPRESENTATIVE = "There are no labels yet", "Only one class has labels", "No row is uncertain"
+
+
+@dataclass(frozen=True)
+class LabelReport:
+    """The rows of a table that are most worth labelling next.
+
+    Attributes:
+        selection: The solver's result. Its items are rows of the whole table.
+        picks: A table of the chosen rows' ranks and numbers and, if a model was fitted, the
+            probability of each one's likeliest class.
+        summary: The facts about the choice, ready for JSON.
+        notes: All that was left out, retyped or filled.
+        rows: Every row of the table, as numbers.
+        labelled: For each row, whether it has a label.
+    """
+
+    selection: Selection
+    picks: dict[str, Any]
+    summary: dict[str, Any]
+    notes: list[Note]
+    rows: Floats
+    labelled: Bools
+
+    def draw(self, path: Path) -> None:
+        """Save a picture of the chosen rows among the others."""
+        from bisub.learning.pictures import draw_batch
+
+        draw_batch(self.rows, self.labelled, self.selection.items, path)
+
+
+def pick_rows_to_label(
+    table: Table, target: str, overrides: Overrides, cost: str | None, **settings: Any
+) -> LabelReport:
+    """Fit logistic regression to the rows that have a label, and choose among the others.
+
+    Args:
+        table: The labelled and the unlabelled rows.
+        target: The heading of the column of classes, which is empty where a class is unknown.
+        overrides: What the user says of the columns.
+        cost: The heading of a column with the cost of labelling each row, if there is one.
+        **settings: The `k` and `criterion`, and any `budget` and `seed`, for `select_batch`.
+    """
+    overrides = replace(overrides, ignore=[target, *overrides.ignore]).in_table(table)
+    column = target_column(table, name := table.name(target), overrides)
+    if len(column) > 1:
+        raise InputError(f"column {name!r} holds lists, but labels must be classes")
+    labelled = ~np.isnan(labels := column.values[:, 0])
+    classes, codes = np.unique(labels[labelled], return_inverse=True)
+    if (classes % 1).any() and len(classes) > FEW_CLASSES:
+        raise InputError(f"column {name!r} holds measurements, but labels must be classes")
+    encoder = TableEncoder(overrides, reserved={cost: "the cost"} if cost else None).fit(table)
+    rows = encoder.transform(table)
+    pool = np.setdiff1d(np.flatnonzero(~labelled), table.lines.searchsorted(encoder.absent_lines))
+    costs = None if cost is None else table.numbers(cost, non_negative=True)[pool]
+    if not len(pool):
+        raise InputError("every row has a label; leave the target empty in those that have none")
+    job = f"a model of {len(classes):,} classes on {len(rows):,} rows of {rows.shape[1]:,} numbers"
+    # The rows are copied, and the optimizer remembers about 25 vectors of weights.
+    size = rows.size + len(classes) * (4 * len(rows) + 25 * rows.shape[1])
+    require_memory(8 * size, job, "use fewer rows or columns")
+    probabilities = _predicted(rows[labelled], codes, rows[pool]) if len(classes) > 1 else None
+    best = select_batch(rows[pool], probabilities, costs=costs, **settings)
+
+    picks: dict[str, Any] = {"rank": range(1, len(best) + 1), "row": pool[best.items]}
+    if probabilities is not None:
+        picks["confidence"] = probabilities[best.items].max(axis=1).round(4)
+    model = f"A logistic regression on the {len(codes):,} labelled rows, in {len(classes)} classes"
+    criterion, basis = settings["criterion"], f"{model}, has most to learn from them."
+    if REPRESENTATIVE in (best.caveat or ""):
+        why = _WHY_REPRESENTATIVE[min(len(classes), 2)]
+        criterion, basis = "representative", f"{why}, so this is a representative batch."
+    summary = {"items": picks["row"].tolist(), "criterion": criterion, "note": basis}
+    summary |= {"labelled": len(codes), "classes": len(classes), "cost": best.cost}
+    summary |= {"columns": encoder.used, "skipped_columns": encoder.skipped}
+    notes = [*table.notes, *column.notes, *encoder.notes()]
+    return LabelReport(best.renumbered(pool), picks, summary, notes, rows, labelled)
+
+
+def _predicted(rows: Floats, codes: object, pool: Floats) -> Floats:
+    """The probability of each class for each row of the pool, by a model fitted to `rows`."""
+    from sklearn.linear_model import LogisticRegression
+
+    with warnings.catch_warnings():
+        # Early on, most classes have one row, which scikit-learn takes for a regression target.
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        model = LogisticRegression(max_iter=1000).fit(rows, codes)
+    probabilities: Floats = model.predict_proba(pool)
+    return probabilities

@@ -1,0 +1,1 @@
+"""Feature selection: choosing the columns that best predict one or more targets."""
