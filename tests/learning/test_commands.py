@@ -64,7 +64,9 @@ def test_what_is_left_out_is_named_with_the_flag_that_undoes_it(frame, tmp_path)
     frame.to_csv(tmp_path / "table.csv", index=False)
     printed = run("features", tmp_path / "table.csv", "--target=price")
     assert "is empty: line 5 (to override: --fill-target 0)" in printed
-    assert "Column 'colour' has rare categories, with no indicator in regression: 'mauve'" in printed
+    assert (
+        "Column 'colour' has rare categories, with no indicator in regression: 'mauve'" in printed
+    )
 
 
 def test_a_european_file_with_gaps_gives_the_same_picks(frame, tmp_path):

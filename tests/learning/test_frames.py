@@ -79,8 +79,11 @@ def test_case_splits_no_class_unless_the_type_is_categorical():
     assert value(pd.Series(mixed, dtype="category")) == pytest.approx(value(codes))
 
 
-def test_intervals_are_categories():
-    frame = pd.concat([pd.Series(NOISE), pd.Series(pd.cut(VECTORS[:, 1], 4))], axis=1)
+@pytest.mark.parametrize("labels", [None, [b"a", b"b", b"c", b"d"]])
+def test_intervals_and_bytes_are_categories(labels):
+    frame = pd.concat(
+        [pd.Series(NOISE), pd.Series(pd.cut(VECTORS[:, 1], 4, labels=labels))], axis=1
+    )
     assert InformationGainSelector(1).fit(frame, Y).order_.tolist() == [1]
 
 

@@ -64,10 +64,12 @@ def _table_of(frame: Any, name: str) -> Table:
     titles, _ = distinct_names([str(title) for title in frame.columns])
     numbered = [str(position) for position in range(len(titles))]
     if hasattr(frame, "iloc"):
-        for title, dtype in zip(titles, frame.dtypes, strict=True):
+        frame = frame.set_axis(numbered, axis=1)
+        for title, number, dtype in zip(titles, numbered, frame.dtypes, strict=True):
             if dtype.kind == "c":
                 raise InputError(f"column {title!r} holds complex numbers")
-        frame = frame.set_axis(numbered, axis=1)
+            if dtype.name == "category":  # Its values may be of any type, such as tuples.
+                frame[number] = frame[number].astype(str).where(frame[number].notna())
     else:
         frame = frame.to_arrow().rename_columns(numbered)
     columns = dict(zip(titles, frame_table(frame).columns.values(), strict=True))
