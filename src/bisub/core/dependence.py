@@ -16,6 +16,11 @@ class BlockDependence:
         obstacle: Why blocks of rows cannot be combined, if they cannot. It is shown to the user.
         local_properties: The objective's `properties` were found by comparing its rows with each
             other, so they can hold in every block and still fail on all the rows together.
+
+    Examples:
+        >>> import bisub
+        >>> bisub.FacilityLocation([[1, 0], [0, 1]]).block_dependence().has_clients
+        True
     """
 
     has_clients: bool = False
@@ -24,7 +29,7 @@ class BlockDependence:
 
 
 def dependence_of_sum(parts: Iterable[BlockDependence | None]) -> BlockDependence | None:
-    """That of a sum of objectives. It is unknown if a part's is, unless another has an obstacle."""
+    """The dependence of a sum. It is unknown if a part's is, unless another has an obstacle."""
     listed = list(parts)
     known = [part for part in listed if part]
     obstacle = next((part.obstacle for part in known if part.obstacle), None)

@@ -11,7 +11,7 @@ TABLE_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 def library_of(values: object) -> str:
-    """The package that defines its type, which need not be imported to ask."""
+    """The name of the package that defines the value's type. No package is imported to ask."""
     return type(values).__module__.partition(".")[0]
 
 
@@ -51,6 +51,7 @@ def _holds_vectors(column: NDArray[Any]) -> bool:
 
 
 def is_vector(cell: object) -> bool:
+    """Whether a cell of a table holds several numbers."""
     return isinstance(cell, list | tuple | np.ndarray)
 
 

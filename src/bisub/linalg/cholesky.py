@@ -1,5 +1,6 @@
 """Gaussian conditioning, one variable at a time: a Cholesky factor that grows by rows."""
 
+import math
 from collections.abc import Callable
 from copy import copy
 from typing import Self
@@ -7,7 +8,10 @@ from typing import Self
 import numpy as np
 
 from bisub.core.arrays import Floats
+from bisub.core.copyable import Copyable
+from bisub.core.kernel import simd_kernel
 from bisub.core.memory import require_memory
+from bisub.core.runtime import parallel_for
 
 EXPLAINED = 1e-11
 """A variable with less than this share of its variance left has only rounding left."""
@@ -16,6 +20,17 @@ EXPLAINED = 1e-11
 def factor_bytes(n_variables: int, n_known: int) -> float:
     """The memory of a `Cholesky`, which is held twice while it grows or is copied."""
     return 2 * 8.0 * n_variables * min(n_known, n_variables)
+
+
+def is_definite(matrix: Floats, shift: float) -> bool:
+    """Whether every eigenvalue of a symmetric matrix exceeds `-shift`."""
+    shifted = matrix.astype(float)
+    np.fill_diagonal(shifted, shifted.diagonal() + shift)
+    try:
+        np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 class Cholesky:
@@ -64,3 +79,55 @@ class Cholesky:
         rows = np.empty((height, width))
         rows[: self._size] = self.rows
         return rows
+
+
+class FeatureCholesky(Copyable):
+    """A `Cholesky` for a kernel of dot products, which needs far less memory.
+
+    Each row of the factor is kept as the direction whose products it holds. A pick then costs one
+    pass over the features, however many came before it.
+    """
+
+    mutable = "variance", "_directions"
+
+    def __init__(self, variance: Floats, features: Floats) -> None:
+        self.variance, self._features = variance, features
+        self._directions = np.empty((8, features.shape[1]))
+        self._size = 0
+
+    def condition(self, known: int) -> None:
+        if self._size == len(self._directions):
+            self._directions = np.concatenate([self._directions, self._directions])
+        features, variance = self._features, self.variance
+        direction = _new_direction(self._directions, self._size, features[known], variance[known])
+        self._size += 1
+        parallel_for(
+            lambda a, b: _explain(features[a:b], direction, variance[a:b]),
+            len(variance),
+            len(direction) / 4,
+        )
+
+
+@simd_kernel
+def _new_direction(directions: Floats, size: int, vector: Floats, variance: float) -> Floats:
+    new: Floats = directions[size]
+    for axis in range(len(new)):
+        new[axis] = vector[axis]
+    for old in range(size):
+        product = 0.0
+        for axis in range(len(new)):
+            product += directions[old, axis] * vector[axis]
+        for axis in range(len(new)):
+            new[axis] -= product * directions[old, axis]
+    for axis in range(len(new)):
+        new[axis] /= math.sqrt(variance)
+    return new
+
+
+@simd_kernel
+def _explain(features: Floats, direction: Floats, variance: Floats) -> None:
+    for row in range(len(features)):
+        product = 0.0
+        for axis in range(len(direction)):
+            product += features[row, axis] * direction[axis]
+        variance[row] -= product * product

@@ -19,11 +19,12 @@ class ColumnGroups(NamedTuple):
 
     @classmethod
     def single(cls, columns: Ints) -> Self:
+        """Each of these columns in a group of its own."""
         return cls(np.arange(len(columns) + 1), columns)
 
     @classmethod
     def labelled(cls, labels: Iterable[Hashable] | None, n_columns: int) -> Self:
-        """From one label a column. Groups are numbered in order of first appearance."""
+        """From one label per column. Groups are numbered in order of first appearance."""
         if labels is None:
             return cls.single(np.arange(n_columns))
         group = label_numbers(labels, "groups")
@@ -46,8 +47,8 @@ class ColumnGroups(NamedTuple):
 def label_numbers(labels: Any, name: str) -> Ints:
     """Labels as 0, 1, 2 and so on, in order of first appearance."""
     if isinstance(labels, np.ndarray) and labels.ndim == 1 and labels.dtype.kind in "iub":
-        _, first, place = np.unique(labels, return_index=True, return_inverse=True)
-        return first.argsort().argsort()[place]
+        _, first, position = np.unique(labels, return_index=True, return_inverse=True)
+        return first.argsort().argsort()[position]
     numbers: dict[Hashable, int] = {}
     try:
         listed = labels.tolist() if hasattr(labels, "tolist") else labels

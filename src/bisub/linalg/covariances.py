@@ -9,9 +9,10 @@ from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.core.options import Options
 from bisub.core.validation import indices, real_array, refuse
+from bisub.linalg.cholesky import is_definite
 
 TargetColumns = int | Iterable[int] | Mapping[str, int]
-"""The places of the targets in a covariance matrix, with or without names."""
+"""The positions of the targets in a covariance matrix, with or without names."""
 
 _ROUNDING = 1e-6
 _JITTER = 1e-9
@@ -28,15 +29,13 @@ def checked_covariance(values: object, name: str = "covariance") -> Floats:
     refuse(np.diag(matrix.diagonal() < 0), matrix, name, "a variance must not be negative")
     scaled = correlation(matrix)
     refuse(np.abs(scaled - scaled.T) > _ROUNDING, matrix, name, "the matrix must be symmetric")
-    try:
-        np.linalg.cholesky(scaled + _ROUNDING * np.eye(len(matrix)))
-    except np.linalg.LinAlgError:
-        raise InputError(f"{name} must be positive semi-definite") from None
+    if not is_definite(scaled, _ROUNDING):
+        raise InputError(f"{name} must be positive semi-definite")
     return (matrix + matrix.T) / 2
 
 
 def correlation(covariance: Floats) -> Floats:
-    """A constant variable keeps its row of zeros."""
+    """The covariance at unit variances. A constant variable keeps its row of zeros."""
     spread = np.sqrt(covariance.diagonal())
     spread[spread == 0] = 1.0
     scaled: Floats = covariance / spread / spread[:, None]
@@ -44,15 +43,12 @@ def correlation(covariance: Floats) -> Floats:
 
 
 def definite_correlation(covariance: Floats) -> Floats:
-    """With a trace of noise on each variable, so that copies and constants have finite entropy."""
+    """The correlation, with a little noise so that copies and constants have finite entropy."""
     scaled = correlation(covariance)
     np.fill_diagonal(scaled, 1.0)
-    identity, noise = np.eye(len(scaled)), _JITTER
-    try:
-        np.linalg.cholesky(scaled + noise / 2 * identity)
-    except np.linalg.LinAlgError:  # The caller's rounding was coarser than float64's.
-        noise = 2 * _ROUNDING
-    return scaled + noise * identity
+    # The caller's rounding may have been coarser than float64's.
+    noise = _JITTER if is_definite(scaled, _JITTER / 2) else 2 * _ROUNDING
+    return scaled + noise * np.eye(len(scaled))
 
 
 def precision_matrix(definite: Floats) -> Floats:
@@ -63,13 +59,15 @@ def precision_matrix(definite: Floats) -> Floats:
 
 
 def split_targets(targets: TargetColumns, size: int) -> tuple[Ints, dict[str, int]]:
-    """The places of the features, which are all the other variables, and of the targets by name."""
+    """The positions of the features, which are the other variables, and of the targets by name."""
     listed = targets.values() if isinstance(targets, Mapping) else targets
-    places = indices(listed, "targets", size).tolist()
-    names = list(targets) if isinstance(targets, Mapping) else [str(place) for place in places]
-    if not places or len(places) < len(names):
+    positions = indices(listed, "targets", size).tolist()
+    names = (
+        list(targets) if isinstance(targets, Mapping) else [str(position) for position in positions]
+    )
+    if not positions or len(positions) < len(names):
         raise InputError("targets must name one or more distinct variables")
-    return np.delete(np.arange(size), places), dict(zip(names, places, strict=True))
+    return np.delete(np.arange(size), positions), dict(zip(names, positions, strict=True))
 
 
 def typed_variables(size: int, types: Iterable[str]) -> tuple[Options, Ints]:

@@ -1,11 +1,16 @@
-"""Reads a caller's matrix, dense or sparse, plain or by type, as one row an option."""
+"""Checks and reads a caller's matrix.
 
-from typing import Any
+`real_matrix` gives a dense view, for code that reads the data once. `checked_rows` builds on it to
+give a copy that an objective can keep, and leaves sparse data sparse.
+"""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bisub.core.arrays import Bools, Floats
+from bisub.core.arrays import Bools, Floats, MatrixLike
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.core.options import ONLY_TYPE, Options, by_type
@@ -16,6 +21,9 @@ from bisub.linalg.pieces import each_piece, shares
 DataMatrix = Any
 """A C-ordered float array, or a SciPy CSR array of float64 with sorted, distinct entries."""
 RealMatrix = NDArray[Any]
+"""A dense array of any real type, which may be the caller's own."""
+TypedMatrix: TypeAlias = MatrixLike | Mapping[str, MatrixLike]
+"""A matrix with one row per item, or a dict of such matrices by type."""
 
 LARGEST = 1e150
 
@@ -23,14 +31,17 @@ _MOST_DENSE_CELLS = 1 << 29
 
 
 def is_sparse(rows: object) -> bool:
+    """Whether it is a SciPy sparse matrix. SciPy need not be imported to ask."""
     return hasattr(rows, "tocsr")
 
 
 def stored_values(rows: DataMatrix) -> NDArray[Any]:
+    """The entries of a dense matrix, or those that a sparse one stores, without a copy."""
     return np.asarray(rows.data) if is_sparse(rows) else np.asarray(rows)
 
 
 def option_rows(data: object, name: str, most: float | None = None) -> tuple[Options, DataMatrix]:
+    """The options, and a checked row for each, from a matrix or a dict of them by type."""
     parts = {
         kind: checked_rows(part, name if kind == ONLY_TYPE else f"{name}[{kind!r}]", most)
         for kind, part in by_type(data).items()
@@ -48,23 +59,23 @@ def checked_rows(data: Any, name: str, most: float | None = None, width: int = -
     """A finite copy, from 0 to `most` if that is given. Dense float32 stays float32."""
     if is_sparse(data):
         rows = _csr(data, name)
+        refuse_entries(~np.isfinite(rows.data), rows, name, "must be finite")
     else:
-        data = unpacked_vectors(data, name)
-        dtype = np.float32 if getattr(data, "dtype", None) == np.float32 else np.float64
-        rows = real_array(data, name, ndim=2, dtype=dtype)
+        rows = real_matrix(data, name)
+        dtype = np.float32 if rows.dtype == np.float32 else np.float64
+        rows = real_array(rows, name, ndim=2, dtype=dtype)
     values = stored_values(rows)
-    if is_sparse(rows):
-        _refuse(~np.isfinite(values), rows, name, "must be finite")
     if most is not None and values.min(initial=0) < 0:
-        _refuse(values < 0, rows, name, "must not be negative")
+        refuse_entries(values < 0, rows, name, "must not be negative")
     if most is not None and most < np.inf:
-        _refuse(values > most, rows, name, f"must be at most {most:g}")
+        refuse_entries(values > most, rows, name, f"must be at most {most:g}")
     if width not in (-1, rows.shape[1]):
         raise InputError(f"{name} has {rows.shape[1]} columns, but the data has {width}")
     return rows
 
 
 def stacked(*parts: DataMatrix) -> DataMatrix:
+    """The rows of several matrices in one, which is sparse if any of them is."""
     if not any(map(is_sparse, parts)):
         return np.concatenate(parts)
     from scipy import sparse
@@ -72,13 +83,17 @@ def stacked(*parts: DataMatrix) -> DataMatrix:
     return sparse.vstack([sparse.csr_array(part, dtype=float) for part in parts], format="csr")
 
 
-def column_weights(weights: object, count: int, what: str) -> Floats:
-    if weights is None:
-        return np.ones(count)
-    checked = real_array(weights, "weights", ndim=1, non_negative=True)
+def per_column(values: object, name: str, count: int, what: str) -> Floats:
+    """A number of at least 0 for each of `count` columns, which messages call `what`."""
+    checked = real_array(values, name, ndim=1, non_negative=True)
     if len(checked) != count:
-        raise InputError(f"weights has {len(checked)} entries for {count} {what}")
+        raise InputError(f"{name} has {len(checked)} entries for {count} {what}")
     return checked
+
+
+def column_weights(weights: object, count: int, what: str) -> Floats:
+    """The caller's weights, or 1 for each column."""
+    return np.ones(count) if weights is None else per_column(weights, "weights", count, what)
 
 
 def check_size(largest: float, name: str) -> None:
@@ -98,7 +113,8 @@ def _csr(data: Any, name: str) -> DataMatrix:
     return rows
 
 
-def _refuse(bad: Bools, rows: DataMatrix, name: str, rule: str) -> None:
+def refuse_entries(bad: Bools, rows: DataMatrix, name: str, rule: str) -> None:
+    """Raise `InputError` at the first of the `stored_values` where `bad` holds."""
     if not is_sparse(rows):
         refuse(bad, rows, name, rule)
     elif bad.any():
@@ -108,6 +124,7 @@ def _refuse(bad: Bools, rows: DataMatrix, name: str, rule: str) -> None:
 
 
 def regular_array(values: Any, name: str) -> RealMatrix:
+    """The values as an array of any type, with a column of vectors unpacked."""
     values = unpacked_vectors(values, name)
     try:
         return np.asarray(values)
@@ -116,7 +133,7 @@ def regular_array(values: Any, name: str) -> RealMatrix:
 
 
 def real_matrix(values: Any, name: str) -> RealMatrix:
-    """A view where the caller's array allows one, so it must not be kept or changed."""
+    """A dense matrix of real numbers. It may be the caller's own, so it must not be changed."""
     if hasattr(values, "toarray"):
         if values.shape[0] * values.shape[-1] > _MOST_DENSE_CELLS:
             raise InputError(f"{name} is {values.shape}, too large to be held as a dense table")
@@ -145,14 +162,13 @@ def by_row(values: Any, name: str, n_rows: int) -> Floats:
 
 
 def column_means(matrix: RealMatrix, name: str) -> Floats:
-    """Also refuses cells that are not finite, at no cost when there are none."""
+    """The mean of each column. It also refuses cells that are not finite."""
     if not len(matrix):
         raise InputError(f"{name} has no rows")
 
     def share_of_mean(rows: slice) -> Floats:
-        return np.asarray(
-            np.einsum("ij->j", matrix[rows], dtype=float, casting="same_kind") / len(matrix)
-        )
+        total: Floats = np.einsum("ij->j", matrix[rows], dtype=float, casting="same_kind")
+        return total / len(matrix)
 
     with np.errstate(invalid="ignore"):
         means: Floats = np.sum(each_piece(share_of_mean, shares(len(matrix)), matrix.size / 2), 0)

@@ -13,13 +13,16 @@ from bisub.core.kernel import kernel
 from bisub.core.memory import require_memory
 from bisub.core.runtime import overtime, parallel_for
 from bisub.linalg.inputs import DataMatrix
+from bisub.linalg.pieces import map_pieces, pieces, strips
 
 Tile = NDArray[Any]
 """Two-dimensional, C-ordered, and float32 or float64."""
 
 Indices = NDArray[np.int32]
 
-_BLOCK_ENTRIES = 1 << 20
+
+EntryArrays = tuple[Ints, Indices, Floats]
+"""`entries[:]`, a plain tuple, which a kernel takes faster than `Entries` itself."""
 
 
 class Entries(NamedTuple):
@@ -35,6 +38,8 @@ class Entries(NamedTuple):
 
 
 class Matrix(ABC):
+    """Similarities that are read a part at a time, however they are stored or computed."""
+
     shape: tuple[int, int]
     floor = 0.0
     """The entry that stands for no similarity at all. A lesser one counts as this."""
@@ -50,12 +55,18 @@ class Matrix(ABC):
     def column(self, column: int) -> NDArray[Any]:
         return self.part(None, np.array([column]))[:, 0]
 
+    @cached_property
+    def first_copies(self) -> Ints:
+        """For each column, the first that is known to equal it."""
+        return np.arange(self.shape[1])
+
     def tiles(self, rows: Ints) -> Callable[[slice, slice], Tile]:
         """A function that gives a range of these rows by a range of columns."""
         columns = np.arange(self.shape[1])
         return lambda down, across: self.part(rows[down], columns[across])
 
     def narrowed(self, columns: Ints) -> "Matrix":
+        """The matrix of these columns alone."""
         return DenseMatrix(self.part(None, columns), self.floor)
 
     def exact(self) -> "Matrix":
@@ -71,32 +82,19 @@ class Matrix(ABC):
         return self
 
     def entries_above(self, lows: Floats, columns: Ints) -> Entries:
-        """Those above their row's low, with their columns as places in `columns`."""
-        found: dict[int, tuple[Any, Any, Any]] = {}
-
-        def search(begin: int, end: int) -> None:
-            for rows in chunks(begin, end, len(columns)):
-                found[int(rows[0])] = _above(self.part(rows, columns), lows[rows])
-
-        parallel_for(search, self.shape[0], len(columns) * (1 + self.entry_work))
-        parts = [found[first] for first in sorted(found)] or [_above(np.empty((0, 0)), lows)]
+        """The entries above their row's low, with their columns as positions in `columns`."""
+        height, work = self.shape[0], len(columns) * (1 + self.entry_work)
+        every, cuts = np.arange(height), pieces(height, len(columns), least=64) or [slice(0)]
+        parts = map_pieces(
+            lambda p: _above(self.part(every[p], columns), lows[p]), cuts, height * work
+        )
         counts, index, value = (np.concatenate(field) for field in zip(*parts, strict=True))
         return Entries(np.concatenate(([0], counts.cumsum())), index, value)
 
 
-def chunks(begin: int, end: int, width: int) -> list[Ints]:
-    """A range of rows, in pieces that stay in the cache."""
-    step = max(1, _BLOCK_ENTRIES // max(width, 1))
-    return [np.arange(first, min(first + step, end)) for first in range(begin, end, step)]
-
-
-def require_model_memory(n_entries: int) -> None:
-    """Refuse a linear model of a dense matrix that would not fit while it is built and solved."""
-    job = f"an exact model of {n_entries:,} entries"
-    require_memory(100.0 * n_entries, job, "use another method, or fewer items")
-
-
 class DenseMatrix(Matrix):
+    """A matrix with every entry stored."""
+
     def __init__(self, values: Tile, floor: float = 0.0, *, symmetric: bool = False) -> None:
         self.values, self.floor, self._symmetric = values, floor, symmetric
         self.shape = values.shape
@@ -113,13 +111,11 @@ class DenseMatrix(Matrix):
         return out
 
     def column(self, column: int) -> NDArray[Any]:
-        return np.ascontiguousarray(
-            self.values[column] if self._symmetric else self.values[:, column]
-        )
+        return np.ascontiguousarray((self.values if self._symmetric else self.values.T)[column])
 
 
 class SparseMatrix(Matrix):
-    """An entry that is absent is the floor."""
+    """A matrix that stores some of its entries. One that is absent is the floor."""
 
     entry_work = 1.5
 
@@ -154,8 +150,8 @@ def transposed(values: Tile) -> Tile:
     out = np.empty(values.shape[::-1], values.dtype)
 
     def turn(begin: int, end: int) -> None:
-        for first in range(0, len(values), 128):
-            out[begin:end, first : first + 128] = values[first : first + 128, begin:end].T
+        for rows in strips(len(values), 128):
+            out[begin:end, rows] = values[rows, begin:end].T
 
     with overtime():
         parallel_for(turn, len(out), len(values))
@@ -164,14 +160,14 @@ def transposed(values: Tile) -> Tile:
 
 @kernel
 def _gather(values: Tile, rows: Ints, columns: Ints, out: Tile) -> None:
-    for place in range(len(rows)):
-        row = values[rows[place]]
+    for position in range(len(rows)):
+        row = values[rows[position]]
         for column in range(len(columns)):
-            out[place, column] = row[np.uint64(columns[column])]
+            out[position, column] = row[np.uint64(columns[column])]
 
 
-def _above(block: Tile, lows: Floats) -> tuple[Ints, Indices, Floats]:
-    places = np.flatnonzero(block > lows[: len(block), None])
-    rows, columns = np.divmod(places, max(block.shape[1], 1))
+def _above(block: Tile, lows: Floats) -> EntryArrays:
+    positions = np.flatnonzero(block > lows[:, None])
+    rows, columns = np.divmod(positions, max(block.shape[1], 1))
     counts = np.bincount(rows, minlength=len(block))
-    return counts, columns.astype(np.int32), block.ravel()[places].astype(float)
+    return counts, columns.astype(np.int32), block.ravel()[positions].astype(float)

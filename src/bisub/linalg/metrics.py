@@ -12,13 +12,7 @@ from bisub.core.memory import require_memory
 from bisub.core.validation import real_number
 from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, stacked
 from bisub.linalg.matrices import Tile
-from bisub.linalg.vectors import (
-    ROUNDED_DISTANCE,
-    Vectors,
-    diameter,
-    distances,
-    products,
-)
+from bisub.linalg.vectors import ROUNDED_DISTANCE, Vectors, diameter, distances, products
 
 METRICS = ("cosine", "euclidean", "rbf", "dot", "precomputed")
 
@@ -26,6 +20,7 @@ _MOST_DENSIFIED = 1 << 24
 
 
 def check_metric(metric: object, width: object) -> None:
+    """Refuse an unknown metric, or a width that does not suit it."""
     if not isinstance(metric, str) or metric not in METRICS:
         raise unknown("metric", metric, METRICS)
     if width is not None and metric not in ("euclidean", "rbf"):
@@ -36,7 +31,10 @@ def check_metric(metric: object, width: object) -> None:
 
 @dataclass
 class Metric:
-    """`name` is one of `METRICS`, or "laplace", the positive definite form of "euclidean"."""
+    """A way to compare vectors, with the centre and the width that were fitted to the data.
+
+    `name` is one of `METRICS`, or "laplace", the positive definite form of "euclidean".
+    """
 
     name: str
     centre: Floats | None = None
@@ -74,16 +72,17 @@ class Metric:
 
     @property
     def floor(self) -> float:
-        """Euclidean entries are minus the distance: adding the width would blur them."""
+        """The entry for no similarity. Euclidean entries are minus the distance, for accuracy."""
         return -self.width if self.name == "euclidean" else 0.0
 
     def dependence(self, rows_are_clients: bool) -> BlockDependence:
-        """That of a sum over clients. The width of "rbf" is fitted to the clients alone."""
+        """How a sum over the clients depends on the rows, through the width if that is fitted."""
         if self.width_is_fitted and (rows_are_clients or self.name != "rbf"):
             return BlockDependence(obstacle="its metric's width is fitted to the rows; give width=")
         return BlockDependence(has_clients=rows_are_clients)
 
     def vectors(self, rows: DataMatrix) -> Vectors:
+        """The rows, centred or scaled as this metric needs."""
         if self.centre is not None or not is_sparse(rows):
             job = f"comparing {rows.shape[0]:,} rows of {rows.shape[1]:,} columns"
             # A shifted or scaled copy in float64, and one in float32.
@@ -101,10 +100,12 @@ class Metric:
         return Vectors(unit.tocsr() if is_sparse(unit) else unit, filled.astype(float))
 
     def extended(self, vectors: Vectors, rows: object) -> Vectors:
+        """These vectors, followed by those of a caller's new rows."""
         new = self.vectors(_dense_if_small(checked_rows(rows, "rows", width=vectors.rows.shape[1])))
         return Vectors(stacked(vectors.rows, new.rows), np.append(vectors.squares, new.squares))
 
     def between(self, left: Vectors, right: Vectors, out: Tile | None = None) -> Tile:
+        """The similarity of each of `left`, by row, to each of `right`, by column."""
         if self.is_product:
             return products(left, right, out)
         scale = self.width ** -{"euclidean": 0.0, "laplace": 1.0, "rbf": 2.0}[self.name]

@@ -13,12 +13,14 @@ from bisub.linalg.pieces import each_piece, pieces, shares
 _WIDEST_WHOLE = 512
 """Up to this many columns, the whole matrix costs less than the passes that find parts of it."""
 _MOST_REMEMBERED = 1 << 25
-_COLUMNS_A_PASS = 16
+_COLUMNS_PER_PASS = 16
 _COLUMNS_COMPARED = 256
 _ROWS_COMPARED = 128
 
 
 class WholeCovariance:
+    """A covariance matrix with every entry stored."""
+
     def __init__(self, matrix: Floats) -> None:
         self.matrix = matrix
         self.diagonal = matrix.diagonal().copy()
@@ -36,7 +38,10 @@ class WholeCovariance:
 
 
 class FactoredCovariance:
-    """`scale * factor.T @ factor + noise * I`, of which a search reads only a few columns."""
+    """A covariance matrix whose columns are computed when needed, since a search reads few.
+
+    It is `scale * factor.T @ factor + noise * I`.
+    """
 
     def __init__(self, factor: Floats, diagonal: Floats, scale: float, noise: float = 0.0) -> None:
         self.factor, self.diagonal, self.scale, self.noise = factor, diagonal, scale, noise
@@ -69,7 +74,7 @@ class FactoredCovariance:
         sample = self.factor[:: len(self.factor) // _ROWS_COMPARED][:, ranked]
         sample /= np.maximum(np.linalg.norm(sample, axis=0), 1e-300)
         shadowed = np.triu(np.abs(sample.T @ sample) > 0.7, 1).sum(axis=0)
-        return ranked[np.argsort(shadowed, kind="stable")[:_COLUMNS_A_PASS]]
+        return ranked[np.argsort(shadowed, kind="stable")[:_COLUMNS_PER_PASS]]
 
     def _find(self, variables: Ints) -> Floats:
         wanted = self.scale * self.factor[:, variables].T

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Ints
-from bisub.core.blas import one_blas_thread
+from bisub.core.arrays import Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.memory import free_memory
 from bisub.core.options import Options
-from bisub.core.runtime import overtime, parallel_for
+from bisub.core.runtime import checkpoint, overtime
 from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, option_rows
 from bisub.linalg.matrices import DenseMatrix, Matrix, Tile
 from bisub.linalg.metrics import Metric, check_metric
+from bisub.linalg.pieces import map_pieces, pieces, strips
 from bisub.linalg.vectors import Vectors, worth_rounding
 
 MOST_STORED_BYTES = 1 << 30
@@ -62,9 +62,8 @@ class ComputedMatrix(Matrix):
         return lambda down, across: self.metric.between(left[down], right[across])
 
     def narrowed(self, columns: Ints) -> Matrix:
-        narrow = ComputedMatrix(
-            self.metric, self.left, self.right[columns], self._dtype == np.float32
-        )
+        single = self._dtype == np.float32
+        narrow = ComputedMatrix(self.metric, self.left, self.right[columns], single)
         narrow._sides = self._sides[0], self._sides[1][columns]
         return narrow.fastest()
 
@@ -111,24 +110,45 @@ class ComputedMatrix(Matrix):
     def _stored(self) -> DenseMatrix | None:
         if not self.has_room():
             return None
-        values = np.empty(self.shape, self._dtype)
-        left, right = self._sides
-        height = max(_TILE_ROWS, (1 << 18) // max(len(right), 1))
+        return DenseMatrix(self.whole(), self.floor, symmetric=self.left is self.right)
 
-        def fill(begin: int, end: int) -> None:
-            for first in range(begin * height, end * height, height):
-                rows = slice(first, first + height)
-                self.metric.between(left[rows], right, values[rows])
+    def whole(self, clipped: bool = False) -> Tile:
+        """A new array of all the entries, or of what `above_floor` makes of them."""
+        values, (left, right) = np.empty(self.shape, self._dtype), self._sides
 
-        with one_blas_thread:
-            parallel_for(fill, -(-len(left) // height), height * len(right) * self.entry_work)
-        return DenseMatrix(values, self.floor, symmetric=self.left is self.right)
+        def fill(rows: slice) -> None:
+            self.metric.between(left[rows], right, values[rows])
+            if clipped:
+                self.above_floor(values[rows])
+
+        map_pieces(fill, pieces(len(left), len(right) // 2, least=_TILE_ROWS), self.work)
+        return values
+
+    def above_floor(self, block: Floats) -> Floats:
+        """Overwrite some entries with how far each exceeds the floor, or with 0 if it does not."""
+        if self.floor:
+            block -= self.floor
+        return np.maximum(block, 0, out=block)
+
+    def row_totals(self, rows: Ints, n_columns: int) -> Floats:
+        """The sum of `above_floor` along each of these rows, over the first columns."""
+        totals = np.zeros(len(rows))
+
+        def add_up(down: slice) -> None:
+            tile = self.tiles(rows[down])
+            for across in pieces(n_columns, down.stop - down.start):
+                checkpoint()
+                totals[down] += self.above_floor(tile(slice(None), across)).sum(axis=1)
+
+        work = len(rows) * n_columns * (1 + self.entry_work)
+        map_pieces(add_up, strips(len(rows), _TILE_ROWS), work)
+        return totals
 
 
 def items_and_clients(
     data: object, metric: str, clients: object, width: float | None
-) -> tuple[Options, DataMatrix | tuple[Metric, Vectors, Vectors]]:
-    """The options, and either their given similarities to the clients or what computes them."""
+) -> tuple[Options, DataMatrix | ComputedMatrix]:
+    """The options, and their similarities to the clients: given, or computed on demand."""
     check_metric(metric, width)
     options, rows = option_rows(data, "X")
     if metric == "precomputed":
@@ -139,4 +159,4 @@ def items_and_clients(
         clients = checked_rows(clients, "clients", width=rows.shape[1])
     elif len(options.types) > 1:
         clients = rows[np.argsort(options.type, kind="stable")]
-    return options, Metric.fitted(metric, width, rows, clients)
+    return options, ComputedMatrix(*Metric.fitted(metric, width, rows, clients))

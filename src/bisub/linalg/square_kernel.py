@@ -1,29 +1,35 @@
-"""The similarities of options to each other, of which an objective reads one column a pick."""
+"""The similarities of options to each other, of which an objective reads one column per pick."""
 
 from typing import Any
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints, MatrixLike
-from bisub.core.blas import one_blas_thread
 from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
 from bisub.core.preparation import BRIEF_WORK
-from bisub.core.runtime import checkpoint, overtime, parallel_for
+from bisub.core.runtime import overtime
 from bisub.linalg.inputs import DataMatrix, checked_rows, is_sparse, option_rows, stored_values
 from bisub.linalg.metrics import Metric, check_metric
+from bisub.linalg.pieces import strips
 from bisub.linalg.similarities import ComputedMatrix
 from bisub.linalg.vectors import Vectors
 
 _MOST_CHECKED_SIGNS = 2000
-_HEIGHT, _TILE_ENTRIES = 128, 1 << 17
+_COLUMNS_KEPT_AT_ONCE = 8192
+"""A time limit that interrupts the sums loses at most this many."""
 
 
 class VectorKernel:
-    """Nothing of size n × n is ever held. Negative products stay negative."""
+    """The similarities of some vectors to each other, computed when they are asked for.
 
-    def __init__(self, metric: Metric, vectors: Vectors) -> None:
-        self.metric, self.vectors = metric, vectors
+    Nothing of size n × n is ever held, and negative products stay negative. The first
+    `n_original` vectors are the caller's items. Any others were added by `extended`.
+    """
+
+    def __init__(self, options: Options, metric: Metric, vectors: Vectors, n_original: int) -> None:
+        self.options, self.metric, self.vectors = options, metric, vectors
+        self.shape, self.n_original = (len(vectors), len(vectors)), n_original
         self.matrix = ComputedMatrix(metric, vectors, vectors)
         self.diagonal = vectors.squares if metric.is_product else np.full(len(vectors), 1.0)
         if metric.name == "euclidean":
@@ -31,14 +37,8 @@ class VectorKernel:
         self.entry_work = 5 * self.matrix.entry_work
 
     def part(self, rows: Ints | None, columns: Ints | None) -> Floats:
-        return self.above_floor(self.matrix.part(rows, columns))
-
-    def above_floor(self, block: Floats) -> Floats:
-        """The similarities for a block of `matrix`, which is overwritten."""
-        if self.matrix.floor:
-            block -= self.matrix.floor
-            np.maximum(block, 0, out=block)
-        return block
+        block = self.matrix.part(rows, columns)
+        return self.matrix.above_floor(block) if self.matrix.floor else block
 
     def column(self, column: int) -> Floats:
         return self.part(None, np.array([column]))[:, 0]
@@ -49,7 +49,7 @@ class VectorKernel:
             total = np.reshape(self.vectors.rows[:n_rows].sum(axis=0), (1, -1))
             with overtime():
                 return ColumnTotals(self.metric.between(self.vectors, Vectors(total))[:, 0])
-        totals = _TotalsOnDemand(self, n_rows)
+        totals = ColumnTotals(np.full(len(self.vectors), np.nan), self.matrix, n_rows)
         if self.matrix.work <= BRIEF_WORK:
             with overtime():
                 totals.of(np.arange(len(self.vectors)))
@@ -62,16 +62,18 @@ class VectorKernel:
         return len(self.vectors) <= _MOST_CHECKED_SIGNS and self.part(None, None).min() >= 0
 
     def extended(self, rows: MatrixLike) -> "VectorKernel":
-        return VectorKernel(self.metric, self.metric.extended(self.vectors, rows))
+        vectors = self.metric.extended(self.vectors, rows)
+        return VectorKernel(Options.grid(len(vectors)), self.metric, vectors, self.n_original)
 
 
 class GivenKernel:
-    """`part` and `column` are of the mean of the matrix and its transpose."""
+    """A caller's square kernel. `part` and `column` read the mean of it and its transpose."""
 
     entry_work = 3.0
 
-    def __init__(self, values: DataMatrix) -> None:
-        self.values = values
+    def __init__(self, options: Options, values: DataMatrix) -> None:
+        self.options, self.values = options, values
+        self.shape, self.n_original = values.shape, len(options)
         self.diagonal: Floats = values.diagonal().astype(float)
         self._turned = values.T.tocsr() if is_sparse(values) else values.T
 
@@ -90,54 +92,30 @@ class GivenKernel:
     def non_negative(self) -> bool:
         return bool(stored_values(self.values).min(initial=0) >= 0)
 
-    def extended(self, rows: MatrixLike) -> "GivenKernel":
-        raise InputError("a precomputed kernel takes no new rows; name items by number")
-
 
 class ColumnTotals:
-    """The sum of each column of a kernel. `known` holds NaN for any that is still to be found."""
+    """The sum of each column of a kernel, over its first `n_rows` rows.
 
-    def __init__(self, known: Floats) -> None:
-        self.known, self.complete = known, True
+    `known` holds NaN for a sum that is still to be found. Each of those takes a pass over
+    `matrix`, so it is found when first asked for, and then kept.
+    """
 
-    def of(self, columns: Ints) -> Floats:
-        return self.known[columns]
-
-
-class _TotalsOnDemand(ColumnTotals):
-    """Each takes a pass over the rows, so it is found when first asked for, and then kept."""
-
-    def __init__(self, kernel: VectorKernel, n_rows: int) -> None:
-        self.known, self.complete = np.full(len(kernel.vectors), np.nan), False
-        self._kernel, self._n_rows = kernel, n_rows
+    def __init__(
+        self, known: Floats, matrix: ComputedMatrix | None = None, n_rows: int = 0
+    ) -> None:
+        self.known, self.complete, self._matrix, self._n_rows = known, not matrix, matrix, n_rows
 
     def of(self, columns: Ints) -> Floats:
-        if not self.complete and len(missing := columns[np.isnan(self.known[columns])]):
+        known, matrix = self.known, None if self.complete else self._matrix
+        if matrix and len(missing := columns[np.isnan(known[columns])]):
             # Equal rows share one sum, so that their ties are exact.
-            firsts = self._kernel.matrix.first_copies[missing]
-            self._find(np.unique(firsts[np.isnan(self.known[firsts])]))
-            self.known[missing] = self.known[firsts]
-            self.complete = not np.isnan(self.known).any()
-        return self.known[columns]
-
-    def _find(self, columns: Ints) -> None:
-        kernel, n_rows = self._kernel, self._n_rows
-
-        def add_up(begin: int, end: int) -> None:
-            for first in range(begin * _HEIGHT, end * _HEIGHT, _HEIGHT):
-                own = columns[first : first + _HEIGHT]
-                tile, totals = kernel.matrix.tiles(own), np.zeros(len(own))
-                width = _TILE_ENTRIES // len(own)
-                for start in range(0, n_rows, width):
-                    checkpoint()
-                    block = tile(slice(None), slice(start, min(start + width, n_rows)))
-                    totals += kernel.above_floor(block).sum(axis=1)
-                self.known[own] = totals
-
-        with one_blas_thread:
-            parallel_for(
-                add_up, -(-len(columns) // _HEIGHT), _HEIGHT * n_rows * kernel.matrix.entry_work
-            )
+            firsts = matrix.first_copies[missing]
+            new = np.unique(firsts[np.isnan(known[firsts])])
+            for batch in strips(len(new), _COLUMNS_KEPT_AT_ONCE):
+                known[new[batch]] = matrix.row_totals(new[batch], self._n_rows)
+            known[missing] = known[firsts]
+            self.complete = not np.isnan(known).any()
+        return known[columns]
 
 
 SquareKernel = VectorKernel | GivenKernel
@@ -145,26 +123,32 @@ SquareKernel = VectorKernel | GivenKernel
 
 def square_kernel(
     data: object, metric: str, width: float | None, *, definite: bool = False
-) -> tuple[Options, SquareKernel]:
-    """With precomputed kernels by type, options of different types are not similar."""
+) -> SquareKernel:
+    """The kernel for a caller's data. A `VectorKernel` is returned as it is.
+
+    With precomputed kernels by type, options of different types have a similarity of 0. With
+    `definite`, "euclidean" stands for its positive definite form.
+    """
+    if isinstance(data, VectorKernel):
+        return data
     check_metric(metric, width)
     if metric != "precomputed":
         options, rows = option_rows(data, "X")
         name = "laplace" if definite and metric == "euclidean" else metric
         fitted, vectors, _ = Metric.fitted(name, width, rows)
-        return options, VectorKernel(fitted, vectors)
+        return VectorKernel(options, fitted, vectors, len(options))
     parts = {kind: checked_rows(part, "X") for kind, part in by_type(data).items()}
     for part in parts.values():
         if part.shape[0] != part.shape[1]:
             raise InputError(f"a precomputed kernel must be square, but X is {part.shape}")
     options = Options.for_rows({kind: part.shape[0] for kind, part in parts.items()}, "X")
     if len(parts) == 1:
-        return options, GivenKernel(*parts.values())
+        return GivenKernel(options, *parts.values())
     from scipy import sparse
 
     order = options.type * options.n_items + options.item
     whole = sparse.block_diag([sparse.csr_array(part) for part in parts.values()], format="csr")
-    return options, GivenKernel(whole[order][:, order])
+    return GivenKernel(options, whole[order][:, order])
 
 
 def _dense(block: Any) -> Floats:

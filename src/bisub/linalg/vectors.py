@@ -9,9 +9,10 @@ import numpy as np
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
 from bisub.core.kernel import simd_kernel
-from bisub.core.runtime import overtime, parallel_for
+from bisub.core.runtime import parallel_for
 from bisub.linalg.inputs import DataMatrix, is_sparse, stored_values
-from bisub.linalg.matrices import Tile, chunks
+from bisub.linalg.matrices import Tile
+from bisub.linalg.pieces import each_piece, strips
 
 _CLOSE = {np.float32: 1e-2, np.float64: 1e-5}
 """A squared distance under this share of a squared length is found by subtracting coordinates."""
@@ -25,7 +26,7 @@ _RUN = 32
 
 
 class Vectors:
-    """`rows` may be a float32 copy of `exact`. `squares` are the squared lengths."""
+    """Rows to be compared, with their squared lengths. `rows` may be a float32 copy of `exact`."""
 
     def __init__(
         self, rows: DataMatrix, squares: Floats | None = None, exact: DataMatrix = None
@@ -76,8 +77,8 @@ class Vectors:
         rows = self.rows
         mix = np.random.default_rng(0).uniform(1, 2, rows.shape[1])
         prints = rows @ mix if is_sparse(rows) else np.einsum("ij,j->i", rows, mix)
-        _, first, place = np.unique(prints, return_index=True, return_inverse=True)
-        firsts: Ints = first[place]
+        _, first, position = np.unique(prints, return_index=True, return_inverse=True)
+        firsts: Ints = first[position]
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         unlike = copies[np.ravel((rows[copies] != rows[firsts[copies]]).sum(axis=1)) > 0]
         firsts[unlike] = unlike
@@ -92,6 +93,7 @@ def worth_rounding(left: Vectors, right: Vectors) -> bool:
 
 
 def products(left: Vectors, right: Vectors, out: Tile | None = None) -> Tile:
+    """The dot product of each of `left`, by row, with each of `right`, by column."""
     a, b = left.rows, right.rows
     block = np.empty((len(left), len(right)), a.dtype) if out is None else out
     if is_sparse(a) or is_sparse(b):
@@ -112,6 +114,7 @@ def distances(
     scale: float = 1.0,
     squared: bool = False,
 ) -> Tile:
+    """The distance, or its square, from each of `left` to each of `right`, times `scale`."""
     block = products(left, right, out)
     rows, close = (left.exact, right.exact), _CLOSE[block.dtype.type]
     if is_sparse(left.rows) or is_sparse(right.rows):
@@ -151,23 +154,21 @@ def diameter(items: Vectors, clients: Vectors) -> tuple[float, bool]:
             bisect_left(sums, True, hi=255, key=lambda s: counts_above(s).sum() <= most_pairs)
         ]
         counts = counts_above(cutoff)
-    items, clients = (
-        items[item_order[: counts[0]]],
-        clients[client_order[: np.count_nonzero(counts)]],
-    )
+    items = items[item_order[: counts[0]]]
+    clients = clients[client_order[: np.count_nonzero(counts)]]
     right, left = (side.rounded(True) if rounded else side for side in (items, clients))
     found = [least]
 
-    def search(begin: int, end: int) -> None:
-        for rows in chunks(begin, end, 4096):
-            count = counts[rows[0]]
-            for first in range(rows[0] if same else 0, count, 2048):
-                block = distances(left[rows], right[first : min(first + 2048, count)], squared=True)
-                row, column = np.unravel_index(block.argmax(), block.shape)
-                found.append(float(distances(clients[[rows[row]]], items[[first + column]])[0, 0]))
+    def search(rows: slice) -> None:
+        count = counts[rows.start]
+        for first in range(rows.start if same else 0, count, 2048):
+            block = distances(left[rows], right[first : min(first + 2048, count)], squared=True)
+            row, column = np.unravel_index(block.argmax(), block.shape)
+            found.append(
+                float(distances(clients[[rows.start + row]], items[[first + column]])[0, 0])
+            )
 
-    with overtime(), one_blas_thread:
-        parallel_for(search, len(clients), counts.sum() / max(len(clients), 1) * pair_work)
+    each_piece(search, strips(len(clients), 256), counts.sum() * pair_work)
     return max(found), max(found) >= cutoff
 
 
@@ -202,8 +203,8 @@ def _to_distances(
             start, stop = np.uint64(first), np.uint64(min(first + _RUN, len(values)))
             any_close = stop - start < _RUN
             if not any_close:
-                for place in range(np.uint64(_RUN)):
-                    any_close |= values[start + place] <= least
+                for position in range(np.uint64(_RUN)):
+                    any_close |= values[start + position] <= least
             for other in range(start, stop if any_close else start):
                 if values[other] <= least:
                     total = 0.0

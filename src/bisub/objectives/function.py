@@ -1,4 +1,4 @@
-"""Any Python function of one set a type."""
+"""Any Python function of one set per type."""
 
 import math
 import random
@@ -12,6 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.objective import Objective, Oracle
@@ -27,11 +28,29 @@ _ROUNDING = 4 * math.ulp(1.0)
 
 
 class Function(Objective):
-    """`fn` takes one frozenset of items a type, and returns a number.
+    """An objective made from a plain Python function.
 
-    `assume` names what holds: "non-negative", "monotone", "submodular", "orthant-submodular" or
-    "k-submodular". Only "submodular", or `overlap=True`, lets `fn` see an item in two sets.
-    `dependence` is for `bisub.scale`: how a value depends on the items that are not chosen.
+    It is the quickest way to try an idea. One call of a solver remembers the values that it has
+    seen, so the function must give the same value for the same sets.
+
+    Args:
+        fn: Takes one frozenset of item numbers per type, and returns a number.
+        items: The number of items.
+        types: The names of the types, in the order of the arguments of `fn`.
+        assume: What holds for `fn`, from "non-negative", "monotone", "submodular",
+            "orthant-submodular" and "k-submodular". Bounds rest on it. Only "submodular", or
+            `overlap=True` in the solver, lets `fn` see an item in two sets.
+        dependence: For `bisub.scale`, how a value depends on the items that are not chosen.
+
+    Raises:
+        InputError: `fn` cannot be called, or `assume` has an unknown name. A solver raises it too,
+            if `fn` returns anything but a finite number or contradicts `assume`.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.Function(lambda s: len({i % 3 for i in s}), 9, assume=["submodular"])
+        >>> bisub.maximize(f, bisub.AtMost(3)).value
+        3.0
     """
 
     gain_work = 10_000.0
@@ -82,10 +101,11 @@ class Function(Objective):
         return tuple(map(frozenset, members))
 
     def call(self, sets: Sets) -> float:
+        """The value of `fn` at these sets, checked to be a finite number."""
         return self._checked(self.fn(*sets), sets)
 
     def values(self, by_type: Sequence[Sequence[frozenset[int]]]) -> list[float]:
-        """`fn` at many arguments, given as one list of sets a type."""
+        """The values of `fn` at many arguments, given as one list of sets per type."""
         return list(map(self._checked, map(self.fn, *by_type), zip(*by_type, strict=True)))
 
     def _checked(self, returned: Any, sets: Sets) -> float:
@@ -94,8 +114,8 @@ class Function(Objective):
         except (TypeError, ValueError, OverflowError):
             value = math.nan
         if not math.isfinite(value):
-            place = dict(zip(self.options.types, map(sorted, sets), strict=True))
-            raise InputError(f"fn returned {returned!r} for {place}; it must be a finite number")
+            named = dict(zip(self.options.types, map(sorted, sets), strict=True))
+            raise InputError(f"fn returned {returned!r} for {named}; it must be a finite number")
         return value
 
 
@@ -119,7 +139,7 @@ class _Memory:
             self.values = dict(islice(self.values.items(), _MOST_REMEMBERED // 2, None))
 
 
-class _FunctionOracle(Oracle):
+class _FunctionOracle(Copyable, Oracle):
     def __init__(self, memory: _Memory) -> None:
         self._memory = memory
         self._sets: Sets = (frozenset(),) * memory.n_types
@@ -152,9 +172,6 @@ class _FunctionOracle(Oracle):
         self._key ^= self._memory.keys[option]
 
     remove = add
-
-    def copy(self) -> Self:
-        return copy(self)
 
     def _toggled(self, option: int) -> Sets:
         sets = list(self._sets)

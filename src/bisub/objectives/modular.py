@@ -1,31 +1,44 @@
 """A value for each option, whatever else is chosen."""
 
 import math
-from copy import copy
-from typing import Self
 
 import numpy as np
 
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.hints import Rounding
 from bisub.core.objective import Objective, Oracle
-from bisub.core.options import Options, by_type
+from bisub.core.options import Amounts, Options, by_type
 from bisub.core.properties import Property
 from bisub.core.validation import real_array
 from bisub.linalg.inputs import check_size
 
 
 class Modular(Objective):
-    """f(S) = Σᵢ∈S values[i]. `values` may be negative, and may be a dict of arrays by type.
+    r"""A fixed value for each item, whatever else is chosen.
 
-    Added to another objective, it expresses the quality or the price of each item.
+    Added to another objective, it expresses the quality or the price of each item. It is
+    submodular, and monotone if no value is negative.
+
+    $$f(S) = \sum_{i \in S} v_i$$
+
+    Args:
+        values: One number per item, which may be negative, or a dict of such arrays by type.
+
+    Raises:
+        InputError: A value is not finite, or the types have different numbers of items.
+
+    Examples:
+        >>> import bisub
+        >>> bisub.Modular([3, -1, 2])([0, 1])
+        2.0
     """
 
     gain_work = 2.0
 
-    def __init__(self, values: object) -> None:
+    def __init__(self, values: Amounts) -> None:
         parts = {kind: real_array(v, "values", ndim=1) for kind, v in by_type(values).items()}
         self.options = Options.for_rows({kind: len(v) for kind, v in parts.items()}, "values")
         self.values: Floats = np.column_stack(list(parts.values())).ravel()
@@ -61,8 +74,8 @@ class Modular(Objective):
         return LinearModel(self.evaluate(kept), self.values[options], upper, no_rows, np.empty(0))
 
 
-class _ModularOracle(Oracle):
-    """A linear function is also its own majorant and its own multilinear extension."""
+class _ModularOracle(Copyable, Oracle):
+    """The oracle, which also serves as the relaxation and the multilinear extension."""
 
     def __init__(self, values: Floats) -> None:
         self._values = values
@@ -84,9 +97,6 @@ class _ModularOracle(Oracle):
         terms = self.value, self._dropped, change
         self.value = math.fsum(terms)
         self._dropped = math.fsum((*terms, -self.value))
-
-    def copy(self) -> Self:
-        return copy(self)
 
     def majorant(self, options: Ints) -> tuple[float, Floats]:
         return 0.0, self._values[options]

@@ -7,18 +7,18 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import simd_kernel
-from bisub.linalg.matrices import Indices, Tile
+from bisub.linalg.matrices import EntryArrays, Tile
 
 _ROOT, _LOG, _CAP = range(3)
 _CERTAIN = 40.0
 """exp(−40) is lost in rounding beside 1."""
 
 Terms = tuple[int, Floats, Floats, Floats]
-"""What the kernels need at some totals: which formula, two numbers a column, and its weight."""
+"""What the kernels need at some totals: which formula, two numbers per column, and its weight."""
 
 
 class Curve(ABC):
-    """φ is concave and increasing, and φ(0) = 0. Every method works column by column."""
+    """A concave, increasing function φ with φ(0) = 0. Every method works column by column."""
 
     entry_work = 0.4
 
@@ -38,6 +38,8 @@ class Curve(ABC):
 
 
 class Smooth(Curve):
+    """A curve with a slope everywhere, so that it lies below each of its tangents."""
+
     @abstractmethod
     def slope(self, totals: Floats) -> Floats: ...
 
@@ -47,6 +49,8 @@ class Smooth(Curve):
 
 
 class Root(Smooth):
+    """The square root of the total."""
+
     entry_work = 0.8
 
     def value(self, totals: Floats) -> Floats:
@@ -63,6 +67,8 @@ class Root(Smooth):
 
 
 class Log(Smooth):
+    """The logarithm of one more than the total."""
+
     def value(self, totals: Floats) -> Floats:
         return np.log1p(totals)
 
@@ -77,7 +83,7 @@ class Log(Smooth):
 
 
 class Chance(Smooth):
-    """1 − Π(1 − p) is 1 − exp(−total) if each chance p adds −log(1 − p) to the total."""
+    """The chance of any cover. It is 1 − exp(−total) if each chance p adds −log(1 − p)."""
 
     def amounts(self, entries: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -98,6 +104,8 @@ class Chance(Smooth):
 
 
 class Cap(Curve):
+    """The total, up to a limit for each column."""
+
     def __init__(self, caps: Floats) -> None:
         self.caps = caps
 
@@ -123,12 +131,13 @@ def _gain(formula: int, entry: float, total: float, level: float) -> float:
 
 @simd_kernel
 def dense_gains(terms: Terms, block: Tile, rows: Ints, out: Floats) -> None:
+    """Write the gain of each of these rows of `block` to `out`."""
     formula, totals, levels, weights = terms
     alike = formula == _LOG and len(weights) > 0
     for column in range(len(weights) if alike else 0):
         alike &= weights[column] == weights[0]
-    for place in range(len(rows)):
-        entries, gain, product = block[rows[place]], 0.0, 1.0
+    for position in range(len(rows)):
+        entries, gain, product = block[rows[position]], 0.0, 1.0
         if alike:  # One logarithm of a product is far cheaper than a sum of logarithms.
             for column in range(len(entries)):
                 product *= 1 + entries[column] * levels[column]
@@ -143,17 +152,17 @@ def dense_gains(terms: Terms, block: Tile, rows: Ints, out: Floats) -> None:
         else:
             for c in range(len(entries)):
                 gain += weights[c] * _gain(_LOG, entries[c], totals[c], levels[c])
-        out[place] = gain
+        out[position] = gain
 
 
 @simd_kernel
-def sparse_gains(
-    terms: Terms, start: Ints, index: Indices, value: Floats, rows: Ints, out: Floats
-) -> None:
+def sparse_gains(terms: Terms, entries: EntryArrays, rows: Ints, out: Floats) -> None:
+    """Write the gain of each of these rows of a sparse matrix to `out`."""
+    start, index, value = entries
     formula, totals, levels, weights = terms
-    for place in range(len(rows)):
+    for position in range(len(rows)):
         gain = 0.0
-        for entry in range(np.uint64(start[rows[place]]), np.uint64(start[rows[place] + 1])):
+        for entry in range(np.uint64(start[rows[position]]), np.uint64(start[rows[position] + 1])):
             c = np.uint32(index[entry])
             gain += weights[c] * _gain(formula, value[entry], totals[c], levels[c])
-        out[place] = gain
+        out[position] = gain

@@ -1,33 +1,50 @@
 """The expected weight of the targets that are covered, when each cover may fail."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Floats, Ints
-from bisub.linalg.inputs import DataMatrix, check_size, column_weights, option_rows
+from bisub.core.arrays import Floats, Ints, MatrixLike
+from bisub.linalg.inputs import DataMatrix, TypedMatrix, check_size, column_weights, option_rows
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Chance
 
 
 class ProbabilisticCoverage(ConcaveSum):
-    """f(S) = Σⱼ weights[j] · (1 − Πᵢ∈S (1 − probabilities[i, j])).
+    r"""The expected weight of the covered targets, when each item covers each by chance.
 
-    `probabilities` is a matrix of items by targets, dense or sparse, or a dict of such by type.
+    Use it for sensors that may miss, independently of each other. It is monotone and submodular.
+
+    $$f(S) = \sum_j w_j \Big(1 - \prod_{i \in S} (1 - p_{ij})\Big)$$
+
+    Args:
+        probabilities: A matrix of items by targets, dense or sparse, or a dict of such by type.
+        weights: How much each target counts. By default, 1.
+
+    Raises:
+        InputError: A probability is not from 0 to 1, a weight is negative, or the sizes do not
+            match.
+
+    Examples:
+        >>> import bisub
+        >>> round(bisub.ProbabilisticCoverage([[0.5], [0.5]])([0, 1]), 6)
+        0.75
     """
 
-    most_entry = 1.0
-
-    def __init__(self, probabilities: object, weights: object = None) -> None:
-        options, rows = option_rows(probabilities, "probabilities", self.most_entry)
+    def __init__(self, probabilities: TypedMatrix, weights: ArrayLike | None = None) -> None:
+        options, rows = option_rows(probabilities, "probabilities", most=1.0)
         weights = column_weights(weights, rows.shape[1], "targets")
         check_size(float(weights.sum()), "probabilities")
-        self._set_up(options, rows, Chance(), weights)
+        super().__init__(options, rows, Chance(), weights)
+
+    def extended(self, rows: MatrixLike) -> "ProbabilisticCoverage":
+        return ProbabilisticCoverage(self._rows_with(rows, 1.0), self.weights)
 
     def fractional(self) -> "_Drawn":
         return _Drawn(self.rows, self.weights)
 
 
 class _Drawn:
-    """An option that is drawn with chance x covers a target with chance x · p."""
+    """The multilinear extension: an option drawn with chance x covers with chance x · p."""
 
     def __init__(self, rows: DataMatrix, weights: Floats) -> None:
         from scipy import sparse

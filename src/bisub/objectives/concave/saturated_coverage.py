@@ -1,43 +1,88 @@
 """Similarity to each client counts only until that client has had its share."""
 
-from copy import copy
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Floats, Ints
-from bisub.core.blas import one_blas_thread
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.hints import SearchHints
 from bisub.core.objective import Objective
 from bisub.core.preparation import BRIEF_WORK, if_time_allows
-from bisub.core.runtime import checkpoint, overtime, parallel_for
+from bisub.core.runtime import overtime
 from bisub.core.selection import joined_caveats
 from bisub.core.validation import real_number
-from bisub.linalg.inputs import DataMatrix, check_size, column_weights, stored_values
-from bisub.linalg.matrices import chunks
+from bisub.linalg.inputs import DataMatrix, TypedMatrix, check_size, column_weights, stored_values
+from bisub.linalg.metrics import Metric
 from bisub.linalg.similarities import ComputedMatrix, items_and_clients
 from bisub.objectives.concave.concave_sum import ConcaveSum
 from bisub.objectives.concave.curves import Cap
 
-_HEIGHT, _WIDTH = 256, 512
 _FEWEST_SAMPLED = 32
+_SHARED = "each client's share is set by all the items together"
+_ESTIMATED = (
+    "value and bound are for clients' shares estimated from {:,} items, as there was no time to"
+    " compare them with all"
+)
 
 
-class SaturatedCoverage(ConcaveSum):
-    """f(S) = Σⱼ weights[j] · min(Σᵢ∈S similarity(i, j), saturation · Σᵢ∈V similarity(i, j)).
+class _Saturated(ConcaveSum):
+    """Saturated coverage on rows and caps that have already been read."""
 
-    The other arguments are those of `FacilityLocation`. A negative similarity counts as zero.
+    def __init__(
+        self,
+        *parts: Any,
+        dependence: BlockDependence | None,
+        metric: Metric | None,
+        caveat: str = "",
+    ) -> None:
+        super().__init__(*parts)
+        self._dependence = dependence
+        if metric:
+            self.hints = SearchHints(default_gap=0.01)
+            self.caveat = joined_caveats(metric.caveat, caveat or None)
+
+    def block_dependence(self) -> BlockDependence | None:
+        return self._dependence
+
+
+class SaturatedCoverage(_Saturated):
+    r"""The total similarity to each client, which counts only until that client has had its share.
+
+    Use it for a summary that keeps the proportions of the data. It is monotone and submodular. A
+    negative similarity counts as zero.
+
+    $$f(S) = \sum_j w_j \min\Big(\sum_{i \in S} s_{ij},\ \alpha \sum_{i \in V} s_{ij}\Big)$$
+
+    Args:
+        X: One row per item, dense or sparse, or a dict of such matrices by type.
+        metric: As for `FacilityLocation`.
+        saturation: The share α, from 0 to 1, of a client's total similarity that satisfies it.
+        clients: The rows to be represented. By default, all those of `X`.
+        weights: How much each client counts. By default, 1.
+        width: As for `FacilityLocation`.
+
+    Raises:
+        InputError: The data is not a finite matrix, the sizes do not match, an argument is out of
+            range, or the job cannot fit in memory.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.SaturatedCoverage([[2, 0], [2, 0], [0, 4]], "precomputed", saturation=0.5)
+        >>> f([0, 1]), f([0, 2])
+        (2.0, 4.0)
     """
 
     def __init__(
         self,
-        X: object,
+        X: TypedMatrix,
         metric: str = "cosine",
         saturation: float = 0.1,
-        clients: object = None,
-        weights: object = None,
+        clients: MatrixLike | None = None,
+        weights: ArrayLike | None = None,
         *,
         width: float | None = None,
     ) -> None:
@@ -45,73 +90,52 @@ class SaturatedCoverage(ConcaveSum):
             raise InputError(f"saturation is a share of at most 1, not {saturation!r}")
         options, given = items_and_clients(X, metric, clients, width)
         rows: DataMatrix = given
-        self._dependence: BlockDependence | None = None
-        if isinstance(given, tuple):
-            rows, fitted = _OnDemand(ComputedMatrix(*given)), given[0]
-            self.hints, self.caveat = SearchHints(default_gap=0.01), fitted.caveat
-            self._dependence = fitted.dependence(rows_are_clients=clients is None)
-            largest = max(given[1].longest * given[2].longest, fitted.width, 1.0)
+        dependence = fitted = None
+        if isinstance(given, ComputedMatrix):
+            rows, fitted = _OnDemand(given), given.metric
+            dependence = fitted.dependence(rows_are_clients=clients is None)
+            largest = max(given.left.longest * given.right.longest, fitted.width, 1.0)
         else:
-            np.maximum(stored_values(rows), 0, out=stored_values(rows))
-            largest = float(stored_values(rows).max(initial=0))
+            largest = float(
+                np.maximum(stored_values(rows), 0, out=stored_values(rows)).max(initial=0)
+            )
         weights = column_weights(weights, rows.shape[1], "clients")
         check_size(largest * len(options) * float(weights.sum()), "X")
-        self._saturation = saturation
-        self._set_up(options, rows, Cap(np.zeros(len(weights))), weights)
-        del self.curve
-
-    @cached_property
-    def curve(self) -> Cap:  # type: ignore[override]
-        """Each client's share takes a pass over all pairs, so it is found when first needed."""
-        return Cap(self._saturation * _column_totals(self.rows, np.arange(len(self.options))))
+        if saturation < 1:
+            dependence = BlockDependence(obstacle=_SHARED)
+        self._shares = _Shares(rows, saturation)
+        super().__init__(options, rows, self._shares, weights, dependence=dependence, metric=fitted)
 
     def for_run(self) -> Objective:
-        if not isinstance(self.rows, _OnDemand):
+        if not isinstance(rows := self.rows, _OnDemand):
             return self
-        rows, twin, matrix = self.rows, copy(self), self.rows.matrix
+        matrix, size, shares, caveat = rows.matrix, len(self.options), self._shares, ""
+        work = 0.0 if "caps" in vars(shares) else matrix.work
         if (stored := if_time_allows(lambda: rows.stored, matrix.work)) is not None:
-            twin._set_up(self.options, stored, Cap(self._saturation * stored.sum(0)), self.weights)
-            return twin
-        work = 0.0 if "curve" in vars(self) else matrix.work
-        if if_time_allows(lambda: self.curve, work) is not None:
+            caps = shares.saturation * stored.sum(axis=0)
+        elif if_time_allows(lambda: shares.caps, work) is None:
+            count = min(size, max(_FEWEST_SAMPLED, int(BRIEF_WORK * size / matrix.work)))
+            sample = np.sort(np.random.default_rng(0).choice(size, count, replace=False))
+            with overtime():
+                caps = shares.saturation * size / count * rows.column_totals(sample)
+            caveat = _ESTIMATED.format(count)
+        else:
             return self
-        size = len(self.options)
-        count = min(size, max(_FEWEST_SAMPLED, int(BRIEF_WORK * size / matrix.work)))
-        sample = np.sort(np.random.default_rng(0).choice(size, count, replace=False))
-        with overtime():
-            caps = self._saturation * size / count * _column_totals(rows, sample)
-        twin._set_up(self.options, rows, Cap(caps), self.weights)
-        twin.caveat = joined_caveats(
-            self.caveat,
-            f"value and bound are for clients' shares estimated from {count:,} items, as there was"
-            " no time to compare them with all",
-        )
-        return twin
-
-    def block_dependence(self) -> BlockDependence | None:
-        if self._saturation == 1:  # No client is ever saturated.
-            return self._dependence
-        return BlockDependence(obstacle="each client's share is set by all the items together")
+        given = self.options, rows if stored is None else stored, Cap(caps), self.weights
+        return _Saturated(*given, dependence=self._dependence, metric=matrix.metric, caveat=caveat)
 
 
-def _column_totals(rows: DataMatrix, items: Ints) -> Floats:
-    if not isinstance(rows, _OnDemand):
-        return np.ravel(rows.sum(axis=0, dtype=float))
-    left, right, metric = rows.matrix.left, rows.matrix.right, rows.matrix.metric
-    totals = np.zeros(len(right))
-    left = left if len(items) == len(left) else left[items]
+class _Shares(Cap):
+    """Each client's cap. That takes a pass over all pairs, so it is found when first needed."""
 
-    def add_up(begin: int, end: int) -> None:
-        for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
-            across = slice(start, start + _WIDTH)
-            for first in range(0, len(left), _HEIGHT):
-                checkpoint()
-                block = metric.between(left[first : first + _HEIGHT], right[across])
-                totals[across] += rows.above_floor(block).sum(axis=0)
+    def __init__(self, rows: DataMatrix, saturation: float) -> None:
+        self._rows, self.saturation = rows, saturation
 
-    with one_blas_thread:
-        parallel_for(add_up, -(-len(right) // _WIDTH), _WIDTH * len(left) * (1 + rows.entry_work))
-    return totals
+    @cached_property
+    def caps(self) -> Floats:  # type: ignore[override]
+        if isinstance(self._rows, _OnDemand):
+            return self.saturation * self._rows.column_totals(None)
+        return self.saturation * np.ravel(self._rows.sum(axis=0, dtype=float))
 
 
 class _OnDemand:
@@ -121,24 +145,19 @@ class _OnDemand:
         self.matrix, self.shape, self.entry_work = matrix, matrix.shape, matrix.entry_work
 
     def __getitem__(self, rows: Ints) -> Floats:
-        return self.above_floor(self.matrix.part(rows, None))
+        return self.matrix.above_floor(self.matrix.part(rows, None))
 
-    def above_floor(self, block: Floats) -> Floats:
-        block -= self.matrix.floor
-        return np.maximum(block, 0, out=block)
+    def column_totals(self, rows: Ints | None) -> Floats:
+        """The sum of these rows, where `None` is all of them."""
+        by_client = ComputedMatrix(self.matrix.metric, self.matrix.right, self.matrix.left[rows])
+        return by_client.row_totals(np.arange(self.shape[1]), by_client.shape[1])
 
     @cached_property
     def stored(self) -> Floats | None:
+        """All the rows, if there is room. Equal items get equal rows, so that they tie exactly."""
         if not self.matrix.has_room():
             return None
-        values = np.empty(self.shape)
-
-        def fill(begin: int, end: int) -> None:
-            for rows in chunks(begin, end, self.shape[1]):
-                values[rows] = self[rows]
-
-        parallel_for(fill, len(values), self.shape[1] * (1 + self.entry_work))
-        firsts = self.matrix.left.first_copies()
+        values, firsts = self.matrix.whole(clipped=True), self.matrix.left.first_copies()
         copies = np.flatnonzero(firsts != np.arange(len(firsts)))
         values[copies] = values[firsts[copies]]
         return values

@@ -6,9 +6,8 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
-from bisub.core.runtime import parallel_for
 from bisub.linalg.inputs import DataMatrix, is_sparse
-from bisub.linalg.matrices import chunks
+from bisub.linalg.pieces import map_pieces, pieces
 from bisub.objectives.concave.curves import Cap, Curve, Smooth
 
 _MOST_IN_FOCUS = 1 << 26
@@ -17,14 +16,13 @@ _RANGE = 0.1
 
 
 class Tangents:
-    """`amounts(options)` gives what each option adds to each total."""
+    """The `Relaxation` of a concave sum, whose prices are the slopes of a tangent per column.
+
+    `amounts(options)` gives what each option adds to each total.
+    """
 
     def __init__(
-        self,
-        amounts: Callable[[Ints], DataMatrix],
-        curve: Curve,
-        weights: Floats,
-        totals: Floats,
+        self, amounts: Callable[[Ints], DataMatrix], curve: Curve, weights: Floats, totals: Floats
     ) -> None:
         self._amounts, self._curve, self._weights = amounts, curve, weights
         self._width = 1 if is_sparse(amounts(np.empty(0, np.int64))) else len(weights)
@@ -62,23 +60,19 @@ class Tangents:
             self._slopes = curve.slope(self._points)
 
     def _products(self, options: Ints, prices: Floats) -> Floats:
-        products = np.empty(len(options))
-
-        def fill(begin: int, end: int) -> None:
-            for places in chunks(begin, end, 8 * self._width):
-                products[places] = self._amounts(options[places]) @ prices
-
-        with one_blas_thread:
-            if self._rows is not None and np.array_equal(options, self._focus[: len(options)]):
+        if self._rows is not None and np.array_equal(options, self._focus[: len(options)]):
+            with one_blas_thread:
                 return np.asarray(self._rows @ prices)[: len(options)]
-            parallel_for(fill, len(options), max(self._width, 50))
-        return products
+        work = max(self._width, 50)
+        parts = pieces(len(options), max(self._width, 8))
+        found = map_pieces(lambda p: self._amounts(options[p]) @ prices, parts, work * len(options))
+        return np.concatenate([np.empty(0), *found])
 
     def _totals(self, shares: Floats) -> Floats:
         with one_blas_thread:
             if self._rows is not None:
                 return np.asarray(shares @ self._rows)
             used = np.flatnonzero(shares)
-            pieces = (used[places] for places in chunks(0, len(used), self._width))
-            sums = (shares[piece] @ self._amounts(self._focus[piece]) for piece in pieces)
+            parts = (used[part] for part in pieces(len(used), self._width // 8))
+            sums = (shares[part] @ self._amounts(self._focus[part]) for part in parts)
             return sum(sums, np.zeros(len(self._weights)))

@@ -1,15 +1,16 @@
 """The total weight of the targets that the chosen options cover."""
 
 import math
-from copy import copy
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints, common_unit
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.hints import Rounding
@@ -21,34 +22,51 @@ from bisub.core.runtime import parallel_for
 from bisub.core.validation import real_array, refuse
 from bisub.objectives.covering.coverage_relaxation import CoverageRelaxation
 from bisub.objectives.covering.fractional_coverage import FractionalCoverage
-from bisub.objectives.covering.memberships import read_sets
+from bisub.objectives.covering.memberships import Memberships, SetsLike, read_sets
 from bisub.objectives.covering.runs import Runs, Spans
+from bisub.objectives.linear_models import supply_model
 
 # Prefix sums restart every 2**_BLOCK targets, so that a change rewrites only the blocks it touches.
 _BLOCK = 6
 
 
 class Coverage(Objective):
-    """`sets` is a boolean matrix of items by targets, a list of collections of targets, or a dict
-    of either by type.
+    r"""The total weight of the targets that the chosen items cover.
 
-    A target that needs covering `times` times earns an equal share of its weight for each.
+    A target that must be covered several times earns an equal share of its weight for each time.
+    With $c_j(S)$ as the number of chosen items that cover target $j$, the value is:
+
+    $$f(S) = \sum_j w_j \min(c_j(S), t_j) / t_j$$
+
+    It is monotone and submodular.
+
+    Args:
+        sets: A boolean matrix of items by targets, dense or sparse; or a list with a collection of
+            targets, as numbers or names, per item; or a dict of either by type.
+        weights: How much each target counts, as an array or a dict by target. By default, 1.
+        times: How often a target must be covered: a number, or one per target.
+
+    Raises:
+        InputError: A matrix holds anything but 0 and 1, a target has no weight, a weight is
+            negative, or the sizes do not match.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.Coverage([["a", "b"], ["b", "c"]], weights={"a": 1, "b": 2, "c": 4})
+        >>> f([0]), f([0, 1])
+        (3.0, 7.0)
     """
 
     properties = Property.POLYMATROID
 
-    def __init__(self, sets: object, weights: object = None, times: object = 1) -> None:
-        self._set_up(*read_sets(sets, weights), times)
-
-    @classmethod
-    def from_runs(cls, options: Options, runs: Runs, weights: Floats, times: object = 1) -> Self:
-        """From one set of runs an option."""
-        coverage = cls.__new__(cls)
-        coverage._set_up(options, runs, weights, times)
-        return coverage
-
-    def _set_up(self, options: Options, runs: Runs, weights: Floats, times: object) -> None:
-        self.options, self.runs, self.weights = options, runs, weights
+    def __init__(
+        self,
+        sets: SetsLike,
+        weights: ArrayLike | Mapping[Any, float] | None = None,
+        times: ArrayLike = 1,
+    ) -> None:
+        read = sets if isinstance(sets, Memberships) else read_sets(sets, weights)
+        options, runs, weights = self.options, self.runs, self.weights = read
         self.times = _whole_times(times, len(weights))
         self.gain_work = 5 + 1.5 * len(runs.spans) / max(len(options), 1)
         self.rounding = Rounding(unit=common_unit(weights / self.times))
@@ -59,6 +77,11 @@ class Coverage(Objective):
         # removal leaves no residue, and a bound can err only outward.
         self.tick = math.ldexp(1.0, max(math.frexp(total)[1] - 61, -1022))
         self.ticks = np.ceil(weights / self.times / self.tick).astype(np.int64)
+
+    @classmethod
+    def from_runs(cls, options: Options, runs: Runs, weights: Floats, times: ArrayLike = 1) -> Self:
+        """From targets that are already checked and stored as runs, one set per option."""
+        return cls(Memberships(options, runs, weights), times=times)
 
     def evaluate(self, chosen: Ints) -> float:
         share = np.minimum(self.runs.depth(chosen), self.times) / self.times
@@ -86,14 +109,8 @@ class Coverage(Objective):
         keys = np.column_stack((covers @ fingerprints, needed.astype(np.uint64)))[live]
         _, first, of_class = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         worth = np.bincount(of_class, (self.weights / self.times)[live], len(first))
-        blocks = [-covers.tocsr()[live[first]].astype(float), sparse.eye_array(len(first))]
-        return LinearModel(
-            constant=self.evaluate(kept),
-            value=np.concatenate((np.zeros(len(options)), worth)),
-            upper=np.concatenate((np.ones(len(options)), needed[live[first]])),
-            matrix=sparse.hstack(blocks),
-            limit=np.zeros(len(first)),
-        )
+        supply = covers.tocsr()[live[first]].astype(float)
+        return supply_model(self.evaluate(kept), supply, worth, most=needed[live[first]])
 
     def fractional(self) -> FractionalCoverage | None:
         return FractionalCoverage(self.runs, self.weights) if (self.times == 1).all() else None
@@ -105,6 +122,7 @@ class Coverage(Objective):
 
     @cached_property
     def _extents(self) -> Spans:
+        """For each option, its first target and one past its last."""
         extents = np.zeros((len(self.options), 2), np.uint32)
         start, spans, _ = self.runs
         filled = np.flatnonzero(np.diff(start))
@@ -122,7 +140,11 @@ def _whole_times(times: object, n_targets: int) -> NDArray[np.int32]:
     return counts.astype(np.int32)
 
 
-class _CoverageOracle(Oracle):
+class _CoverageOracle(Copyable, Oracle):
+    """Keeps prefix sums of what is still to be earned, so a gain is one subtraction per run."""
+
+    mutable = "_needed", "_within", "_before"
+
     def __init__(self, coverage: Coverage) -> None:
         self._coverage = coverage
         self._start, self._spans, n_targets = coverage.runs
@@ -139,9 +161,8 @@ class _CoverageOracle(Oracle):
     def gains(self, options: Ints) -> Floats:
         gains = np.empty(len(options))
         data = self._start, self._spans, self._within, self._before, self._coverage.tick
-        parallel_for(
-            lambda a, b: _gains(*data, options, a, b, gains), len(gains), self._coverage.gain_work
-        )
+        work = self._coverage.gain_work
+        parallel_for(lambda a, b: _gains(*data, options[a:b], gains[a:b]), len(gains), work)
         return gains
 
     def losses(self, chosen: Ints) -> Floats:
@@ -160,44 +181,32 @@ class _CoverageOracle(Oracle):
         self._earned += _cover(spans, step, self._ticks, self._needed, self._within, self._before)
         self.value = self._earned * self._coverage.tick
 
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._needed, twin._within = self._needed.copy(), self._within.copy()
-        twin._before = self._before.copy()
-        return twin
-
 
 @kernel
 def _gains(
-    start: Ints,
-    spans: Spans,
-    within: Ints,
-    before: Ints,
-    tick: float,
-    options: Ints,
-    begin: int,
-    end: int,
-    out: Floats,
+    start: Ints, spans: Spans, within: Ints, before: Ints, tick: float, options: Ints, out: Floats
 ) -> None:
     shift = np.uint64(_BLOCK)
-    for place in range(begin, end):
+    for position in range(len(options)):
         total = 0
-        for run in range(np.uint64(start[options[place]]), np.uint64(start[options[place] + 1])):
+        for run in range(
+            np.uint64(start[options[position]]), np.uint64(start[options[position] + 1])
+        ):
             first, stop = np.uint64(spans[run, 0]), np.uint64(spans[run, 1])
             total += within[stop] - within[first] + before[stop >> shift] - before[first >> shift]
-        out[place] = total * tick
+        out[position] = total * tick
 
 
 @kernel
 def _losses(
     start: Ints, spans: Spans, ticks: Ints, needed: NDArray[np.int32], chosen: Ints, out: Floats
 ) -> None:
-    for place in range(len(chosen)):
+    for position in range(len(chosen)):
         total = 0
-        for run in range(start[chosen[place]], start[chosen[place] + 1]):
+        for run in range(start[chosen[position]], start[chosen[position] + 1]):
             for target in range(np.uint64(spans[run, 0]), np.uint64(spans[run, 1])):
                 total += ticks[target] * (needed[target] >= 0)
-        out[place] = total
+        out[position] = total
 
 
 @kernel
@@ -236,18 +245,19 @@ def _cover(
 def _meeting(
     start: Ints, spans: Spans, extents: Spans, option: int, among: Ints, out: NDArray[np.bool_]
 ) -> None:
+    """Mark the options of `among` that share a target with `option`."""
     low, high = np.int64(extents[option, 0]), np.int64(extents[option, 1])
     held_before = np.zeros(high - low + 1, np.int32)
     for run in range(start[option], start[option + 1]):
         for target in range(spans[run, 0], spans[run, 1]):
             held_before[target - low + 1] = 1
-    for place in range(high - low):
-        held_before[place + 1] += held_before[place]
-    for place in range(len(among)):
-        other = among[place]
+    for position in range(high - low):
+        held_before[position + 1] += held_before[position]
+    for position in range(len(among)):
+        other = among[position]
         if extents[other, 0] < high and extents[other, 1] > low:
             for run in range(start[other], start[other + 1]):
                 first, stop = max(spans[run, 0], low), min(spans[run, 1], high)
                 if first < stop and held_before[stop - low] > held_before[first - low]:
-                    out[place] = True
+                    out[position] = True
                     break

@@ -17,7 +17,7 @@ _LEAST_DEPTH = 0.5
 
 
 class CoverageRelaxation:
-    """Prices are in the whole ticks of `Coverage`, so that a majorant is exact."""
+    """The `Relaxation` of coverage. Prices are in whole ticks, so that a majorant is exact."""
 
     def __init__(
         self, runs: Runs, ticks: Ints, tick: float, times: NDArray[np.int32], chosen: Ints
@@ -47,10 +47,9 @@ class CoverageRelaxation:
 
     def _totals(self, before: Ints, options: Ints) -> Floats:
         totals = np.empty(len(options))
-        data = self._runs.start, self._runs.spans, before, self._tick, options
-        parallel_for(
-            lambda begin, end: _sum_runs(*data, begin, end, totals), len(options), self._work
-        )
+        data = self._runs.start, self._runs.spans, before, self._tick
+        work = self._work
+        parallel_for(lambda a, b: _sum_runs(*data, options[a:b], totals[a:b]), len(options), work)
         return totals
 
 
@@ -79,17 +78,12 @@ def _reprice(
 
 @kernel
 def _sum_runs(
-    start: Ints,
-    spans: Spans,
-    before: Ints,
-    tick: float,
-    options: Ints,
-    begin: int,
-    end: int,
-    out: Floats,
+    start: Ints, spans: Spans, before: Ints, tick: float, options: Ints, out: Floats
 ) -> None:
-    for place in range(begin, end):
+    for position in range(len(options)):
         total = 0
-        for run in range(np.uint64(start[options[place]]), np.uint64(start[options[place] + 1])):
+        for run in range(
+            np.uint64(start[options[position]]), np.uint64(start[options[position] + 1])
+        ):
             total += before[spans[run, 1]] - before[spans[run, 0]]
-        out[place] = total * tick
+        out[position] = total * tick

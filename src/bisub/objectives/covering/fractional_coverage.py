@@ -8,6 +8,8 @@ from bisub.objectives.covering.runs import Runs, Spans
 
 
 class FractionalCoverage:
+    """The multilinear extension of coverage, at chances that start at 0 and only rise."""
+
     def __init__(self, runs: Runs, weights: Floats) -> None:
         self._start, self._spans, _ = runs
         self._missed = weights.copy()
@@ -26,12 +28,12 @@ class FractionalCoverage:
 @kernel
 def _totals(start: Ints, spans: Spans, missed: Floats, options: Ints) -> Floats:
     totals = np.empty(len(options))
-    for place in range(len(options)):
+    for position in range(len(options)):
         total = 0.0
-        for run in range(start[options[place]], start[options[place] + 1]):
+        for run in range(start[options[position]], start[options[position] + 1]):
             for target in range(np.uint64(spans[run, 0]), np.uint64(spans[run, 1])):
                 total += missed[target]
-        totals[place] = total
+        totals[position] = total
     return totals
 
 

@@ -1,19 +1,31 @@
 """Reads the forms in which callers say which targets each item covers."""
 
 from array import array
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.errors import InputError
 from bisub.core.options import Options, by_type
 from bisub.core.validation import plain_labels, real_array, refuse
 from bisub.core.vector_columns import library_of
+from bisub.linalg.inputs import refuse_entries
 from bisub.objectives.covering.runs import Runs
+
+SetsLike: TypeAlias = MatrixLike | Iterable[Any] | Mapping[str, MatrixLike | Iterable[Any]]
+"""A boolean matrix of items by targets, a list of collections of targets, or a dict by type."""
+
+
+class Memberships(NamedTuple):
+    """The options, the targets that each one covers, and the weight of each target."""
+
+    options: Options
+    runs: Runs
+    weights: Floats
 
 
 class _Members(NamedTuple):
@@ -24,7 +36,7 @@ class _Members(NamedTuple):
     n_targets: int | None
 
 
-def read_sets(sets: object, weights: object) -> tuple[Options, Runs, Floats]:
+def read_sets(sets: object, weights: object) -> Memberships:
     """The options, the targets of each, and the weight of each target."""
     parts = {kind: _members(of_kind) for kind, of_kind in by_type(sets).items()}
     options = Options.for_rows({kind: len(part.sizes) for kind, part in parts.items()}, "sets")
@@ -33,17 +45,14 @@ def read_sets(sets: object, weights: object) -> tuple[Options, Runs, Floats]:
     runs = Runs.from_members(start, targets, len(weight))
     if len(parts) > 1:
         runs = runs.take(options.type * options.n_items + options.item)
-    return options, runs, weight
+    return Memberships(options, runs, weight)
 
 
 def _members(sets: Any) -> _Members:
     if hasattr(sets, "tocsr"):
         matrix = sets.tocsr(copy=True)
         matrix.eliminate_zeros()
-        if (bad := np.flatnonzero(matrix.data != 1)).size:
-            item = np.searchsorted(matrix.indptr, bad[0], side="right") - 1
-            place = f"sets[{item}, {matrix.indices[bad[0]]}]"
-            raise InputError(f"{place} is {matrix.data[bad[0]]}, but must be 0 or 1")
+        refuse_entries(matrix.data != 1, matrix, "sets", "must be 0 or 1")
         return _Members(np.diff(matrix.indptr), matrix.indices.astype(np.int64), matrix.shape[1])
     if library_of(sets) in ("polars", "pyarrow") and hasattr(sets, "columns"):
         sets = np.asarray(sets)  # They iterate by column.
@@ -117,7 +126,7 @@ def _numbered(parts: list[_Members], weights: object) -> tuple[Ints, Floats]:
 
 def _numbered_by_name(names: list[Any], weights: object) -> tuple[Ints, Floats]:
     try:
-        number = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        number = {name: position for position, name in enumerate(dict.fromkeys(names))}
     except TypeError as error:
         raise InputError(f"a target must be a number or a name: {error}") from error
     for name in number:

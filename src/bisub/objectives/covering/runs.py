@@ -1,7 +1,7 @@
 """Sets of targets, stored as runs of consecutive numbers.
 
-What a sensor sees is a few runs, so a sum over it costs one subtraction of prefix sums a run.
-A general sparse set is the case of short runs.
+What a sensor sees is a few runs, so a sum over it costs one subtraction of prefix sums per run. A
+general sparse set is the case of short runs.
 """
 
 from typing import NamedTuple
@@ -16,9 +16,10 @@ Spans = NDArray[np.uint32]
 
 
 class Runs(NamedTuple):
-    """Set `i` owns `spans[start[i] : start[i + 1]]`: rows of (first target, one past the last).
+    """Many sets of targets, each stored as runs of consecutive numbers.
 
-    The spans of one set do not overlap, and may come in any order.
+    Set `i` owns `spans[start[i] : start[i + 1]]`, which are rows of (first target, one past the
+    last). The spans of one set do not overlap, and may come in any order.
     """
 
     start: Ints
@@ -36,6 +37,7 @@ class Runs(NamedTuple):
         return Runs(run_start, spans, n_targets)
 
     def take(self, sets: Ints) -> "Runs":
+        """These sets alone, in this order."""
         start = np.concatenate(([0], np.cumsum(self.start[sets + 1] - self.start[sets])))
         spans = np.empty((start[-1], 2), np.uint32)
         _gather(self.start, self.spans, sets, spans)
@@ -50,9 +52,8 @@ class Runs(NamedTuple):
     def depth(self, sets: Ints, amounts: Floats | None = None) -> Floats:
         """For each target, how many of `sets` hold it, or the total of their `amounts`."""
         depth = np.zeros(self.n_targets + 1)
-        _stack(
-            self.start, self.spans, sets, np.ones(len(sets)) if amounts is None else amounts, depth
-        )
+        amounts = np.ones(len(sets)) if amounts is None else amounts
+        _stack(self.start, self.spans, sets, amounts, depth)
         return depth[:-1]
 
 
@@ -86,10 +87,10 @@ def _gather(start: Ints, spans: Spans, sets: Ints, out: Spans) -> None:
 
 @kernel
 def _stack(start: Ints, spans: Spans, sets: Ints, amounts: Floats, depth: Floats) -> None:
-    for place in range(len(sets)):
-        amount = amounts[place]
+    for position in range(len(sets)):
+        amount = amounts[position]
         if amount != 0:
-            for run in range(start[sets[place]], start[sets[place] + 1]):
+            for run in range(start[sets[position]], start[sets[position] + 1]):
                 depth[spans[run, 0]] += amount
                 depth[spans[run, 1]] -= amount
     total = 0.0

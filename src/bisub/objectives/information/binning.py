@@ -6,10 +6,9 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
-from bisub.core.runtime import parallel_for
 from bisub.core.validation import refuse, whole_number
 from bisub.linalg.inputs import RealMatrix
-from bisub.linalg.pieces import pieces
+from bisub.linalg.pieces import map_pieces, pieces
 
 States = NDArray[np.uint8]
 
@@ -17,7 +16,7 @@ _MOST_STATES = 250
 
 
 def binned(matrix: RealMatrix, bins: int, discrete: Bools) -> tuple[States, Ints]:
-    """The state of each cell, one row a column of `matrix`, and how many states each row has.
+    """The state of each cell, in a row per column of `matrix`, and the number of states in each.
 
     A discrete column, or one with at most twice `bins` values, has a state for each value. Others
     are cut at their quantiles. NaN is a state. States are numbered in order of appearance, so
@@ -29,16 +28,14 @@ def binned(matrix: RealMatrix, bins: int, discrete: Bools) -> tuple[States, Ints
     states, counts = np.empty((width, n_rows), np.uint8), np.empty(width, np.int64)
     cuts = np.where(discrete, _MOST_STATES, int(bins))
     most = np.where(discrete, _MOST_STATES, 2 * int(bins))
-    parts = list(pieces(width, 4 * n_rows, least=8))
 
-    def fill(begin: int, end: int) -> None:
-        for part in parts[begin:end]:
-            values = np.array(matrix[:, part].T, dtype=float, order="C")
-            if np.isinf(values).any():
-                refuse(np.isinf(matrix), matrix, "X", "must be finite")
-            _bin(values, np.sort(values), cuts[part], most[part], states[part], counts[part])
+    def fill(part: slice) -> None:
+        values = np.array(matrix[:, part].T, dtype=float, order="C")
+        if np.isinf(values).any():
+            refuse(np.isinf(matrix), matrix, "X", "must be finite")
+        _bin(values, np.sort(values), cuts[part], most[part], states[part], counts[part])
 
-    parallel_for(fill, len(parts), 15.0 * matrix.size / max(len(parts), 1))
+    map_pieces(fill, pieces(width, 4 * n_rows, least=8), 15.0 * matrix.size)
     return states, counts
 
 

@@ -1,10 +1,8 @@
 """The Fisher criterion for logistic regression, which Hoi's objective approximates."""
 
-from typing import Self
-
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
 from bisub.core.memory import require_memory
 from bisub.core.options import Options
@@ -17,36 +15,17 @@ from bisub.objectives.information.variance_reduction import VarianceReduction
 _MOST_PARAMETERS = 1024
 
 
-class FisherRatio(VarianceReduction):
-    """tr(I_p) / δ − tr((δI + I_q)⁻¹ I_p), on standardized columns and rows of unit length.
+class FisherOnItems(VarianceReduction):
+    """The objective of `FisherRatio`, where only the rows `items` of the pool may be chosen."""
 
-    I_p is the mean Fisher information of the pool's rows, and I_q the sum over the chosen ones.
-    This is the variance reduction of a model's predictions when a label is a noisy reading of its
-    parameters, so it is monotone but not submodular. Past 1,024 parameters (columns times classes
-    less one), the classes share one weight a row, and `caveat` says so.
-    """
-
-    def __init__(self, X: object, probabilities: object, delta: float = 0.01) -> None:
-        pool = Pool(X, probabilities)
-        self._read(pool, np.arange(pool.size), delta)
-
-    @classmethod
-    def on_items(cls, pool: Pool, items: Ints, delta: float) -> Self:
-        """The same function, where only these rows of the pool may be chosen."""
-        self = cls.__new__(cls)
-        self._read(pool, items, delta)
-        return self
-
-    def _read(self, pool: Pool, items: Ints, delta: float) -> None:
+    def __init__(self, pool: Pool, items: Ints, delta: float) -> None:
         delta, depth = checked_delta(delta), readings_per_row(pool)
         if depth < pool.probabilities.shape[1] - 1:
-            self.caveat = "with so many parameters, the classes share one Fisher weight a row"
+            self.caveat = "with so many parameters, the classes share one Fisher weight per row"
         size = depth * pool.width
-        require_memory(
-            8 * size * (5 * size + 3 * depth * len(items)),
-            f"the Fisher information of {size:,} parameters for {len(items):,} rows",
-            "use fewer rows or columns",
-        )
+        job = f"the Fisher information of {size:,} parameters for {len(items):,} rows"
+        n_bytes = 8 * size * (5 * size + 3 * depth * len(items))
+        require_memory(n_bytes, job, "use fewer rows or columns")
         information = np.zeros((size, size))
         for rows in pieces(pool.size, depth * size, least=2048 // depth):
             readings = _readings(pool, rows)
@@ -65,6 +44,43 @@ class FisherRatio(VarianceReduction):
 
     def block_dependence(self) -> BlockDependence:
         return POOL_DEPENDENCE
+
+
+class FisherRatio(FisherOnItems):
+    r"""How much the labels of the chosen rows would reduce the variance of a model's predictions.
+
+    This is the Fisher criterion for logistic regression, which `HoiInformation` approximates. It is
+    monotone, but not submodular.
+
+    $$f(S) = \mathrm{tr}(I_p) / \delta - \mathrm{tr}\big((\delta I + I_q)^{-1} I_p\big)$$
+
+    $I_p$ is the mean Fisher information of the pool's rows, and $I_q$ is the sum over the chosen
+    ones. The columns are standardized and the rows scaled to unit length first. Past 1,024
+    parameters (the columns times one less than the classes), the classes share one weight per row,
+    and `caveat` says so.
+
+    Args:
+        X: The pool, with one row per item.
+        probabilities: A classifier's prediction for each row: a column per class, or one column for
+            the second of two classes.
+        delta: The smoothing δ, from 1e-9 to 1e9.
+
+    Raises:
+        InputError: `X` is not finite, the probabilities do not add up to 1, `delta` is out of
+            range, or the pool cannot fit in memory.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.FisherRatio([[1, 0], [0, 1], [-1, -1]], [0.99, 0.5, 0.99])
+        >>> bisub.maximize(f, bisub.AtMost(1)).items.tolist()
+        [1]
+    """
+
+    on_items = FisherOnItems
+
+    def __init__(self, X: MatrixLike, probabilities: MatrixLike, delta: float = 0.01) -> None:
+        pool = Pool(X, probabilities)
+        super().__init__(pool, np.arange(pool.size), delta)
 
 
 def readings_per_row(pool: Pool) -> int:

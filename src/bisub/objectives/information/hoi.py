@@ -1,13 +1,11 @@
 """The batch active learning objective of Hoi, Jin, Zhu and Lyu (2006)."""
 
-from copy import copy
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.blas import one_blas_thread
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.hints import Rounding
 from bisub.core.kernel import simd_kernel
@@ -20,37 +18,24 @@ from bisub.linalg.pieces import each_piece, pieces, shares
 from bisub.objectives.information.pools import POOL_DEPENDENCE, Pool, checked_delta
 
 Singles = NDArray[np.float32]
+_State = tuple[Floats, Singles, Singles]
+"""By row: its uncertainty, the denominator of its term, and the term itself."""
 
 _MOST_HELD = 1 << 26
 
 
-class HoiInformation(Objective):
-    """Σ σ²(x) / δ over all rows, less Σ σ²(x) / (δ + Σ_{s∈A} σ²(s) (xᵀs)²) over those not chosen.
+class HoiOnSample(Objective):
+    """The objective of `HoiInformation`, summed over a weighted sample of a pool.
 
-    σ² is π(1 − π), or (1 − Σ π²) / 2 for many classes. The columns are standardized and the rows
-    scaled to unit length first. A gain reads the whole pool; `select_batch` samples large ones.
+    Each of `rows` stands for `counts` rows of the pool. The first `n_items` of them are the items.
     """
 
     properties = Property.POLYMATROID
 
-    def __init__(self, X: object, probabilities: object, delta: float = 0.01) -> None:
-        pool = Pool(X, probabilities)
-        self._set_up(pool, np.arange(pool.size), np.ones(pool.size), pool.size, delta)
-
-    @classmethod
-    def on_sample(cls, pool: Pool, rows: Ints, counts: Floats, n_items: int, delta: float) -> Self:
-        """Each of `rows` stands for `counts` rows of the pool. The first `n_items` are items."""
-        self = cls.__new__(cls)
-        self._set_up(pool, rows, counts, n_items, delta)
-        return self
-
-    def _set_up(self, pool: Pool, rows: Ints, counts: Floats, n_items: int, delta: float) -> None:
+    def __init__(self, pool: Pool, rows: Ints, counts: Floats, n_items: int, delta: float) -> None:
         self.options, self.delta = Options.grid(n_items), checked_delta(delta)
-        require_memory(
-            12 * len(rows) * pool.width,
-            f"a pool of {len(rows):,} rows of {pool.width:,} columns",
-            "use select_batch, which samples it",
-        )
+        job = f"a pool of {len(rows):,} rows of {pool.width:,} columns"
+        require_memory(12 * len(rows) * pool.width, job, "use select_batch, which samples it")
         self.directions, self.uncertainty = pool.directions(rows), pool.uncertainty[rows]
         self.mass = self.uncertainty * counts
         self.singles = self.directions.astype(np.float32)
@@ -59,10 +44,9 @@ class HoiInformation(Objective):
         self.gain_work = 0.15 * len(rows)
         if n_items * len(rows) <= _MOST_HELD:
             held = self.cosines = np.empty((n_items, len(rows)), np.float32)
+            singles, parts, work = self.singles, shares(n_items), held.size * pool.width / 60
             each_piece(
-                lambda part: np.matmul(self.singles[part], self.singles.T, out=held[part]),
-                shares(n_items),
-                held.size * pool.width / 60,
+                lambda part: np.matmul(singles[part], singles.T, out=held[part]), parts, work
             )
         else:
             self.gain_work *= 2 + pool.width / 8
@@ -81,6 +65,43 @@ class HoiInformation(Objective):
         return _HoiOracle(self)
 
 
+class HoiInformation(HoiOnSample):
+    r"""How much the labels of the chosen rows would tell a logistic regression about a pool.
+
+    This is the batch active learning objective of Hoi, Jin, Zhu and Lyu (2006). It favours rows
+    that are uncertain, unlike each other and like the rest. It is monotone and submodular.
+
+    $$f(S) = \sum_{x \in V} \frac{\sigma^2(x)}{\delta} - \sum_{x \notin S}
+    \frac{\sigma^2(x)}{\delta + \sum_{s \in S} \sigma^2(s) (x^\top s)^2}$$
+
+    σ² is π(1 − π) for a predicted probability π, or (1 − Σ π²) / 2 for many classes. The columns
+    are standardized and the rows scaled to unit length first. A gain reads the whole pool, so for a
+    large one use `select_batch`, which samples it.
+
+    Args:
+        X: The pool, with one row per item.
+        probabilities: A classifier's prediction for each row: a column per class, or one column for
+            the second of two classes.
+        delta: The smoothing δ, from 1e-9 to 1e9.
+
+    Raises:
+        InputError: `X` is not finite, the probabilities do not add up to 1, `delta` is out of
+            range, or the pool cannot fit in memory.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.HoiInformation([[1, 0], [0, 1], [-1, -1]], [0.99, 0.5, 0.99])
+        >>> bisub.maximize(f, bisub.AtMost(1)).items.tolist()
+        [1]
+    """
+
+    on_sample = HoiOnSample
+
+    def __init__(self, X: MatrixLike, probabilities: MatrixLike, delta: float = 0.01) -> None:
+        pool = Pool(X, probabilities)
+        super().__init__(pool, np.arange(pool.size), np.ones(pool.size), pool.size, delta)
+
+
 def gains_on_pool(pool: Pool, chosen: Ints, delta: float) -> Floats:
     """What each of these rows adds to those before it, on the whole pool and in float64."""
     picked = pool.directions(chosen) * np.sqrt(pool.uncertainty[chosen, None])
@@ -88,18 +109,16 @@ def gains_on_pool(pool: Pool, chosen: Ints, delta: float) -> Floats:
     turn[chosen] = np.arange(len(chosen))
 
     def gains_on(rows: slice) -> Floats:
-        gains = np.zeros(len(chosen))
-        _add_gains(
-            pool.directions(rows) @ picked.T, pool.uncertainty[rows], turn[rows], delta, gains
-        )
+        gains, products = np.zeros(len(chosen)), pool.directions(rows) @ picked.T
+        _add_gains(products, pool.uncertainty[rows], turn[rows], delta, gains)
         return gains
 
     total: Floats = np.sum(pool.each_piece(gains_on, len(chosen)), axis=0)
     return total
 
 
-class _HoiOracle(Oracle):
-    def __init__(self, objective: HoiInformation) -> None:
+class _HoiOracle(Copyable, Oracle):
+    def __init__(self, objective: HoiOnSample) -> None:
         self._objective = objective
         self._known = np.full(len(objective.mass), objective.delta, np.float32)
         self._left = objective.mass / objective.delta
@@ -114,11 +133,11 @@ class _HoiOracle(Oracle):
         def fill(begin: int, end: int) -> None:
             asked, out = options[begin:end], gains[begin:end]
             if objective.cosines is not None:
-                _gains(objective.cosines, asked, asked, *state, out)
+                _gains(objective.cosines, asked, asked, state, out)
                 return
             for part in pieces(len(asked), len(self._known), least=64):
                 cosines = objective.singles[asked[part]] @ objective.singles.T
-                _gains(cosines, np.arange(len(cosines)), asked[part], *state, out[part])
+                _gains(cosines, np.arange(len(cosines)), asked[part], state, out[part])
 
         with one_blas_thread:
             parallel_for(fill, len(options), objective.gain_work)
@@ -135,22 +154,12 @@ class _HoiOracle(Oracle):
         self._known, self._left_singles = known, self._left.astype(np.float32)
         self.value = self._total - float(self._left.sum())
 
-    def copy(self) -> Self:
-        return copy(self)
-
 
 @simd_kernel
-def _gains(
-    cosines: Singles,
-    places: Ints,
-    options: Ints,
-    uncertainty: Floats,
-    known: Singles,
-    left: Singles,
-    out: Floats,
-) -> None:
+def _gains(cosines: Singles, positions: Ints, options: Ints, state: _State, out: Floats) -> None:
+    uncertainty, known, left = state
     for at in range(len(options)):
-        option, row = options[at], cosines[places[at]]
+        option, row = options[at], cosines[positions[at]]
         weight = np.float32(uncertainty[option])
         total = np.float32(0)
         for client in range(len(known)):

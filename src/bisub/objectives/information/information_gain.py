@@ -1,11 +1,12 @@
 """The exact information that discrete features hold about a label."""
 
-from copy import copy
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.hints import Rounding
@@ -22,22 +23,43 @@ _ROUNDING = 1e-13
 
 
 class InformationGain(Objective):
-    """IG(Y; X_A) = H(Y) − H(Y | X_A) in bits.
+    r"""The exact information, in bits, that the chosen discrete features hold about a label.
 
-    `joint[y, x0, x1, ...]` holds probabilities or counts. The function is always monotone. It is
-    declared submodular if the features are independent given Y (Krause and Guestrin 2005).
+    Use it for a few features with few states. It is monotone. It is declared submodular if the
+    features are independent given the label (Krause and Guestrin 2005).
+
+    $$f(S) = H(Y) - H(Y \mid X_S)$$
+
+    Args:
+        joint: Probabilities or counts, indexed as `joint[y, x0, x1, ...]`.
+
+    Raises:
+        InputError: The table is all zeros, or holds a negative number.
+
+    Examples:
+        >>> import bisub
+        >>> xor = bisub.InformationGain.from_data([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+        >>> xor([0]), xor([0, 1])
+        (0.0, 1.0)
     """
 
-    def __init__(self, joint: object) -> None:
+    def __init__(self, joint: ArrayLike) -> None:
         given = regular_array(joint, "joint")
         table = real_array(given, "joint", ndim=max(given.ndim, 2), non_negative=True)
         self._set_up(np.argwhere(table), table[table > 0])
 
     @classmethod
-    def from_data(cls, X: object, y: object) -> Self:
-        """From the table of counts of some rows. Each distinct value is a state of its own.
+    def from_data(cls, X: MatrixLike, y: MatrixLike) -> Self:
+        """The objective for the counts in some rows of data.
 
         Once the chosen features tell most rows apart, the value says little about new rows.
+
+        Args:
+            X: A column per feature. Each distinct value is a state of its own.
+            y: The label of each row.
+
+        Raises:
+            InputError: A value is missing, or `X` and `y` have different numbers of rows.
         """
         features = np.asarray(unpacked_vectors(X, "X"), dtype=object)
         labels = label_numbers(y, "y")
@@ -56,7 +78,7 @@ class InformationGain(Objective):
         self.options = Options.grid(len(self.states))
         self.rounding = Rounding(absolute=10 * _ROUNDING * len(self.states) ** 2)
         self.gain_work = 30_000.0 + 60.0 * len(cells)
-        self.entropy = self.entropy_within(np.zeros_like(self.labels))
+        self.entropy = self._entropy_within(np.zeros_like(self.labels))
         """H(Y), which no set of features can exceed."""
         monotone = Property.NON_NEGATIVE | Property.MONOTONE
         self.properties = Property.POLYMATROID if self._is_naive_bayes() else monotone
@@ -72,8 +94,11 @@ class InformationGain(Objective):
         """For each cell, the probability of the part that it lies in."""
         return np.bincount(parts, self.mass)[parts].astype(float, copy=False)
 
-    def entropy_within(self, parts: Ints) -> float:
-        """H(Y | the part), for a partition of the cells."""
+    def value_of(self, parts: Ints) -> float:
+        """What knowing the part tells of Y, for a partition of the table's cells."""
+        return self.entropy - self._entropy_within(parts)
+
+    def _entropy_within(self, parts: Ints) -> float:
         odds = self._mass_of(parts) / self._mass_of(_refine(parts, self.labels))
         return float(self.mass @ np.log2(odds))
 
@@ -81,7 +106,7 @@ class InformationGain(Objective):
         parts = np.zeros_like(self.labels)
         for states in self.states[chosen]:
             parts = _refine(parts, states)
-        return max(self.entropy - self.entropy_within(parts), 0.0)
+        return max(self.value_of(parts), 0.0)
 
     def block_dependence(self) -> BlockDependence:
         return BlockDependence(local_properties=True)
@@ -91,29 +116,24 @@ class InformationGain(Objective):
 
 
 def _refine(parts: Ints, states: Ints) -> Ints:
+    """Split each part of a partition by the state of one more variable."""
     return np.unique(parts * (states.max() + 1) + states, return_inverse=True)[1]
 
 
-class _PartitionOracle(Oracle):
+class _PartitionOracle(Copyable, Oracle):
     def __init__(self, objective: InformationGain) -> None:
         self._objective = objective
         self._parts = np.zeros_like(objective.labels)
         self.value = 0.0
 
-    def _value_of(self, parts: Ints) -> float:
-        return self._objective.entropy - self._objective.entropy_within(parts)
-
     def gains(self, options: Ints) -> Floats:
-        values = []
+        values, objective = [], self._objective
         for option in options:
             checkpoint()
-            values.append(self._value_of(_refine(self._parts, self._objective.states[option])))
+            values.append(objective.value_of(_refine(self._parts, objective.states[option])))
         gains: Floats = np.round(np.array(values, dtype=float) - self.value, 13)
         return np.maximum(gains, 0.0)
 
     def add(self, option: int) -> None:
         self._parts = _refine(self._parts, self._objective.states[option])
-        self.value = self._value_of(self._parts)
-
-    def copy(self) -> Self:
-        return copy(self)
+        self.value = self._objective.value_of(self._parts)

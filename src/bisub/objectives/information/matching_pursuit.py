@@ -8,7 +8,9 @@ from bisub.objectives.information.variance_reduction import RegressionOracle, Va
 
 
 class MatchingPursuit(Objective):
-    """The values are those of `regression`, but a gain is what a feature alone explains of the
+    """A regression on which greedy selection is orthogonal matching pursuit.
+
+    The values are those of `regression`, but a gain is what a feature alone explains of the
     residual. That is less than its true gain, so no property is declared and nothing is proved.
     """
 

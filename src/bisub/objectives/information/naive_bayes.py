@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from copy import copy
-from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.hints import Rounding
@@ -17,13 +16,8 @@ from bisub.core.runtime import checkpoint, parallel_for
 from bisub.core.validation import indices, real_number
 from bisub.linalg.column_groups import ColumnGroups, label_numbers
 from bisub.linalg.inputs import real_matrix
+from bisub.objectives.information import naive_bayes_kernels as kernels
 from bisub.objectives.information.binning import binned
-from bisub.objectives.information.naive_bayes_kernels import (
-    add_evidence,
-    count_states,
-    log_losses,
-    log_odds,
-)
 
 DAMPING = 0.5
 
@@ -34,15 +28,36 @@ _MOST_CELLS = 1 << 27
 
 
 class NaiveBayesInformation(Objective):
-    """H(Y) less the log-loss, in bits, of a naive Bayes model of the chosen features.
+    r"""An estimate of the information, in bits, that the chosen features hold about a label.
 
-    This estimates a lower bound on IG(Y; X_A) however the features depend on each other. Each row
-    is scored by the model of the other rows. Many real features repeat each other, so the evidence
-    of m > 6 features is divided by (m / 6) ** `damping`. A constant or a copy adds exactly
-    nothing. The function is neither monotone nor submodular.
+    Use it for thousands of features, where `InformationGain` would only tell the rows apart. It is
+    the label's entropy less the log-loss of a naive Bayes model, which estimates a lower bound on
+    the information however the features depend on each other:
 
-    The columns listed in `discrete` are categories; others are cut into `bins` at their quantiles.
-    NaN is a state of its own. With `groups`, one label a column, the items are the groups.
+    $$f(S) = H(Y) + \frac1n \sum_r \log_2 q_{-r}(y_r \mid x_{r,S})$$
+
+    Each row $r$ is scored by the model $q_{-r}$ of the other rows. A constant or a copy adds
+    exactly nothing. The function is neither monotone nor submodular.
+
+    Args:
+        X: A column per feature. NaN is a state of its own.
+        y: The class of each row.
+        bins: How many states a column is cut into, at its quantiles.
+        discrete: The positions of the columns that are categories, and are not cut.
+        groups: A label per column. The items are then the groups, in order of first appearance.
+        damping: Real features often repeat each other, so the evidence of m > 6 features is divided
+            by (m / 6) to this power.
+
+    Raises:
+        InputError: The sizes do not match, a label is missing, a value is infinite, or there are
+            too many bins or classes.
+
+    Examples:
+        >>> import bisub
+        >>> X = [[row % 3, row % 2] for row in range(60)]
+        >>> f = bisub.NaiveBayesInformation(X, ["even", "odd"] * 30)
+        >>> bisub.maximize(f, bisub.AtMost(1)).items.tolist()
+        [1]
     """
 
     rounding = Rounding(1e-9)
@@ -50,8 +65,8 @@ class NaiveBayesInformation(Objective):
 
     def __init__(
         self,
-        X: object,
-        y: object,
+        X: MatrixLike,
+        y: MatrixLike,
         bins: int = 5,
         discrete: Iterable[int] = (),
         groups: Iterable[Hashable] | None = None,
@@ -80,7 +95,7 @@ class NaiveBayesInformation(Objective):
         if max(n_rows, self.start[-1]) * n_classes > _MOST_CELLS:
             raise InputError(f"y has {n_classes} classes, too many for a table of this size")
         counts = np.zeros((self.start[-1], n_classes))
-        count_states(self.states, self.start, self.labels, counts)
+        kernels.count_states(self.states, self.start, self.labels, counts)
         prior = counts.sum(axis=1, keepdims=True) * (_PRIOR_ROWS / n_rows)
         self.likelihood = np.log((counts + prior) / (class_sizes + _PRIOR_ROWS))
         """log P(state | class). The states of column `j` are the rows from `start[j]` on."""
@@ -91,6 +106,7 @@ class NaiveBayesInformation(Objective):
         self.gain_work = n_rows * (1.3 + 0.12 * n_classes)
 
     def columns_of(self, options: Ints) -> set[int]:
+        """The columns of these options, without constants and with copies counted once."""
         return set(self.original[self.groups.of(options)].tolist()) - {-1}
 
     def evidence(self, columns: Iterable[int]) -> Floats:
@@ -99,19 +115,21 @@ class NaiveBayesInformation(Objective):
         for column in sorted(columns):
             first = self.start[column]
             tables = self.likelihood[first:], self.own_likelihood[first:]
-            add_evidence(self.states[column], self.labels, *tables, total)
+            kernels.add_evidence(self.states[column], self.labels, *tables, total)
         return total
 
     def trust(self, n_columns: int) -> float:
+        """The factor by which the evidence of this many columns is damped."""
         return math.pow(max(n_columns / _UNDAMPED, 1.0), -self.damping)
 
     def odds(self, evidence: Floats, n_columns: int) -> tuple[Floats, float]:
-        """The posterior, scaled to a greatest entry of 1 a row, and the mean log of that scale."""
+        """The posterior, scaled so that each row peaks at 1, and the mean log of that scale."""
         scores = np.empty_like(evidence)
-        scale = log_odds(evidence, self.trust(n_columns), self.log_prior, scores)
+        scale = kernels.log_odds(evidence, self.trust(n_columns), self.log_prior, scores)
         return np.exp(scores, out=scores), scale
 
     def score(self, evidence: Floats, n_columns: int) -> float:
+        """The objective's value, given the evidence of this many columns."""
         if not n_columns:
             return 0.0
         odds, scale = self.odds(evidence, n_columns)
@@ -128,7 +146,7 @@ class NaiveBayesInformation(Objective):
         return _NaiveBayesOracle(self)
 
 
-class _NaiveBayesOracle(Oracle):
+class _NaiveBayesOracle(Copyable, Oracle):
     def __init__(self, model: NaiveBayesInformation) -> None:
         self._model = model
         self._columns: set[int] = set()
@@ -146,11 +164,11 @@ class _NaiveBayesOracle(Oracle):
         known[[*self._columns, -1]] = True
         new = alone & ~known[columns]
         values[new] = self._values_with(columns[new])
-        for place in np.flatnonzero(~alone):
+        for position in np.flatnonzero(~alone):
             checkpoint()
             grown = self.copy()
-            grown.add(options[place])
-            values[place] = grown.value
+            grown.add(options[position])
+            values[position] = grown.value
         self._scored = dict(zip(options.tolist(), values.tolist(), strict=True))
         gains: Floats = np.round(values - self.value, 13)
         return gains
@@ -158,16 +176,15 @@ class _NaiveBayesOracle(Oracle):
     def _values_with(self, columns: Ints) -> Floats:
         model, n_columns = self._model, len(self._columns) + 1
         odds, scale = model.odds(self._evidence, n_columns)
-        places = np.arange(len(odds)), model.labels
-        own = odds[places]
-        odds[places] = 0.0
+        positions = np.arange(len(odds)), model.labels
+        own = odds[positions]
+        odds[positions] = 0.0
         power = model.trust(n_columns)
         tables = np.exp(power * model.likelihood), np.exp(-power * model.own_likelihood)
-        data = model.states, model.start, model.labels, *tables, odds, own
+        data = (model.states, model.start, model.labels), (*tables, odds, own)
         losses = np.empty(len(columns))
-        parallel_for(
-            lambda a, b: log_losses(*data, columns[a:b], losses[a:b]), len(losses), model.gain_work
-        )
+        size, work = len(losses), model.gain_work
+        parallel_for(lambda a, b: kernels.log_losses(*data, columns[a:b], losses[a:b]), size, work)
         return -(scale + losses / len(odds)) / math.log(2)
 
     def add(self, option: int) -> None:
@@ -176,6 +193,3 @@ class _NaiveBayesOracle(Oracle):
             self._evidence = self._evidence + self._model.evidence(new)
             scored, self._scored = self._scored.get(option), {}
             self.value = scored or self._model.score(self._evidence, len(self._columns))
-
-    def copy(self) -> Self:
-        return copy(self)

@@ -1,4 +1,4 @@
-"""The loops of `NaiveBayesInformation`. A table has a row a state and a column a class."""
+"""The loops of `NaiveBayesInformation`. A table has a row per state and a column per class."""
 
 import math
 
@@ -44,19 +44,15 @@ def log_odds(evidence: Floats, trust: float, log_prior: Floats, out: Floats) -> 
 
 @simd_kernel
 def log_losses(
-    states: States,
-    start: Ints,
-    labels: Ints,
-    likelihood: Floats,
-    own_inverse: Floats,
-    odds: Floats,
-    own: Floats,
+    data: tuple[States, Ints, Ints],
+    model: tuple[Floats, Floats, Floats, Floats],
     columns: Ints,
     out: Floats,
 ) -> None:
     """For each of `columns`, the sum over the rows of log(all odds / own odds) once it is added."""
-    for place in range(len(columns)):
-        column = columns[place]
+    (states, start, labels), (likelihood, own_inverse, odds, own) = data, model
+    for position in range(len(columns)):
+        column = columns[position]
         total, product = 0.0, 1.0
         for row in range(len(labels)):
             state, others = np.uint64(start[column] + states[column, row]), 0.0
@@ -66,4 +62,4 @@ def log_losses(
             # One logarithm serves for as many rows as the product can hold.
             if not 1e-200 < product < 1e200:
                 total, product = total + math.log(product), 1.0
-        out[place] = total + math.log(product)
+        out[position] = total + math.log(product)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
 from bisub.core.dependence import BlockDependence
 from bisub.core.errors import InputError
 from bisub.core.kernel import simd_kernel
@@ -17,16 +17,17 @@ POOL_DEPENDENCE = BlockDependence(
 )
 
 _ROUNDING = 0.02
-"""How far from 1 a row of probabilities may add up to: they are often saved with few digits."""
+"""How far from 1 a row of probabilities may add up: they are often saved with few digits."""
 
 
 class Pool:
-    """It reads the caller's array in pieces, so it takes little memory of its own.
+    """Unlabelled rows, with a classifier's predictions for them.
 
-    `probabilities` has a column for each class, or one column for the second of two classes.
+    It reads the caller's array in pieces, so it takes little memory of its own. `probabilities` has
+    a column for each class, or one column for the second of two classes.
     """
 
-    def __init__(self, X: object, probabilities: object = None) -> None:
+    def __init__(self, X: MatrixLike, probabilities: MatrixLike | None = None) -> None:
         self.matrix = real_matrix(X, "X")
         self.size, self.width = self.matrix.shape
         self.means = column_means(self.matrix, "X")
@@ -54,6 +55,7 @@ class Pool:
         return each_piece(task, pieces(self.size, max(self.width, against)), work)
 
     def standardized(self, rows: Ints | slice) -> Floats:
+        """These rows, with every column at a mean of 0 and a variance of 1 over the pool."""
         values: Floats = self._centred(rows) * self.scales
         return values
 
@@ -64,7 +66,7 @@ class Pool:
         return values.astype(dtype, copy=False)
 
     def fingerprints(self) -> Floats:
-        """One number a row, which equal rows share."""
+        """One number per row, which equal rows share."""
         mix = np.random.default_rng(0).normal(size=self.width) * self.scales
         marks = self.each_piece(lambda rows: np.einsum("ij,j->i", self._centred(rows), mix))
         return np.concatenate(marks)
@@ -91,7 +93,7 @@ def checked_delta(delta: float) -> float:
     return delta
 
 
-def _checked(probabilities: object, n_rows: int) -> Floats:
+def _checked(probabilities: MatrixLike | None, n_rows: int) -> Floats:
     if probabilities is None:
         return np.ones((n_rows, 1))
     table = by_row(probabilities, "probabilities", n_rows)

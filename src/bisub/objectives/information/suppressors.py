@@ -11,7 +11,7 @@ _MOST_OPTIONS = 14
 
 
 class Suppressor(NamedTuple):
-    """Beside the options `given`, adding `suppressor` raises the gain of `feature` by `rise`."""
+    """A breach of submodularity: beside `given`, `suppressor` lifts `feature`'s gain by `rise`."""
 
     suppressor: int
     feature: int

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from bisub.core.arrays import Floats, Ints
+from bisub.core.arrays import Floats, Ints, MatrixLike
+from bisub.core.copyable import Copyable
 from bisub.core.dependence import BlockDependence
 from bisub.core.hints import Rounding, SearchHints
 from bisub.core.kernel import simd_kernel
@@ -29,12 +30,33 @@ from bisub.objectives.information.suppressors import Suppressor, find_suppressor
 _GRAIN = 2.0**-43
 """Gains are rounded to this share of the total, so that copies tie and noise is zero."""
 
+_Prior = tuple[Floats, Floats, Ints]
+"""Before any pick: each column's variance, the covariance in each group, and where that starts."""
+_Left = tuple[Floats, Floats, Floats, Floats]
+"""Given the picks: the variances, the factor, the covariance with the targets, and its squares."""
+
 
 class VarianceReduction(Objective):
-    """Var(y) − Var(y | X_A), summed over the columns of `y`. Greedy on it is forward regression.
+    r"""The variance of the targets that a linear model of the chosen features explains.
 
-    With `groups`, one label a column, the items are the groups in order of first appearance.
-    The function is monotone, and submodular only without suppressors: see `certified`.
+    Greedy selection on it is forward regression. It is monotone. It is submodular only if no
+    feature makes another more useful, which `certified` checks.
+
+    $$f(S) = \sum_t \mathrm{Var}(y_t) - \mathrm{Var}(y_t \mid X_S)$$
+
+    Args:
+        X: A column per feature.
+        y: A number per row, or a column per target.
+        groups: A label per column. The items are then the groups, in order of first appearance.
+
+    Raises:
+        InputError: A value is not finite, the sizes do not match, or the job cannot fit in memory.
+
+    Examples:
+        >>> import bisub
+        >>> f = bisub.VarianceReduction([[1, 1], [1, -1], [-1, 1], [-1, -1]], [3, 1, -1, -3])
+        >>> f([0]), f([0, 1])
+        (4.0, 5.0)
     """
 
     properties = Property.NON_NEGATIVE | Property.MONOTONE
@@ -42,7 +64,9 @@ class VarianceReduction(Objective):
     rounding = Rounding(1e-8)
     _items_are_targets = False
 
-    def __init__(self, X: object, y: object, groups: Iterable[Hashable] | None = None) -> None:
+    def __init__(
+        self, X: MatrixLike, y: MatrixLike, groups: Iterable[Hashable] | None = None
+    ) -> None:
         features = real_matrix(X, "X")
         targets = by_row(y, "y", len(features))
         together = ColumnGroups.labelled(groups, features.shape[1])
@@ -53,14 +77,22 @@ class VarianceReduction(Objective):
     @classmethod
     def from_covariance(
         cls,
-        covariance: object,
+        covariance: MatrixLike,
         targets: TargetColumns | None = None,
         types: Iterable[str] = (ONLY_TYPE,),
     ) -> Self:
-        """`targets` holds places in the matrix, and the items are the other variables, in order.
+        """The objective for variables whose covariance is known.
 
-        Without `targets`, every variable is both. With `types`, the features are every item in
-        the first type, then every item in the second, and so on.
+        Args:
+            covariance: A symmetric, positive semidefinite matrix.
+            targets: The positions of the targets in the matrix. The items are the other variables,
+                in order. By default, every variable is both an item and a target.
+            types: The names of the types. The variables are every item in the first type, then
+                every item in the second, and so on.
+
+        Raises:
+            InputError: The matrix is not a covariance, or its size does not suit the other
+                arguments.
         """
         matrix = checked_covariance(covariance)
         features = wanted = np.arange(len(matrix))
@@ -110,7 +142,13 @@ class VarianceReduction(Objective):
         return part
 
     def find_suppressor(self) -> Suppressor | None:
-        """Das and Kempe's (2008) condition, checked on every set, so for up to 14 options."""
+        """A feature that raises the gain of another, or `None` if there is none.
+
+        This is the condition of Das and Kempe (2008), checked on every set.
+
+        Raises:
+            InputError: There are more than 14 options.
+        """
         return find_suppressor(self, tolerance=16 * _GRAIN * self.total)
 
     def certified(self) -> Self:
@@ -138,7 +176,11 @@ class VarianceReduction(Objective):
         return RegressionOracle(self)
 
 
-class RegressionOracle(Oracle):
+class RegressionOracle(Copyable, Oracle):
+    """The state of a forward regression: what the picks leave unexplained."""
+
+    mutable = "_given", "_cross", "_squares"
+
     def __init__(self, objective: VarianceReduction) -> None:
         self._objective = objective
         self._given = Cholesky(objective.covariance.diagonal, objective.covariance.column)
@@ -151,7 +193,7 @@ class RegressionOracle(Oracle):
         gains = np.empty(len(options))
         prior = objective.covariance.diagonal, objective.blocks, objective.block_start
         left = *self._feature_variance(), self._cross, self._squares
-        _gains(objective.groups.start, objective.groups.columns, *prior, *left, options, gains)
+        _gains(objective.groups[:], prior, left, options, gains)
         if grain := _GRAIN * objective.total:
             gains = np.rint(np.minimum(gains, objective.total - self.value) / grain) * grain
         return np.maximum(gains, 0.0)
@@ -176,15 +218,10 @@ class RegressionOracle(Oracle):
         gains[certain] = 2 * gains.max()
         return gains
 
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._given = self._given.copy()
-        twin._cross, twin._squares = self._cross.copy(), self._squares.copy()
-        return twin
-
 
 @simd_kernel
 def _deflate(cross: Floats, row: Floats, pivot: Floats, squares: Floats) -> None:
+    """Take a new row of the factor out of each feature's covariance with the targets."""
     for variable in range(len(cross)):
         total = 0.0
         for target in range(len(pivot)):
@@ -195,24 +232,16 @@ def _deflate(cross: Floats, row: Floats, pivot: Floats, squares: Floats) -> None
 
 @simd_kernel
 def _gains(
-    start: Ints,
-    columns: Ints,
-    diagonal: Floats,
-    blocks: Floats,
-    block_start: Ints,
-    variance: Floats,
-    rows: Floats,
-    cross: Floats,
-    squares: Floats,
-    options: Ints,
-    out: Floats,
+    groups: tuple[Ints, ...], prior: _Prior, left: _Left, options: Ints, out: Floats
 ) -> None:
-    for place in range(len(options)):
-        first, at = start[options[place]], block_start[options[place]]
-        size = start[options[place] + 1] - first
+    (start, columns), (diagonal, blocks, block_start) = groups, prior
+    variance, rows, cross, squares = left
+    for position in range(len(options)):
+        first, at = start[options[position]], block_start[options[position]]
+        size = start[options[position] + 1] - first
         if size == 1:
             column = columns[first]
-            out[place] = squares[column] / variance[column] if variance[column] > 0 else 0.0
+            out[position] = squares[column] / variance[column] if variance[column] > 0 else 0.0
             continue
         block, own, floor = np.empty((size, size)), np.empty((size, cross.shape[1])), np.empty(size)
         for a in range(size):
@@ -222,11 +251,11 @@ def _gains(
                 own[a, target] = cross[column, target]
             block[a, a] = variance[column]
             for b in range(a + 1, size):
-                left = blocks[at + a * size + b]
+                rest = blocks[at + a * size + b]
                 for step in range(len(rows)):
-                    left -= rows[step, column] * rows[step, columns[first + b]]
-                block[a, b] = left
-        out[place] = _eliminate(block, own, floor)
+                    rest -= rows[step, column] * rows[step, columns[first + b]]
+                block[a, b] = rest
+        out[position] = _eliminate(block, own, floor)
 
 
 @simd_kernel

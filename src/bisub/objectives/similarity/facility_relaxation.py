@@ -9,47 +9,41 @@ import numpy as np
 from bisub.core.abilities import LinearModel
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.linalg.matrices import Indices, Matrix
+from bisub.linalg.matrices import EntryArrays, Matrix
+from bisub.objectives.linear_models import supply_model
 from bisub.objectives.similarity.gain_totals import excess
 from bisub.objectives.similarity.nearest_two import NearestTwo
 
 
 class FacilityRelaxation:
-    def __init__(self, matrix: Matrix, service: NearestTwo, at_empty: float) -> None:
+    """The `Relaxation` of facility location, whose prices are the clients' levels."""
+
+    def __init__(self, matrix: Matrix, nearest: NearestTwo, at_empty: float) -> None:
         self._at_empty = at_empty
-        self._matrix, self._weights = matrix, service.weights
-        lead = service.best - service.second
-        if not (service.backup >= 0).any():
-            lead = service.best.max(initial=matrix.floor) - service.best
-        usual = lead.mean() if lead.any() else (service.best - matrix.floor).max(initial=0.0)
+        self._matrix, self._weights = matrix, nearest.weights
+        lead = nearest.best - nearest.second
+        if not (nearest.backup >= 0).any():
+            lead = nearest.best.max(initial=matrix.floor) - nearest.best
+        usual = lead.mean() if lead.any() else (nearest.best - matrix.floor).max(initial=0.0)
         # The best levels lie between each client's best and second best, as a rule.
         self._ranges = (lead + usual) / 4
-        self._levels = np.maximum(service.best - 0.4 * lead, matrix.floor)
-        self._place = np.full(matrix.shape[1], -1)
+        self._levels = np.maximum(nearest.best - 0.4 * lead, matrix.floor)
+        self._position = np.full(matrix.shape[1], -1)
         """Of each option, among those in focus."""
         self._totals = np.empty(0)
 
-    def __copy__(self) -> "FacilityRelaxation":
-        """The same levels, to be moved apart from these, with nothing in focus."""
-        twin = object.__new__(FacilityRelaxation)
-        vars(twin).update(
-            vars(self), _levels=self._levels.copy(), _place=np.full_like(self._place, -1)
-        )
-        return twin
-
     def majorant(self, options: Ints) -> tuple[float, Floats]:
-        constant = self._at_empty + float(
-            (self._weights * (self._levels - self._matrix.floor)).sum()
-        )
-        places = self._place[options]
-        if places.min(initial=0) >= 0:
-            return constant, self._totals[places]
+        heights = self._levels - self._matrix.floor
+        constant = self._at_empty + float((self._weights * heights).sum())
+        positions = self._position[options]
+        if positions.min(initial=0) >= 0:
+            return constant, self._totals[positions]
         return constant, excess(self._matrix, self._weights, self._levels, options)
 
     def focus(self, options: Ints) -> Floats:
         """Until the next focus, levels stay above their lows, so lesser entries do not count."""
-        self._place.fill(-1)
-        self._place[options] = np.arange(len(options))
+        self._position = np.full_like(self._position, -1)
+        self._position[options] = np.arange(len(options))
         self._lows = np.maximum(self._levels - self._ranges, self._matrix.floor)
         self._entries = start, index, _ = self._matrix.entries_above(self._lows, options)
         counts = np.diff(start)
@@ -59,28 +53,23 @@ class FacilityRelaxation:
         return scales.astype(float)
 
     def step(self, amounts: Floats, size: float) -> None:
-        self._totals = np.zeros(len(amounts))
-        data = self._weights, self._lows, size * self._rates, amounts, self._levels, self._totals
-        _relevel(*self._entries, *data)
+        # New arrays, since a copy that was made to branch shares the old ones.
+        self._levels, self._totals = self._levels.copy(), np.zeros(len(amounts))
+        clients = self._weights, self._lows, size * self._rates, self._levels
+        _relevel(self._entries[:], clients, amounts, self._totals)
 
 
 @kernel
 def _relevel(
-    start: Ints,
-    index: Indices,
-    value: Floats,
-    weights: Floats,
-    lows: Floats,
-    rates: Floats,
-    amounts: Floats,
-    levels: Floats,
-    totals: Floats,
+    entries: EntryArrays, clients: tuple[Floats, ...], amounts: Floats, totals: Floats
 ) -> None:
     """A proximal step. A level falls until the options above it add up to about one."""
+    start, index, value = entries
+    weights, lows, rates, levels = clients
     heights, shares = np.empty(len(amounts) + 1), np.empty(len(amounts) + 1)
     for client in range(len(levels)):
-        entries, count = range(np.uint64(start[client]), np.uint64(start[client + 1])), 0
-        for entry in entries:
+        own, count = range(np.uint64(start[client]), np.uint64(start[client + 1])), 0
+        for entry in own:
             heights[count], shares[count] = value[entry], amounts[np.uint32(index[entry])]
             count += shares[count] > 0
         level = levels[client] - rates[client]
@@ -92,7 +81,7 @@ def _relevel(
             count -= 1
             heights[top], shares[top] = heights[count], shares[count]
         levels[client] = level = max(level, lows[client])
-        for entry in entries:
+        for entry in own:
             totals[np.uint32(index[entry])] += weights[client] * max(value[entry] - level, 0.0)
 
 
@@ -115,10 +104,4 @@ def facility_model(matrix: Matrix, kept: NearestTwo, options: Ints, at_kept: flo
     offers = sparse.csr_array((np.ones(len(option)), (step_of, option)), (n_steps, len(options)))
     upper = np.flatnonzero(continues)
     chain = sparse.csr_array((np.ones(len(upper)), (upper + 1, upper)), (n_steps, n_steps))
-    return LinearModel(
-        constant=at_kept,
-        value=np.concatenate((np.zeros(len(options)), kept.weights[client] * (value - below))),
-        upper=np.ones(len(options) + n_steps),
-        matrix=sparse.hstack([-offers, sparse.eye_array(n_steps) - chain]),
-        limit=np.zeros(n_steps),
-    )
+    return supply_model(at_kept, offers, kept.weights[client] * (value - below), carried=chain)

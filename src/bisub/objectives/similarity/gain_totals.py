@@ -4,24 +4,23 @@ The t-th pick moves about one level in t. Updating every gain from those rows al
 about log k passes over the matrix for k picks, where lazy evaluation needs several times as many.
 """
 
-from collections.abc import Callable
-from copy import copy
-from functools import partial
-from typing import Self
-
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
-from bisub.core.blas import one_blas_thread
+from bisub.core.copyable import Copyable
 from bisub.core.kernel import kernel, simd_kernel
 from bisub.core.runtime import checkpoint, parallel_for
-from bisub.linalg.matrices import DenseMatrix, Indices, Matrix, SparseMatrix, Tile
+from bisub.linalg.matrices import DenseMatrix, EntryArrays, Matrix, SparseMatrix, Tile
+from bisub.linalg.pieces import map_pieces, strips
 
 _HEIGHT, _WIDTH = 256, 1024
 
 
-class GainTotals:
-    """`totals[i]` is Σⱼ weights[j] · max(matrix[j, i] − levels[j], 0)."""
+class GainTotals(Copyable):
+    """The gain of every column of a matrix, kept up to date as the rows' levels move.
+
+    `totals[i]` is Σⱼ weights[j] · max(matrix[j, i] − levels[j], 0).
+    """
 
     def __init__(self, matrix: Matrix, weights: Floats, levels: Floats) -> None:
         self.matrix, self._weights = matrix, weights
@@ -29,62 +28,48 @@ class GainTotals:
         self.move_to(levels)
 
     def work_to(self, levels: Floats) -> float:
+        """The nanoseconds that `move_to` would take."""
         changed = np.count_nonzero(levels != self._levels)
         return float(changed * self.matrix.shape[1] * self.matrix.entry_work)
 
     def move_to(self, levels: Floats) -> None:
-        """If it is interrupted, nothing has changed. The arrays are replaced, never written."""
+        """Update the totals for new levels. If this is interrupted, nothing has changed."""
         rows, spans = _moves(self._levels, levels, self._weights)
         if not len(rows):
             return
         totals = self.totals.copy()
-        n_strips, work = -(-len(totals) // _WIDTH), _WIDTH * len(rows) * self.matrix.entry_work
-        if isinstance(self.matrix, DenseMatrix):
-            parallel_for(
-                partial(_add_stored, self.matrix.values, rows, spans, totals), n_strips, work
-            )
-        else:
-            with one_blas_thread:
-                parallel_for(
-                    partial(_add_tiles, self.matrix.tiles(rows), spans, totals), n_strips, work
-                )
-        self.totals, self._levels = totals, levels.copy()
+        matrix, work = self.matrix, len(totals) * len(rows) * self.matrix.entry_work
+        if isinstance(matrix, DenseMatrix):
 
-    def copy(self) -> Self:
-        return copy(self)
+            def add_stored(begin: int, end: int) -> None:
+                first, stop = begin * _WIDTH, end * _WIDTH
+                _add_spans(matrix.values, rows, first, spans, totals[first:stop])
+
+            parallel_for(add_stored, -(-len(totals) // _WIDTH), _WIDTH * work / max(len(totals), 1))
+        else:
+            tile = matrix.tiles(rows)
+
+            def add_computed(across: slice) -> None:
+                for down in strips(len(rows), _HEIGHT):
+                    checkpoint()
+                    block = tile(down, across)
+                    _add_spans(block, np.arange(len(block)), 0, spans[down], totals[across])
+
+            map_pieces(add_computed, strips(len(totals), _WIDTH), work)
+        self.totals, self._levels = totals, levels.copy()
 
 
 def excess(matrix: Matrix, weights: Floats, levels: Floats, columns: Ints) -> Floats:
     """The totals of some columns, from scratch."""
     if isinstance(matrix, SparseMatrix):
         out = np.empty(len(columns))
-        entries, work = matrix.by_column, 5 + 1.5 * matrix.csr.nnz / max(matrix.shape[1], 1)
-        parallel_for(
-            lambda a, b: _sparse_excess(*entries, weights, levels, columns[a:b], out[a:b]),
-            len(out),
-            work,
-        )
+        data = matrix.by_column[:], weights, levels
+        work = 5 + 1.5 * matrix.csr.nnz / max(matrix.shape[1], 1)
+        parallel_for(lambda a, b: _sparse_excess(*data, columns[a:b], out[a:b]), len(out), work)
         return out
     if 10 * len(columns) < matrix.shape[1]:
         return GainTotals(matrix.narrowed(columns), weights, levels).totals
     return GainTotals(matrix.fastest(), weights, levels).totals[columns]
-
-
-def _add_stored(
-    values: Tile, rows: Ints, spans: Floats, totals: Floats, begin: int, end: int
-) -> None:
-    _add_spans(values, rows, begin * _WIDTH, spans, totals[begin * _WIDTH : end * _WIDTH])
-
-
-def _add_tiles(
-    tile: Callable[[slice, slice], Tile], spans: Floats, totals: Floats, begin: int, end: int
-) -> None:
-    for start in range(begin * _WIDTH, end * _WIDTH, _WIDTH):
-        for first in range(0, len(spans), _HEIGHT):
-            checkpoint()
-            down, across = slice(first, first + _HEIGHT), slice(start, start + _WIDTH)
-            block = tile(down, across)
-            _add_spans(block, np.arange(len(block)), 0, spans[down], totals[across])
 
 
 @kernel
@@ -96,10 +81,10 @@ def _moves(old: Floats, new: Floats, weights: Floats) -> tuple[Ints, Floats]:
         rows[count] = row
         count += old[row] != new[row]
     spans = np.empty((count, 3))
-    for place in range(count):
-        row = rows[place]
-        spans[place, 0], spans[place, 1] = min(old[row], new[row]), max(old[row], new[row])
-        spans[place, 2] = weights[row] if new[row] < old[row] else -weights[row]
+    for position in range(count):
+        row = rows[position]
+        spans[position, 0], spans[position, 1] = min(old[row], new[row]), max(old[row], new[row])
+        spans[position, 2] = weights[row] if new[row] < old[row] else -weights[row]
     return rows[:count], spans
 
 
@@ -123,10 +108,10 @@ def _add_spans(block: Tile, rows: Ints, offset: int, spans: Floats, totals: Floa
 
 
 @kernel
-def _span(spans: Floats, place: int) -> tuple[float, float, float]:
-    if place >= len(spans):
+def _span(spans: Floats, position: int) -> tuple[float, float, float]:
+    if position >= len(spans):
         return 0.0, 0.0, 0.0
-    return spans[place, 0], spans[place, 1], spans[place, 2]
+    return spans[position, 0], spans[position, 1], spans[position, 2]
 
 
 @kernel
@@ -138,17 +123,14 @@ def _within(value: float, span: tuple[float, float, float]) -> float:
 
 @simd_kernel
 def _sparse_excess(
-    start: Ints,
-    index: Indices,
-    value: Floats,
-    weights: Floats,
-    levels: Floats,
-    columns: Ints,
-    out: Floats,
+    entries: EntryArrays, weights: Floats, levels: Floats, columns: Ints, out: Floats
 ) -> None:
-    for place in range(len(columns)):
+    start, index, value = entries
+    for position in range(len(columns)):
         total = 0.0
-        for entry in range(np.uint64(start[columns[place]]), np.uint64(start[columns[place] + 1])):
+        for entry in range(
+            np.uint64(start[columns[position]]), np.uint64(start[columns[position] + 1])
+        ):
             row = np.uint64(index[entry])
             total += weights[row] * max(value[entry] - levels[row], 0.0)
-        out[place] = total
+        out[position] = total

@@ -7,11 +7,14 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.linalg.matrices import Indices, Tile
+from bisub.linalg.matrices import EntryArrays, Indices, Tile
 
 
 class NearestTwo(NamedTuple):
-    """By client. Where fewer than two options serve it, the rest is the floor and option -1."""
+    """The two chosen options that are most similar to each client, and those similarities.
+
+    Where fewer than two options serve a client, the rest is the floor and option -1.
+    """
 
     best: Floats
     second: Floats
@@ -30,40 +33,38 @@ class NearestTwo(NamedTuple):
 
 
 Fields = tuple[Floats, Floats, Ints, Ints, Floats]
-"""`service[:]`, a plain tuple, which a kernel takes faster."""
+"""`nearest[:]`, a plain tuple, which a kernel takes faster."""
 
 
 @kernel
-def serve(service: Fields, option: int, clients: Indices, values: NDArray[Any]) -> float:
+def serve(nearest: Fields, option: int, clients: Indices, values: NDArray[Any]) -> float:
     """Offer one option to some clients. Returns the value gained, as the next two do."""
-    gained, second = 0.0, service[1]
-    for place in range(len(values)):
-        client = np.uint64(clients[place])
-        if values[place] > second[client]:
-            gained += _promote(*service, client, option, values[place])
+    gained, second = 0.0, nearest[1]
+    for position in range(len(values)):
+        client = np.uint64(clients[position])
+        if values[position] > second[client]:
+            gained += _promote(*nearest, client, option, values[position])
     return gained
 
 
 @kernel
-def serve_from_block(service: Fields, clients: Ints, options: Ints, block: Tile) -> float:
-    gained, second = 0.0, service[1]
+def serve_from_block(nearest: Fields, clients: Ints, options: Ints, block: Tile) -> float:
+    gained, second = 0.0, nearest[1]
     for row in range(len(clients)):
         client = np.uint64(clients[row])
         for column in range(len(options)):
             if block[row, column] > second[client]:
-                gained += _promote(*service, client, options[column], block[row, column])
+                gained += _promote(*nearest, client, options[column], block[row, column])
     return gained
 
 
 @kernel
-def serve_from_entries(
-    service: Fields, clients: Ints, start: Ints, index: Indices, value: Floats, held: Bools
-) -> float:
-    gained, second = 0.0, service[1]
+def serve_from_entries(nearest: Fields, clients: Ints, entries: EntryArrays, held: Bools) -> float:
+    gained, second, (start, index, value) = 0.0, nearest[1], entries
     for client in clients:
         for entry in range(start[client], start[client + 1]):
             if held[index[entry]] and value[entry] > second[client]:
-                gained += _promote(*service, np.uint64(client), index[entry] + 0, value[entry])
+                gained += _promote(*nearest, np.uint64(client), index[entry] + 0, value[entry])
     return gained
 
 
@@ -87,9 +88,9 @@ def _promote(
 
 
 @kernel
-def release(service: Fields, option: int, floor: float) -> tuple[Ints, float]:
+def release(nearest: Fields, option: int, floor: float) -> tuple[Ints, float]:
     """Leave unserved the clients that relied on `option`. Returns them, and the value lost."""
-    best, second, server, backup, weights = service
+    best, second, server, backup, weights = nearest
     clients, count, lost = np.empty(len(best), np.int64), 0, 0.0
     for client in range(len(best)):
         if server[client] == option or backup[client] == option:
@@ -102,8 +103,8 @@ def release(service: Fields, option: int, floor: float) -> tuple[Ints, float]:
 
 
 @kernel
-def add_losses(service: Fields, losses: Floats) -> None:
+def add_losses(nearest: Fields, losses: Floats) -> None:
     """By option. Clients that nobody serves add zero to the last."""
-    best, second, server, _, weights = service
+    best, second, server, _, weights = nearest
     for client in range(len(best)):
         losses[server[client]] += weights[client] * (best[client] - second[client])

@@ -2,62 +2,34 @@
 
 import math
 from contextlib import nullcontext
-from copy import copy
 from typing import Self
 
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
-from bisub.core.kernel import simd_kernel
+from bisub.core.copyable import Copyable
 from bisub.core.objective import Oracle
-from bisub.core.runtime import checkpoint, overtime, parallel_for
-from bisub.linalg.cholesky import Cholesky
+from bisub.core.runtime import checkpoint, overtime
+from bisub.linalg.cholesky import Cholesky, FeatureCholesky
 from bisub.linalg.square_kernel import SquareKernel
 
 
-class FeatureFactor:
-    """As `Cholesky`, but each row of the factor is kept as the direction whose products it holds.
+class VolumeOracle(Copyable, Oracle):
+    """The oracle of a log-determinant. It keeps every option's variance, given the picks."""
 
-    A pick then costs one pass over the features, however many came before it.
-    """
+    mutable = ("_factor",)
 
-    def __init__(self, variance: Floats, features: Floats) -> None:
-        self.variance, self._features = variance, features
-        self._directions = np.empty((8, features.shape[1]))
-        self._size = 0
-
-    def condition(self, known: int) -> None:
-        if self._size == len(self._directions):
-            self._directions = np.concatenate([self._directions, self._directions])
-        features, variance = self._features, self.variance
-        direction = _new_direction(self._directions, self._size, features[known], variance[known])
-        self._size += 1
-        parallel_for(
-            lambda a, b: _explain(features[a:b], direction, variance[a:b]),
-            len(variance),
-            len(direction) / 4,
-        )
-
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin.variance, twin._directions = self.variance.copy(), self._directions.copy()
-        return twin
-
-
-class VolumeOracle(Oracle):
-    """A gain is the logarithm of an option's variance, given the chosen ones."""
-
-    def __init__(self, factor: Cholesky | FeatureFactor, least: float) -> None:
-        self._factor, self._least = factor, least
+    def __init__(self, factor: Cholesky | FeatureCholesky, least: float) -> None:
+        self._factor, self.least = factor, least
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
         variance: Floats = self._factor.variance.take(options)
-        return np.log(np.maximum(variance, self._least, out=variance), out=variance)
+        return np.log(np.maximum(variance, self.least, out=variance), out=variance)
 
     def add(self, option: int) -> None:
-        variance = self._factor.variance[option] = max(self._factor.variance[option], self._least)
+        variance = self._factor.variance[option] = max(self._factor.variance[option], self.least)
         with overtime(), one_blas_thread if isinstance(self._factor, Cholesky) else nullcontext():
             self._factor.condition(option)
         self.value += math.log(variance)
@@ -67,23 +39,18 @@ class VolumeOracle(Oracle):
         earlier = n_picks / 2 if isinstance(self._factor, Cholesky) else 0
         return len(self._factor.variance) * (entry_work + earlier)
 
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._factor = self._factor.copy()
-        return twin
 
+class DeferringOracle(Copyable, Oracle):
+    """An oracle that finds a few gains from the picks alone, without a pass over all options.
 
-class DeferringOracle(Oracle):
-    """Answers for a few options from the chosen ones alone.
-
-    In `wide`, each pick costs a pass or more over all the options. It is told of the picks only
-    once doing without it has cost as much as that would.
+    In `wide`, each pick costs such a pass or more. So `wide` is told of the picks only once doing
+    without it has cost as much as telling it would.
     """
 
-    def __init__(
-        self, wide: VolumeOracle, kernel: SquareKernel, ridge: float, least: float
-    ) -> None:
-        self._wide, self._least = wide, least
+    mutable = "_deferred", "_whitening"
+
+    def __init__(self, wide: VolumeOracle, kernel: SquareKernel, ridge: float) -> None:
+        self._wide = wide
         self._kernel, self._ridge = kernel, ridge
         self._deferred: list[int] = []
         self._whitening = np.empty((0, 0))
@@ -100,11 +67,8 @@ class DeferringOracle(Oracle):
             self._catch_up()
         return self._wide.gains(options)
 
+    @overtime()
     def add(self, option: int) -> None:
-        with overtime():
-            self._add(option)
-
-    def _add(self, option: int) -> None:
         if self._defers and self._credit < 0:
             self._catch_up()
         if not self._defers:
@@ -130,7 +94,7 @@ class DeferringOracle(Oracle):
             with one_blas_thread:
                 white = self._whitening[:size, :size] @ self._kernel.part(picks, options)
         variance = self._kernel.diagonal[options] + self._ridge - (white * white).sum(axis=0)
-        return white, np.maximum(variance, self._least)
+        return white, np.maximum(variance, self._wide.least)
 
     def _catch_up(self) -> None:
         wide = self._wide.copy()
@@ -144,32 +108,6 @@ class DeferringOracle(Oracle):
             self._whitening = np.empty((0, 0))
 
     def copy(self) -> Self:
-        twin = copy(self)
-        twin._deferred, twin._whitening = self._deferred[:], self._whitening.copy()
+        twin = super().copy()
         twin._wide = self._wide if self._defers else self._wide.copy()
         return twin
-
-
-@simd_kernel
-def _new_direction(directions: Floats, size: int, vector: Floats, variance: float) -> Floats:
-    new: Floats = directions[size]
-    for axis in range(len(new)):
-        new[axis] = vector[axis]
-    for old in range(size):
-        product = 0.0
-        for axis in range(len(new)):
-            product += directions[old, axis] * vector[axis]
-        for axis in range(len(new)):
-            new[axis] -= product * directions[old, axis]
-    for axis in range(len(new)):
-        new[axis] /= math.sqrt(variance)
-    return new
-
-
-@simd_kernel
-def _explain(features: Floats, direction: Floats, variance: Floats) -> None:
-    for row in range(len(features)):
-        product = 0.0
-        for axis in range(len(direction)):
-            product += features[row, axis] * direction[axis]
-        variance[row] -= product * product

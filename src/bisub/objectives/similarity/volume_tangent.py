@@ -6,14 +6,16 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.blas import one_blas_thread
-from bisub.core.runtime import parallel_for
-from bisub.linalg.matrices import chunks
+from bisub.linalg.pieces import map_pieces, pieces
 
 _RANGE = 0.3
 
 
 class VolumeTangent:
-    """With A = Σ x xᵀ / ridge, log det(I + A) ≤ log det(I + B) + tr((I + B)⁻¹ (A − B))."""
+    """The `Relaxation` of a log-determinant: its tangent at a matrix B, which is the price.
+
+    With A = Σ x xᵀ / ridge, log det(I + A) ≤ log det(I + B) + tr((I + B)⁻¹ (A − B)).
+    """
 
     def __init__(self, features: Floats, ridge: float, chosen: Ints) -> None:
         self._features, self._ridge = features, ridge
@@ -24,13 +26,12 @@ class VolumeTangent:
     def majorant(self, options: Ints) -> tuple[float, Floats]:
         weights = np.empty(len(options))
 
-        def fill(begin: int, end: int) -> None:
-            for places in chunks(begin, end, len(self._whitening)):
-                white = self._features[options[places]] @ self._whitening
-                weights[places] = np.vecdot(white, white) / self._ridge + math.log(self._ridge)
+        def fill(part: slice) -> None:
+            white = self._features[options[part]] @ self._whitening
+            weights[part] = np.vecdot(white, white) / self._ridge + math.log(self._ridge)
 
-        with one_blas_thread:
-            parallel_for(fill, len(options), 0.03 * self._whitening.size)
+        work = 0.03 * self._whitening.size * len(options)
+        map_pieces(fill, pieces(len(options), len(self._whitening)), work)
         return self._constant, weights
 
     def focus(self, options: Ints) -> Floats:
@@ -46,9 +47,8 @@ class VolumeTangent:
         used = np.flatnonzero(amounts)
         with one_blas_thread:
             rows = self._rows[used]
-            self._touching += share * (
-                (rows.T * amounts[used]) @ rows / self._ridge - self._touching
-            )
+            aim = (rows.T * amounts[used]) @ rows / self._ridge
+            self._touching += share * (aim - self._touching)
             factor = np.linalg.cholesky(np.eye(len(self._touching)) + self._touching)
             self._whitening = np.linalg.inv(factor).T
         volume = 2 * np.log(factor.diagonal()).sum()
