@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ezdxf.filemanagement import readfile
-
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.readers.vector.layers import LayerState
@@ -158,6 +156,9 @@ def used_layers(drawing: DxfFile) -> dict[str, LayerState]:
 
 
 def _load(path: Path) -> Any:
+    # The writer imports this module, and must be able to say that ezdxf is missing.
+    from ezdxf.filemanagement import readfile
+
     size = path.stat().st_size
     if size > _MOST_BYTES:
         raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
