@@ -15,8 +15,8 @@ from scipy import sparse
 from timing import data_folder, header, row, run_cases, timed
 
 from bisub.placement import FloorPlan, Sensor, place
-from bisub.placement.planning.model import Model
-from bisub.placement.spec.job import Job
+from bisub.placement.planning.problem import CoverageProblem
+from bisub.placement.spec.job import Detail, PlacementJob
 
 CAP = 120.0
 EXACT = ("office_a", "Freiburg79_scan", "NLB")
@@ -40,7 +40,9 @@ class Case:
 
     def highs(self, gap):
         """Seconds to prove `gap`, or the cap, and the gap that was proved by then."""
-        cover = Model(Job(FloorPlan(self.floor), self.sensors)).objective
+        cover = CoverageProblem(
+            PlacementJob(FloorPlan(self.floor), self.sensors), Detail()
+        ).objective
         options, (start, targets) = cover.options, cover.runs.members()
         n, m = len(options), len(cover.weights)
         sees = sparse.csr_array((np.ones(len(targets)), targets, start), (n, m))

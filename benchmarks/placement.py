@@ -36,7 +36,7 @@ def scans():
         seconds, best = solved(plan, repeats=1, budget=round(3 * plan.area, -2))
         shares = f"{best.coverage:.1%}", f"{best.gap:.2%}"
         error = f"{100 * (best.recount - best.coverage):+.2f}"
-        row(path.stem, round(plan.area), best.model.surveys[0].n_sites, seconds, *shares, error)
+        row(path.stem, round(plan.area), best.sampling[0].n_sites, seconds, *shares, error)
 
 
 def _tiled(name, tiles):

@@ -9,8 +9,8 @@ import bisub
 from bisub.core import memory
 from bisub.placement import Correction, Existing, FloorPlan, Sensor, Zone, place
 from bisub.placement.demo_building import demo_building
-from bisub.placement.planning.model import Model
-from bisub.placement.spec.job import Job
+from bisub.placement.planning.problem import CoverageProblem
+from bisub.placement.spec.job import Detail, PlacementJob
 
 ROOMS = FloorPlan(drawn(".....#..... .....#..... ........... .....#..... .....#....."), cell=0.5)
 PAIR = Sensor("large", range=2.5, cost=3), Sensor("small", range=1, cost=1)
@@ -29,7 +29,7 @@ def test_an_array_is_used_cell_for_cell():
     assert plan.selection.value == plan.covered_area == seen.sum() * 0.25
     assert plan.coverage == pytest.approx(seen.sum() / ROOMS.floor.sum())
     assert plan.gap == pytest.approx(plan.selection.gap)
-    assert plan.model.objective.options.n_items == ROOMS.floor.sum()
+    assert plan.sampling[0].n_sites == ROOMS.floor.sum()
     for sensor in plan.sensors:
         assert (sensor.x, sensor.y) == (0.5 * sensor.col + 0.25, 0.5 * (4 - sensor.row) + 0.25)
 
@@ -56,11 +56,13 @@ def test_sampling_keeps_a_door_open_and_a_thin_wall_shut():
     floor[:, 31] = False
     floor[34:36, 31] = True  # Narrower than either step.
     plan = as_if_read(FloorPlan(floor, 0.1))
-    job = Model(Job(plan, Sensor("s", range=99), site_spacing=1.0, sample_spacing=0.7))
-    views = job.surveys[0].offers.views
+    job = CoverageProblem(
+        PlacementJob(plan, Sensor("s", range=99), site_spacing=1.0, sample_spacing=0.7), Detail()
+    )
+    sites = np.divmod(job.floors[0].sites, plan.shape[1])
     points = [(row, col) for row in range(3, 60, 7) for col in range(3, 61, 7) if floor[row, col]]
     through = 0
-    for option, site in enumerate(zip(views.row, views.col, strict=True)):
+    for option, site in enumerate(zip(*sites, strict=True)):
         expected = [in_sight(plan.opaque, site, point) for point in points]
         assert (job.objective.runs.depth(np.array([option])) > 0).tolist() == expected
         through += sum(
@@ -75,7 +77,7 @@ def test_sampling_keeps_a_door_open_and_a_thin_wall_shut():
 )
 def test_sampled_coverage_is_near_a_recount(office, types):
     plan = place(office, types, budget=3000, effort=0.3)
-    assert plan.model.surveys[0].steps.sample > 1
+    assert plan.sampling[0].skips_cells
     assert plan.recount == pytest.approx(plan.covered.sum() / office.floor.sum())
     assert abs(plan.coverage - plan.recount) <= 0.01
     assert plan.covered_area == pytest.approx(plan.selection.value)
@@ -140,8 +142,10 @@ def test_costs_add_up_as_money_does():
 
 def test_a_short_range_does_not_crowd_the_sites_of_a_long_one():
     hall = as_if_read(FloorPlan(np.ones((250, 250), dtype=bool), 0.05))
-    (survey,) = Model(Job(hall, [Sensor("short", 0.4), Sensor("long", 6.4)])).surveys
-    assert survey.site_spacings == [0.05, 0.2]
+    (candidates,) = CoverageProblem(
+        PlacementJob(hall, [Sensor("short", 0.4), Sensor("long", 6.4)]), Detail()
+    ).floors
+    assert candidates.sampling.site_spacings == [0.05, 0.2]
 
 
 @pytest.mark.parametrize(("cell", "doubted"), [(0.005, True), (0.5, False), (50, True)])
@@ -276,7 +280,7 @@ def test_an_existing_sensor_on_a_wall_looks_from_the_floor_beside_it():
 
 def test_a_problem_too_large_for_memory_names_the_remedy(monkeypatch):
     monkeypatch.setattr(memory, "free_memory", lambda: 5e8)
-    with pytest.raises(bisub.InputError, match="raise --site-spacing"):
+    with pytest.raises(bisub.InputError, match="raise `site_spacing`"):
         place(FloorPlan(np.ones((1000, 1000), dtype=bool)), Sensor("s", range=100), budget=5)
 
 

@@ -6,7 +6,7 @@ import pytest
 import bisub
 from bisub.core import memory
 from bisub.placement import FloorPlan, Sensor, Zone, place
-from bisub.placement.planning import model
+from bisub.placement.planning import problem
 
 HALL = FloorPlan(np.ones((30, 40), dtype=bool))
 LARGE = FloorPlan(np.ones((400, 500), dtype=bool))
@@ -23,7 +23,7 @@ def test_no_time_at_all_still_gives_a_plan(seen_by):
 @pytest.mark.parametrize("goal", [{"budget": 10}, {"coverage": 0.6}])
 def test_a_large_job_gets_fewer_sites_and_says_so(goal):
     plan = place(LARGE, Sensor("s", 60), time_limit=0, **goal)
-    assert plan.model.surveys[0].n_sites < LARGE.floor.sum() / 20
+    assert plan.sampling[0].n_sites < LARGE.floor.sum() / 20
     assert plan.covered.mean() >= goal.get("coverage", 0.5)
     assert plan.selection.status is bisub.Status.TIME_LIMIT
     assert "Fewer sites were tried" in str(plan)
@@ -48,6 +48,6 @@ def test_ctrl_c_while_sensors_are_paired_up_keeps_the_best_so_far(goal):
 
 def test_a_grid_too_large_for_memory_is_refused_before_it_is_sampled(monkeypatch):
     monkeypatch.setattr(memory, "free_memory", lambda: 1e8)
-    monkeypatch.delattr(model, "Survey")
-    with pytest.raises(bisub.InputError, match="raise --sample-spacing"):
+    monkeypatch.delattr(problem, "Candidates")
+    with pytest.raises(bisub.InputError, match="raise `sample_spacing`"):
         place(FloorPlan(np.ones((1000, 1000), dtype=bool)), Sensor("s", 3), budget=5)

@@ -3,7 +3,7 @@ import pytest
 from sight import drawn, view
 
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.visibility import Sight, Targets, Viewpoints
+from bisub.placement.geometry.visibility import Sight, TargetGrid, Viewpoints
 
 
 def views_of(opaque, sites, cones):
@@ -11,7 +11,7 @@ def views_of(opaque, sites, cones):
     row, col = np.array(sites).T.copy()
     site, cone = np.divmod(np.arange(len(sites) * len(cones)), len(cones))
     views = Viewpoints(row, col, site, cone, cones)
-    runs = Sight(opaque).runs(views, Targets.every_cell(opaque.shape))
+    runs = Sight(opaque).runs(views, TargetGrid.every_cell(opaque.shape))
     depth = np.array([runs.depth(np.array([number])) for number in range(len(site))])
     assert depth.max() <= 1
     return depth.reshape(len(sites), len(cones), len(opaque), -1)[..., :-1] > 0

@@ -1,4 +1,6 @@
+from .floor_plan import Doubt as Doubt
 from .floor_plan import FloorPlan as FloorPlan
+from .planner import Planner as Planner
 from .planner import place as place
 from .projects.project import Project as Project
 from .projects.saved import read_sensors as read_sensors

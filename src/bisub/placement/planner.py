@@ -1,23 +1,176 @@
-"""The entry point: floor plans and types of sensor in, a plan of sensors out."""
+"""The entry points: floor plans and types of sensor in, a placement of sensors out."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from threading import Event
+from typing import Any
 
-from bisub.core.errors import InputError
-from bisub.core.runtime import OutOfTime, call_limits, time_left
-from bisub.core.selection import ProgressCallback, Status
+from bisub.core.errors import InputError, unknown
+from bisub.core.runtime import call_limits
+from bisub.core.selection import ProgressCallback
 from bisub.core.validation import real_number
-from bisub.placement.planning.least_cost import missed
-from bisub.placement.planning.model import TooLarge
-from bisub.placement.planning.pacing import recount_seconds
+from bisub.placement.planning.curve import placement_curve
+from bisub.placement.planning.problem import ProblemCache
 from bisub.placement.planning.refinement import Refinement
-from bisub.placement.planning.search import STOPPED
 from bisub.placement.result import Placement
-from bisub.placement.spec.job import Job, Plans
+from bisub.placement.spec.job import PlacementJob, Plans
 from bisub.placement.spec.regions import Correction, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
-from bisub.solvers.methods.registry import method_named
-from bisub.solvers.settings import checked_settings
+from bisub.solvers.derived.arguments import checked_progress
+
+_FIRST_EFFORT, _FOLLOW_UP_EFFORT = 2.0, 0.8
+
+
+class Planner:
+    """A placement job that keeps its lines of sight, to be solved and changed many times.
+
+    Nothing long is done until the first `solve`. After `update`, only the lines of sight that the
+    change could affect are worked out again.
+
+    Args:
+        plan: A floor plan, or a list or a dict by name of several that share the budget.
+        sensors: The types of sensor on offer.
+        zones: Areas with their own priority, number of sensors, or ban on mounting.
+        corrections: Walls and glass to add to the plan or erase from it.
+        existing: Sensors that stay where they are.
+        min_spacing: The least metres between a new sensor and any other on its floor.
+        site_spacing: Metres between the places where a sensor may go. By default, every cell of a
+            plan made from an array, and for a file a step that suits the ranges and the rooms.
+        sample_spacing: The same for the points at which coverage is counted.
+
+    Raises:
+        InputError: An argument cannot be used.
+
+    Examples:
+        >>> import numpy as np
+        >>> from bisub.placement import Correction, FloorPlan, Planner, Sensor
+        >>> planner = Planner(FloorPlan(np.ones((3, 9), dtype=bool)), Sensor("pir", range=9))
+        >>> planner.solve(coverage=1).cost
+        1.0
+        >>> planner.update(corrections=[Correction("wall", [(4.5, 0), (4.5, 3)])])
+        >>> planner.solve(coverage=1).cost
+        2.0
+    """
+
+    def __init__(
+        self,
+        plan: Plans,
+        sensors: Sensor | Iterable[Sensor],
+        *,
+        zones: Iterable[Zone] = (),
+        corrections: Iterable[Correction] = (),
+        existing: Iterable[Existing] = (),
+        min_spacing: float = 0.0,
+        site_spacing: float | None = None,
+        sample_spacing: float | None = None,
+    ) -> None:
+        self._job = PlacementJob(
+            plan, sensors, zones, corrections, existing, min_spacing, site_spacing, sample_spacing
+        )
+        self._cache = ProblemCache()
+        self._last: Placement | None = None
+
+    def update(self, **changes: Any) -> None:
+        """Replace some of the planner's arguments. A solve that is running is not affected.
+
+        Args:
+            **changes: New values, whole, for any of the arguments of `Planner`.
+
+        Raises:
+            InputError: The changed job cannot be used. The planner then stays as it was.
+        """
+        for name in changes.keys() - self._job.arguments.keys():
+            raise unknown("argument", name, self._job.arguments)
+        self._job = PlacementJob(**(self._job.arguments | changes))
+
+    def solve(
+        self,
+        budget: float | None = None,
+        coverage: float | None = None,
+        *,
+        start: Placement | None = None,
+        method: str = "auto",
+        as_published: bool = False,
+        gap: float | None = None,
+        effort: float | None = None,
+        time_limit: float | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        progress: ProgressCallback = None,
+        cancel: Event | None = None,
+    ) -> Placement:
+        """Cover the most floor for a `budget`, or a share `coverage` of it at the least cost.
+
+        With neither, the existing sensors are scored and none is added. The arguments that are not
+        listed here are those of `bisub.maximize`.
+
+        Args:
+            budget: The most to spend.
+            coverage: The share of the floor to cover, from 0 to 1.
+            start: An earlier placement to improve on, even one from before an `update`. Each of
+                its sensors moves to the nearest site that is on offer.
+            effort: Scales the work of the search. By default it is 2, but a follow-up, which is a
+                further solve of an unchanged job, gets 0.8 and starts from the last placement.
+                Give a number for an answer that does not depend on earlier solves.
+            time_limit: Seconds for the whole call. A job too large for them gets fewer sites.
+            cancel: An event that another thread may set, which acts as Ctrl-C does.
+
+        Returns:
+            The best placement found, with a bound on the best possible.
+
+        Raises:
+            Unreachable: No placement was found that reaches `coverage`. Its `plan` came closest,
+                and `proved` says whether none exists on these sites.
+            InputError: An argument cannot be used, or the job would not fit in memory.
+            KeyboardInterrupt: It was stopped before there was any placement. The planner can
+                still be used.
+        """
+        job, last = self._job, self._last
+        if not (start is None or isinstance(start, Placement)):
+            raise InputError(f"`start` must be an earlier Placement, not {start!r:.60}")
+        if effort is None and last is not None and last.job is job:
+            effort, start = _FOLLOW_UP_EFFORT, start or last
+        effort = _FIRST_EFFORT if effort is None else effort
+        show = checked_progress(progress, method, gap, effort, seed)
+        settings: dict[str, Any] = {"method": method, "gap": gap, "effort": effort, "seed": seed}
+        settings |= {"threads": threads, "time_limit": time_limit}
+        if as_published:
+            if coverage is not None:
+                raise InputError("`as_published` needs a `budget`, not a `coverage`")
+            settings["as_published"] = True
+        if scoring := budget is None and coverage is None and bool(job.existing):
+            job, budget = job.for_scoring(), job.committed
+        goal = _checked_goal(budget, coverage, job.committed)
+        sensors = start.sensors if start else ()
+        with call_limits(threads, time_limit, cancel):
+            best = Refinement(job, self._cache, *goal, sensors, settings, show).best()
+        if scoring:
+            return replace(best, upper_bound=None, budget=None)
+        if not best.selection.status.cut_short:
+            self._last = best
+        return best
+
+    def curve(
+        self,
+        placement: Placement,
+        points: int = 20,
+        *,
+        progress: ProgressCallback = None,
+        cancel: Event | None = None,
+    ) -> list[Placement]:
+        """The same as `Placement.curve`, but on the lines of sight that the planner has kept.
+
+        Args:
+            placement: The placement whose budget is in the middle of the curve.
+            points: The number of budgets.
+            progress: As in `solve`.
+            cancel: An event that another thread may set, to end the curve early.
+
+        Returns:
+            The placements, cheapest first.
+        """
+        with call_limits(cancel=cancel):
+            return placement_curve(placement, points, progress, self._cache)
 
 
 def place(
@@ -32,37 +185,39 @@ def place(
     min_spacing: float = 0.0,
     site_spacing: float | None = None,
     sample_spacing: float | None = None,
+    start: Placement | None = None,
     method: str = "auto",
+    as_published: bool = False,
     gap: float | None = None,
-    effort: float = 2.0,
+    effort: float = _FIRST_EFFORT,
     time_limit: float | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: ProgressCallback = None,
+    cancel: Event | None = None,
 ) -> Placement:
     """Cover the most floor for a `budget`, or a share `coverage` of it at the least cost.
 
-    With neither, the `existing` sensors are scored and none is added. The arguments from `method`
-    on are those of `bisub.maximize`.
+    This is one solve of a new planner, so the same arguments give the same placement. The arguments
+    are those of `Planner` and of `Planner.solve`.
 
-    Args:
-        plan: A floor plan, or a list or a dict by name of several that share the budget.
-        min_spacing: The least metres between a new sensor and any other on its floor.
-        site_spacing: Metres between the places where a sensor may go. By default, every cell of a
-            plan made from an array, and for a file a step that suits the ranges and the rooms.
-        sample_spacing: The same for the points at which coverage is counted.
-        time_limit: Seconds for the whole call. A job that is too large for them gets fewer sites.
+    Returns:
+        The best placement found, with a bound on the best possible.
 
     Raises:
-        Unreachable: No plan was found that reaches `coverage`. Its `plan` came closest, and
-            `proved` says whether none exists on these sites.
+        Unreachable: No placement was found that reaches `coverage`.
+        InputError: An argument cannot be used, or the job would not fit in memory.
+
+    Examples:
+        >>> import numpy as np
+        >>> from bisub.placement import FloorPlan, Sensor, place
+        >>> corridor = FloorPlan(np.ones((1, 10), dtype=bool))
+        >>> best = place(corridor, Sensor("pir", range=2, cost=100), budget=100)
+        >>> best.coverage, best.upper_bound
+        (0.5, 0.5)
     """
-    progress = checked_settings(gap, effort, seed, progress).progress
-    method_named(method)  # Refused now, not after the lines of sight.
-    settings = {"method": method, "gap": gap, "seed": seed}
-    settings |= {"threads": threads, "time_limit": time_limit, "effort": effort}
-    with call_limits(threads, time_limit):
-        job = Job(
+    with call_limits(threads, time_limit):  # Checking the job counts against the time too.
+        return Planner(
             plan,
             sensors,
             zones=zones,
@@ -71,47 +226,31 @@ def place(
             min_spacing=min_spacing,
             site_spacing=site_spacing,
             sample_spacing=sample_spacing,
+        ).solve(
+            budget,
+            coverage,
+            start=start,
+            method=method,
+            as_published=as_published,
+            gap=gap,
+            effort=effort,
+            time_limit=time_limit,
+            seed=seed,
+            threads=threads,
+            progress=progress,
+            cancel=cancel,
         )
-        scoring = budget is None and coverage is None and bool(job.existing)
-        if scoring:
-            job.for_sale, budget = [], job.committed
-        budget, coverage = _checked_goal(budget, coverage, job.committed)
-        with call_limits(time_limit=max(time_left() - recount_seconds(job), 0)):
-            best = _last_plan(Refinement(job, budget, coverage, settings, progress))
-        if budget is None and not best.reaches(coverage) and best.selection.status not in STOPPED:
-            raise missed(best, coverage)
-    return replace(best, upper_bound=None, budget=None) if scoring else best
-
-
-def _last_plan(refinement: Refinement) -> Placement:
-    """The plan in the most detail, unless its search was cut short and an earlier one is better."""
-    best = None
-    try:
-        for found in refinement.plans():
-            if best is not None and (status := found.selection.status) in STOPPED:
-                found = max(found, best, key=lambda p: p.merit(p.target)).with_status(status)
-            best = found
-    except (KeyboardInterrupt, OutOfTime) as stop:
-        if best is None:
-            raise
-        timed_out = isinstance(stop, OutOfTime)
-        best = best.with_status(Status.TIME_LIMIT if timed_out else Status.INTERRUPTED)
-    except TooLarge:  # For more sample points. The recount says how far off the plan's are.
-        if best is None:
-            raise
-    assert best is not None
-    return best
 
 
 def _checked_goal(
     budget: float | None, coverage: float | None, committed: float
-) -> tuple[float | None, float]:
+) -> tuple[float | None, float | None]:
     if (budget is None) == (coverage is None):
-        raise InputError("give either a budget or a coverage to reach (--budget or --coverage)")
+        raise InputError("give either a budget or a coverage to reach (`budget` or `coverage`)")
     if budget is None:
         if (share := real_number(coverage, "coverage")) > 1:
             raise InputError(f"coverage is a fraction, such as 0.95 for 95%, not {share:g}")
         return None, share
     if (budget := real_number(budget, "the budget")) * (1 + 1e-12) < committed:
         raise InputError(f"the kept sensors cost {committed:g}, more than the budget of {budget:g}")
-    return budget, 0.0
+    return budget, None

@@ -1,13 +1,12 @@
-"""A plan of sensors, what it covers, and how far from the best possible that is."""
+"""A placement of sensors, what it covers, and how far from the best possible that is."""
 
 import math
 from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,15 +14,23 @@ from bisub.core.arrays import Bools, Ints
 from bisub.core.runtime import overtime
 from bisub.core.selection import ProgressCallback, Selection, Status, relative_gap
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.visibility import Targets, Viewpoints
-from bisub.placement.planning.model import Model
-from bisub.placement.spec.checks import settle
+from bisub.placement.geometry.visibility import TargetGrid
+from bisub.placement.sensing.model import Poses
+from bisub.placement.sensing.response import covered_runs
 from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.job import Detail, PlacementJob
 from bisub.placement.spec.sensor import PlacedSensor, Sensor, total_cost
 from bisub.tables.notes import Note
 
-if TYPE_CHECKING:
-    from bisub.placement.planning.search import Search
+
+class Sampling(NamedTuple):
+    """The sites and sample points of one floor. Spacings are in metres, and by type for sites."""
+
+    n_sites: int
+    site_spacings: list[float]
+    n_points: int
+    sample_spacing: float
+    skips_cells: bool
 
 
 class Purchase(NamedTuple):
@@ -36,7 +43,7 @@ class Purchase(NamedTuple):
 
 
 class ZoneCoverage(NamedTuple):
-    """Counted on the plan's own cells, in square metres."""
+    """How much of a zone is covered, in square metres, counted on the plan's own cells."""
 
     name: str
     floor: str
@@ -60,13 +67,16 @@ class CoveredFloor:
     @cached_property
     def views(self) -> list[Ints]:
         """For each sensor, lines of (row, first column, one past the last column) that it sees."""
-        poses = list(dict.fromkeys((sensor.type, sensor.heading) for sensor in self.sensors))
-        table = [(s.row, s.col, poses.index((s.type, s.heading))) for s in self.sensors]
-        row, col, pose = np.array(table, np.int64).reshape(-1, 3).T.copy()
-        cones = [self.rules.cone(self._types[name], heading) for name, heading in poses]
-        views = Viewpoints(row, col, np.arange(len(row)), pose, cones)
+        aims = list(dict.fromkeys((sensor.type, sensor.heading) for sensor in self.sensors))
+        poses = Poses(
+            np.array([s.row * self.plan.shape[1] + s.col for s in self.sensors], np.int64),
+            np.array([aims.index((s.type, s.heading)) for s in self.sensors], np.int64),
+            [(self._types[name], heading) for name, heading in aims],
+        )
         with overtime():
-            start, spans, _ = self.rules.sight.runs(views, Targets.every_cell(self.plan.shape))
+            start, spans, _ = covered_runs(
+                self.rules, poses, TargetGrid.every_cell(self.plan.shape)
+            )
         rows, cols = np.divmod(spans.astype(np.int64), self.plan.shape[1] + 1)
         return np.split(np.column_stack([rows[:, 0], cols]), start[1:])[:-1]
 
@@ -101,29 +111,60 @@ class CoveredFloor:
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """`covered_area`, `coverage`, `upper_bound` and `gap` are all counted at the sample points.
+    """The sensors that a solve chose, what they cover, and how far from the best that is.
 
-    Shares are of the floor that needs covering, with each square metre weighted by its priority.
+    It is plain data, and can be pickled. `covered_area`, `coverage`, `upper_bound` and `gap` are
+    counted at the sample points. Shares are of the floor that needs covering, with each square
+    metre weighted by its priority.
+
+    Attributes:
+        sensors: The existing sensors first, then the others by importance.
+        covered_area: The square metres that are covered.
+        coverage: The share that is covered.
+        upper_bound: No placement on these sites covers a greater share within the budget or, for a
+            target, within this one's cost. It is `None` where nothing is proved.
+        budget: The budget that was given, if any.
+        target: The coverage that was asked for, if any.
+        selection: The solver's result. Its value is in square metres, times their priority.
+        job: The floors, types of sensor and constraints that were solved for.
+        detail: How the sampling departed from the usual one.
+        sampling: For each floor, how many sites and sample points there were, and how far apart.
+        settings: The arguments of the search, which `curve` uses again.
+        notes: What was left out or changed in reading a project's tables of sensors.
+
+    Examples:
+        >>> import numpy as np
+        >>> from bisub.placement import FloorPlan, Sensor, place
+        >>> best = place(FloorPlan(np.ones((1, 5), dtype=bool)), Sensor("pir", 2), coverage=1)
+        >>> [(sensor.type, sensor.x, sensor.y) for sensor in best.sensors], best.cost_gap
+        ([('pir', 2.5, 0.5)], 0.0)
     """
 
     sensors: tuple[PlacedSensor, ...] = field(repr=False)
-    """Existing sensors first, then by importance."""
-    cost: float
     covered_area: float
     coverage: float
     upper_bound: float | None
-    """No plan on these sites within the budget, or else within this plan's cost, covers more."""
     budget: float | None
     target: float | None
     selection: Selection = field(repr=False)
-    search: "Search" = field(repr=False)
+    job: PlacementJob = field(repr=False)
+    detail: Detail = field(repr=False)
+    sampling: tuple[Sampling, ...] = field(repr=False)
+    settings: dict[str, Any] = field(repr=False)
     notes: tuple[Note, ...] = field(default=(), repr=False)
-    """What was left out or changed in reading a project's tables of sensors."""
-    _curves: dict[int, list["Placement"]] = field(default_factory=dict, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
 
     @property
-    def model(self) -> Model:
-        return self.search.model
+    def cost(self) -> float:
+        """The price of the sensors that are to be bought."""
+        return total_cost(sensor.cost for sensor in self.sensors)
+
+    @property
+    def coarsened(self) -> bool:
+        """Whether fewer sites were tried than usual, to meet a time limit."""
+        return self.detail.coarseness > 1
 
     @property
     def lower_bound(self) -> float | None:
@@ -133,6 +174,7 @@ class Placement:
 
     @property
     def gap(self) -> float | None:
+        """The most by which `coverage` can fall short of the best, as a share of the bound."""
         return None if self.upper_bound is None else relative_gap(self.coverage, self.upper_bound)
 
     @property
@@ -144,14 +186,17 @@ class Placement:
 
     @property
     def types(self) -> dict[str, Sensor]:
-        return self.model.job.types
+        """The types of sensor that were on offer, by name."""
+        return self.job.types
 
     @cached_property
     def floors(self) -> tuple[CoveredFloor, ...]:
-        return tuple(CoveredFloor(f, self.sensors, self.types) for f in self.model.job.floors)
+        """For each floor, its `plan`, `sensors`, `covered` and `blind` cells, and `views`."""
+        return tuple(CoveredFloor(f, self.sensors, self.types) for f in self.job.floors)
 
     @property
     def floor_area(self) -> float:
+        """The square metres of all the floors."""
         return math.fsum(floor.plan.area for floor in self.floors)
 
     @property
@@ -167,7 +212,7 @@ class Placement:
     @cached_property
     def recount(self) -> float:
         """`coverage`, counted again on every cell of the plan."""
-        return self.model.share(math.fsum(f.rules.worth(f.covered) for f in self.floors))
+        return self.job.share(math.fsum(f.rules.worth(f.covered) for f in self.floors))
 
     @property
     def assured(self) -> float:
@@ -178,23 +223,20 @@ class Placement:
         """Whether it covers this share, both at the sample points and on every cell."""
         return self.coverage >= target and self.recount >= target
 
-    def merit(self, target: float | None) -> tuple[bool, float, float]:
-        """Greater for the better plan: the cheaper to reach `target`, or else the fuller."""
-        if target is not None and self.reaches(target):
-            return True, -self.cost, self.assured
-        return False, self.assured, -self.cost
-
     def with_status(self, status: Status) -> "Placement":
-        twin = copy(self)  # Unlike `replace`, this keeps the recount.
-        settle(twin, selection=replace(self.selection, status=status), _curves={})
+        """The same placement, from a search that ended for this reason."""
+        twin = replace(self, selection=self.selection.with_status(status))
+        vars(twin)["floors"] = self.floors  # So that the recount is not made again.
         return twin
 
     @property
     def zones(self) -> list[ZoneCoverage]:
+        """How much of each zone is covered, on each of its floors."""
         return [zone for floor in self.floors for zone in floor.zones]
 
     @property
     def bill(self) -> list[Purchase]:
+        """The count and the cost of each type."""
         bill = []
         for name, kind in self.types.items():
             own = [sensor for sensor in self.sensors if sensor.type == name]
@@ -203,16 +245,34 @@ class Placement:
         return bill
 
     def curve(self, points: int = 20, progress: ProgressCallback = None) -> list["Placement"]:
-        """The best plans found for evenly spaced budgets up to twice this one, cheapest first.
+        """The best placements found for evenly spaced budgets up to twice this one.
 
-        Coverage never goes down along it. It is shorter if Ctrl-C or the time limit cuts it off.
+        The first call works out the lines of sight again, which `Planner.curve` does not need to.
+
+        Args:
+            points: The number of budgets.
+            progress: `True` prints to stderr; a function is called with a `Progress`.
+
+        Returns:
+            The placements, cheapest first. Coverage never goes down along them. There are fewer
+                if Ctrl-C or the time limit cuts the search off.
         """
-        if points not in self._curves:
-            self._curves[points] = self.search.curve(self, points, progress)
-        return list(self._curves[points])
+        from bisub.placement.planning.curve import placement_curve
+
+        curves = vars(self).setdefault("_curves", {})
+        if points not in curves:
+            curves[points] = placement_curve(self, points, progress)
+        return list(curves[points])
 
     def save(self, *paths: str | PathLike[str]) -> None:
-        """Write each file in the format that its extension names."""
+        """Write each file in the format that its extension names.
+
+        Args:
+            *paths: Files ending in .png, .svg, .pdf, .html, .dxf, .csv, .xlsx or .json.
+
+        Raises:
+            InputError: A file cannot be written. None of them is then changed.
+        """
         from bisub.placement.writers.exports import save
 
         save(self, [Path(path) for path in paths])

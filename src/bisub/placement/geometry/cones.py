@@ -13,7 +13,10 @@ _SLACK = 1e-9
 
 
 class Cone(NamedTuple):
-    """Lengths are in cells. Angles are in degrees, counter-clockwise from the grid's right."""
+    """A sensor's field of view on open floor: a sector of a ring.
+
+    Lengths are in cells. Angles are in degrees, counter-clockwise from the grid's right.
+    """
 
     far: float
     near: float = 0.0

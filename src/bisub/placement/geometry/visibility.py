@@ -24,10 +24,10 @@ _STRIP = 4  # The index of stretches has an entry every 2**_STRIP columns.
 # A slope is a ratio of small whole numbers, so its product with a row number is either whole or
 # much further than this from whole. The tests against it are therefore exact.
 _HAIR = 1e-7
-_WORK_A_ROW = 25
+_WORK_PER_ROW = 25
 
 
-class Targets(NamedTuple):
+class TargetGrid(NamedTuple):
     """Points on some of the grid's rows and columns, numbered along the rows.
 
     `before[row_of[row], col_of[col]]` counts those before a cell. `row_of` is -1 for a row with
@@ -40,25 +40,25 @@ class Targets(NamedTuple):
     size: int
 
     @staticmethod
-    def at(cells: Bools) -> "Targets":
+    def at(cells: Bools) -> "TargetGrid":
         rows, cols = (np.flatnonzero(cells.any(axis=axis)) for axis in (1, 0))
         points = np.pad(cells[np.ix_(rows, cols)], ((0, 0), (0, 1)))
         before = points.cumsum(dtype=np.uint32).reshape(points.shape) - points
         row_of = np.full(len(cells), -1)
         row_of[rows] = np.arange(len(rows))
         col_of = np.searchsorted(cols, np.arange(cells.shape[1] + 1))
-        return Targets(row_of, col_of, before, int(points.sum()))
+        return TargetGrid(row_of, col_of, before, int(points.sum()))
 
     @staticmethod
-    def every_cell(shape: tuple[int, int]) -> "Targets":
+    def every_cell(shape: tuple[int, int]) -> "TargetGrid":
         """Cell (row, col) is target `row * (columns + 1) + col`, so no run spans two rows."""
         rows, pitch = shape[0], shape[1] + 1
         before = np.arange(rows * pitch, dtype=np.uint32).reshape(rows, pitch)
-        return Targets(np.arange(rows), np.arange(pitch), before, before.size)
+        return TargetGrid(np.arange(rows), np.arange(pitch), before, before.size)
 
 
 class Viewpoints(NamedTuple):
-    """View `v` looks from site `site[v]` through `cones[cone[v]]`. Views are sorted by site."""
+    """Views to work out, sorted by site. View `v` is from `site[v]` through `cones[cone[v]]`."""
 
     row: Ints
     col: Ints
@@ -68,7 +68,7 @@ class Viewpoints(NamedTuple):
 
 
 class Sight:
-    """The clear stretches of each row of a grid."""
+    """Line of sight on one grid, which it stores as the clear stretches of each row."""
 
     def __init__(self, opaque: Bools) -> None:
         rows, columns = self._shape = opaque.shape
@@ -82,8 +82,18 @@ class Sight:
         """The mean length of a clear stretch, in cells, which is about the width of a room."""
         return float(np.diff(self._stretches[:-1]).mean())
 
+    def cells_seen(self, rows: Ints, cols: Ints, cone: Cone) -> Floats:
+        """How many cells are seen through one cone from each of some cells."""
+        each = np.arange(len(rows))
+        views = Viewpoints(rows, cols, each, np.zeros_like(each), [cone])
+        start, spans, _ = self.runs(views, TargetGrid.every_cell(self._shape))
+        return np.diff(np.append(0.0, np.cumsum(spans[:, 1] - spans[:, 0]))[start])
+
     def runs(
-        self, views: Viewpoints, targets: Targets, progress: Callable[[float], object] | None = None
+        self,
+        views: Viewpoints,
+        targets: TargetGrid,
+        progress: Callable[[float], object] | None = None,
     ) -> Runs:
         """The targets in each view. Shadows are cast once a site, for all its views.
 
@@ -105,7 +115,7 @@ class Sight:
                 progress(end / max(len(far), 1))
 
         crowd = 1 + len(views.site) / max(len(far), 1) / 16
-        parallel_for(look, len(far), _WORK_A_ROW * shapes.shape[1] * crowd)
+        parallel_for(look, len(far), _WORK_PER_ROW * shapes.shape[1] * crowd)
         np.cumsum(start, out=start)
         spans = np.empty((start[-1], 2), np.uint32)
         for begin in list(parts):  # Freeing each part once it is copied halves the peak memory.

@@ -15,7 +15,7 @@ MOST_CHANGED = 64
 """The most sensors that one move takes out, or puts in."""
 
 
-class Instance(NamedTuple):
+class AnnealingJob(NamedTuple):
     """A job in arrays. Option `o` sees `spans[start[o] : start[o + 1]]`."""
 
     start: Ints
@@ -35,7 +35,7 @@ class Instance(NamedTuple):
     """Where each option is in each of those lists."""
 
 
-class State(NamedTuple):
+class AnnealingState(NamedTuple):
     """A plan, and the best so far. `sizes` and `value` hold one number for each of the two."""
 
     chosen: Ints
@@ -55,7 +55,13 @@ class State(NamedTuple):
 
 @kernel
 def anneal(
-    job: Instance, state: State, credit: Ints, heat: float, moves: int, group: int, seed: int
+    job: AnnealingJob,
+    state: AnnealingState,
+    credit: Ints,
+    heat: float,
+    moves: int,
+    group: int,
+    seed: int,
 ) -> None:
     """Try `moves` moves, and keep a loss of value with probability `exp(-loss / heat)`.
 
@@ -106,7 +112,7 @@ def anneal(
 
 
 @kernel
-def change(job: Instance, state: State, option: int, step: int) -> None:
+def change(job: AnnealingJob, state: AnnealingState, option: int, step: int) -> None:
     """Put an option in, with a `step` of 1, or take it out, with -1."""
     missing, weight, spans = state.missing, job.weight, job.spans
     turning_point = 1 if step > 0 else 0
@@ -125,7 +131,7 @@ def change(job: Instance, state: State, option: int, step: int) -> None:
 
 
 @kernel
-def fits(job: Instance, state: State, option: int) -> bool:
+def fits(job: AnnealingJob, state: AnnealingState, option: int) -> bool:
     if state.taken[job.site[option]]:
         return False
     for entry in range(job.row_start[option], job.row_start[option + 1]):
@@ -135,7 +141,7 @@ def fits(job: Instance, state: State, option: int) -> bool:
 
 
 @kernel
-def _refresh(job: Instance, state: State, credit: Ints) -> None:
+def _refresh(job: AnnealingJob, state: AnnealingState, credit: Ints) -> None:
     weight, missing, within, last = job.weight, state.missing, state.within, len(credit) - 1
     total = 0
     for block in range(len(state.stale)):
@@ -150,7 +156,7 @@ def _refresh(job: Instance, state: State, credit: Ints) -> None:
 
 
 @kernel
-def _good_option(job: Instance, state: State, anchor: int, by_price: bool) -> int:
+def _good_option(job: AnnealingJob, state: AnnealingState, anchor: int, by_price: bool) -> int:
     """Climb from `anchor` by random steps, most of them short. Returns -1 if nothing gains."""
     within, before, spans, shift = state.within, state.before, job.spans, np.uint64(BLOCK)
     n_options, best, best_score = len(job.site), -1, 0.0
@@ -174,7 +180,7 @@ def _good_option(job: Instance, state: State, anchor: int, by_price: bool) -> in
 
 
 @kernel
-def _nearest(job: Instance, options: Ints, to: int) -> int:
+def _nearest(job: AnnealingJob, options: Ints, to: int) -> int:
     x, y = job.position[job.site[to], 0], job.position[job.site[to], 1]
     nearest, least = 0, math.inf
     for index in range(len(options)):

@@ -1,68 +1,109 @@
-"""A search fits its plan to the sample points. A recount shows where more of them are needed."""
+"""Chooses the level of detail: coarser to meet a time limit, and finer where a recount asks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from bisub.core.arrays import Bools
+from bisub.core.arrays import Ints
 from bisub.core.kernel import clock
 from bisub.core.runtime import OutOfTime, call_limits, overtime, time_left
-from bisub.core.selection import Progress, Status
-from bisub.placement.planning.least_cost import LeastCostSearch
-from bisub.placement.planning.model import Model, TooLarge
-from bisub.placement.planning.pacing import finest_within, seconds_for
-from bisub.placement.planning.samples import Detail
-from bisub.placement.planning.search import STOPPED, Search
+from bisub.core.selection import Status
+from bisub.placement.planning.pacing import finest_within, recount_seconds, seconds_for
+from bisub.placement.planning.problem import CoverageProblem, ProblemCache, Reporter, TooLarge
+from bisub.placement.planning.search import PlacementSearch
+from bisub.placement.planning.target import TargetSearch
 from bisub.placement.result import Placement
-from bisub.placement.spec.job import Job
+from bisub.placement.spec.job import Detail, PlacementJob
+from bisub.placement.spec.sensor import PlacedSensor
 
-_RECOUNT_TOLERANCE = 0.01
-_USUAL_SAMPLES = 25_000
+_RECOUNT_TOLERANCE, _FINER = 0.01, 1.6
 _FRESH_TRIES = 2
 _FIRST_SHARE, _SECOND_SHARE = 0.2, 0.5
 """Of the time left, for lines of sight: before this machine's speed is known, and after."""
 _LEAST_SECONDS = 0.05
+_UNTIL_DONE = 1e9
+"""Seconds of overtime that never run out, though the caller can still cancel."""
 
 
 @dataclass(frozen=True, eq=False)
 class Refinement:
-    """The searches for one job and its goal, which is a `budget` or else a `target`."""
+    """One solve of a job, for a `budget` or else a `target`, at as many levels of detail as needed.
 
-    job: Job
+    A search fits its placement to the sample points, so every placement is recounted on all the
+    cells. Where the two counts disagree, more points are added and the search goes on.
+    """
+
+    job: PlacementJob
+    cache: ProblemCache
     budget: float | None
-    target: float
+    target: float | None
+    start: Sequence[PlacedSensor]
     settings: dict[str, Any]
-    progress: Callable[[Progress], object] | None
+    progress: Reporter
 
-    def plans(self) -> Iterator[Placement]:
-        """Plans in more and more detail, until one stands up to a recount on every cell.
+    def best(self) -> Placement:
+        """The most detailed placement, unless that was cut short and an earlier one is better."""
+        best = None
+        try:
+            with call_limits(time_limit=max(time_left() - recount_seconds(self.job), 0)):
+                for found in self._placements():
+                    if best is not None and (status := found.selection.status).cut_short:
+                        found = max(found, best, key=_merit).with_status(status)
+                    best = found
+        except (KeyboardInterrupt, OutOfTime, TooLarge) as stop:
+            if best is None:
+                raise
+            # If more points do not fit in memory, the recount says how far off these are.
+            if not isinstance(stop, TooLarge):
+                timed_out = isinstance(stop, OutOfTime)
+                best = best.with_status(Status.TIME_LIMIT if timed_out else Status.INTERRUPTED)
+        assert best is not None
+        if self.target is None or best.reaches(self.target) or best.selection.status.cut_short:
+            return best
+        raise TargetSearch(self._search_at(best.detail), self.target).missed(best)
 
-        After the first plan, it may raise `OutOfTime` or `TooLarge`.
-        """
-        began = clock()
-        detail = finest_within(self.job, max(_FIRST_SHARE * time_left(), _LEAST_SECONDS))
-        with overtime():  # Without the lines of sight there would be no plan at all.
+    def _placements(self) -> Iterator[Placement]:
+        """Placements in more and more detail, until one stands up to the recount."""
+        began, detail = clock(), Detail()
+        if not self.cache.has(self.job, detail):
+            detail = finest_within(self.job, max(_FIRST_SHARE * time_left(), _LEAST_SECONDS))
+        with overtime(_UNTIL_DONE):  # Without the lines of sight there would be nothing to return.
             search = self._search_at(detail)
         if detail.coarseness > 1:
             with call_limits(time_limit=0):
-                plan = self._solved(search)
-            yield plan
+                placement = self._solved(search)
+            yield placement
             slowness = (clock() - began) / seconds_for(self.job, detail)
             search = self._finer(search, _SECOND_SHARE * time_left() / slowness)
-        plan = self._solved(search)
-        if search.model.detail.coarseness > 1 and plan.selection.status not in STOPPED:
-            plan = plan.with_status(Status.TIME_LIMIT)
-        yield plan
+        placement = self._solved(search)
+        if placement.coarsened and not placement.selection.status.cut_short:
+            placement = placement.with_status(Status.TIME_LIMIT)
+        yield placement
         if self.budget is not None:
-            plan = search.economised(plan, self.budget, self.progress)
-            yield plan
-        yield from self._recounted(plan)
+            cheaper = search.cheapest_equal(placement.selection, self.budget)
+            if cheaper is not placement.selection:
+                yield (placement := search.placement(cheaper, self.budget))
+        sliver_rounds = 0
+        while finer := _finer_detail(search.problem, placement):
+            search, last = self._search_at(finer), placement.selection
+            sliver_rounds += bool(finer.slivers)
+            if self.budget is not None:
+                start = search.topped_up(last, self.budget) if finer.slivers else last
+                placement = self._solved(search, start.options)
+            elif self.target is not None and sliver_rounds > _FRESH_TRIES:
+                # Every new placement has new slivers, so in the end the last one is mended.
+                mended = TargetSearch(search, self.target).mended(last)
+                placement = search.placement(mended, target=self.target)
+            else:
+                placement = self._solved(search)
+            yield placement
 
-    def _finer(self, search: Search, seconds: float) -> Search:
+    def _finer(self, search: PlacementSearch, seconds: float) -> PlacementSearch:
+        """A search with closer sites, if their lines of sight should take at most `seconds`."""
         detail = finest_within(self.job, seconds)
-        if detail.coarseness >= search.model.detail.coarseness:
+        if detail.coarseness >= search.problem.detail.coarseness:
             return search
         try:
             with call_limits(time_limit=max(0.75 * time_left(), 0)):
@@ -70,58 +111,47 @@ class Refinement:
         except (OutOfTime, TooLarge):
             return search
 
-    def _recounted(self, plan: Placement) -> Iterator[Placement]:
-        fresh_tries = _FRESH_TRIES
-        while plan.selection.status not in STOPPED:
-            detail, start = plan.model.detail, plan.selection.options
-            if _needs_finer_samples(plan):
-                search = self._search_at(detail._replace(fineness=1.6 * detail.fineness))
-            elif _hides_slivers(plan) and (slivers := _slivers(plan)):
-                search = self._search_at(detail._replace(slivers=slivers))
-                start, fresh_tries = search.topped_up(start, self.budget), fresh_tries - 1
-            else:
-                return
-            if self.budget is not None:
-                plan = search.within(self.budget, self.progress, start=start)
-            elif fresh_tries >= 0:
-                plan = self._solved(search)
-            else:  # Every new plan has new slivers, so in the end the last one is mended instead.
-                plan = search.mended(plan, start, self.target)
-            yield plan
+    def _search_at(self, detail: Detail) -> PlacementSearch:
+        problem = self.cache.get(self.job, detail, self.progress)
+        return PlacementSearch(problem, self.settings, self.progress)
 
-    def _search_at(self, detail: Detail) -> Search:
-        model = Model(self.job, self.progress, detail)
-        # The solver's allowance of work grows more slowly than a building, so large ones get more.
-        boost = max(1, len(model.objective.weights) / _USUAL_SAMPLES) ** 0.25
-        return Search(model, self.settings | {"effort": self.settings["effort"] * boost})
-
-    def _solved(self, search: Search) -> Placement:
-        if self.budget is None:
-            return LeastCostSearch(search, self.target, self.progress).plan()
-        return search.within(self.budget, self.progress)
+    def _solved(self, search: PlacementSearch, start: Ints | None = None) -> Placement:
+        if start is None:
+            start = search.problem.options_like(self.start)
+        if self.budget is not None:
+            return search.placement(search.within(self.budget, start), self.budget)
+        assert self.target is not None
+        return search.placement(
+            TargetSearch(search, self.target).cheapest(start), None, self.target
+        )
 
 
-def _needs_finer_samples(plan: Placement) -> bool:
-    return (
-        plan.model.job.sample_spacing is None
-        and not plan.model.detail.slivers
-        and any(survey.steps.sample > 1 for survey in plan.model.surveys)
-        and abs(plan.coverage - plan.recount) > _RECOUNT_TOLERANCE
-    )
+def _merit(placement: Placement) -> tuple[bool, float, float]:
+    """Greater for the better placement: the cheaper to reach its target, or else the fuller."""
+    if placement.target is not None and placement.reaches(placement.target):
+        return True, -placement.cost, placement.assured
+    return False, placement.assured, -placement.cost
 
 
-def _hides_slivers(plan: Placement) -> bool:
-    """Whether the sample points say that the job is done, while they miss some floor."""
-    goal = 1.0 if plan.target is None else plan.target
-    return plan.assured < goal and (plan.coverage >= goal or plan.model.sees_all(plan.selection))
-
-
-def _slivers(plan: Placement) -> dict[str, Bools]:
-    """The blind and unsampled cells, with those of earlier plans, or nothing if none is new."""
-    known = plan.model.detail.slivers
-    slivers = {
-        floor.name: floor.blind | survey.samples.unsampled | known.get(floor.name, False)
-        for floor, survey in zip(plan.floors, plan.model.surveys, strict=True)
-    }
-    grew = sum(map(np.count_nonzero, slivers.values())) > sum(map(np.count_nonzero, known.values()))
-    return slivers if grew else {}
+def _finer_detail(problem: CoverageProblem, placement: Placement) -> Detail | None:
+    """The sample points that the recount calls for, or `None` if these will do."""
+    detail, goal = problem.detail, 1.0 if placement.target is None else placement.target
+    if placement.selection.status.cut_short:
+        return None
+    if (
+        problem.job.sample_spacing is None
+        and not detail.slivers
+        and any(floor.skips_cells for floor in placement.sampling)
+        and abs(placement.coverage - placement.recount) > _RECOUNT_TOLERANCE
+    ):
+        return detail._replace(fineness=_FINER * detail.fineness)
+    seems_done = placement.coverage >= goal or problem.sees_all(placement.selection.options)
+    if not seems_done or placement.assured >= goal:
+        return None
+    # The points say that the job is done, so each cell that they miss becomes a point itself.
+    slivers = []
+    for covered, own in zip(placement.floors, problem.floors, strict=True):
+        missed = np.flatnonzero(covered.blind | own.samples.unsampled).tolist()
+        if cells := sorted({*missed, *detail.slivers_on(own.floor)}):
+            slivers.append((own.floor.name, tuple(cells)))
+    return None if tuple(slivers) == detail.slivers else detail._replace(slivers=tuple(slivers))

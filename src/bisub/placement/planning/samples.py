@@ -5,7 +5,7 @@ the plan's own cells, so no door closes and no wall opens.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.kernel import kernel
-from bisub.placement.geometry.visibility import Targets
+from bisub.placement.sensing.registry import model_of
 from bisub.placement.spec.floor import Floor
-from bisub.placement.spec.job import Job
-from bisub.placement.spec.sensor import Sensor
+from bisub.placement.spec.job import Detail, PlacementJob
 
-_SITES_A_VIEW = 8
-_MOST_SITES_A_VIEW = 32  # For a type that sees much further than the others.
-_SAMPLES_A_VIEW = 16
-_FEWEST_SITES_A_VIEW = 2  # However short the time.
+_SITES_PER_VIEW = 8
+_MOST_SITES_PER_VIEW = 32  # For a type that sees much further than the others.
+_SAMPLES_PER_VIEW = 16
+_FEWEST_SITES_PER_VIEW = 2  # However short the time.
 _FEWEST_SITES = 3_000
 _FEWEST_SAMPLES = 20_000
 
@@ -35,39 +34,21 @@ class Steps(NamedTuple):
     sample: int
 
 
-class Detail(NamedTuple):
-    """How the sites and sample points depart from the usual ones."""
-
-    coarseness: float = 1.0
-    """How many times further apart the sites are, to meet a time limit."""
-    fineness: float = 1.0
-    """How many times closer the sample points are, if their spacing is not given."""
-    slivers: Mapping[str, Bools] = {}
-    """By floor, cells that are sample points of their own."""
-
-
-def view_of(floor: Floor, kind: Sensor) -> float:
-    """The cells from a sensor to the edge of what it sees, be that set by its range or by rooms."""
-    # A narrow view needs as many samples as a round one of the same area.
-    reach = kind.range * min(math.sqrt(kind.fov / 90), 1) / floor.plan.cell
-    return min(reach, 2 * floor.sight.typical_stretch)
-
-
-def steps_for(floor: Floor, job: Job, detail: Detail) -> Steps:
+def steps_for(floor: Floor, job: PlacementJob, detail: Detail) -> Steps:
     """By default, a few steps across what one sensor sees, be that limited by range or by rooms."""
     plan = floor.plan
     sites, sample = dict.fromkeys(job.types, 1.0), 1.0
-    views = {name: view_of(floor, kind) for name, kind in job.types.items()}
+    views = {name: model_of(floor, kind).typical_reach(kind) for name, kind in job.types.items()}
     # Not `job.for_sale`, so that a plan that is only scored is counted at the same points.
     least = min([views[k.name] for k in job.types.values() if k.most != 0] or views.values())
     sparsest = math.sqrt(floor.n_wanted / _FEWEST_SAMPLES)
-    if plan.source is not None:
+    if floor.from_file:
         for name, view in views.items():
-            step = max(least / _SITES_A_VIEW, view / _MOST_SITES_A_VIEW)
+            step = max(least / _SITES_PER_VIEW, view / _MOST_SITES_PER_VIEW)
             step = min(step, math.sqrt(floor.n_cells / _FEWEST_SITES))
             # Sensors that must stand far apart do with fewer sites, which keeps their rules few.
             sites[name] = min(max(job.min_spacing / plan.cell / 6, step), 3 * step)
-        sample = min(least / _SAMPLES_A_VIEW, sparsest) / detail.fineness
+        sample = min(least / _SAMPLES_PER_VIEW, sparsest) / detail.fineness
 
     def cells(usual: float, metres: float | None) -> int:
         return max(round(min(metres / plan.cell if metres else usual, max(plan.shape))), 1)
@@ -77,10 +58,10 @@ def steps_for(floor: Floor, job: Job, detail: Detail) -> Steps:
 
     sample_step = cells(sample, job.sample_spacing)
     if job.sample_spacing is None:
-        sample_step = widened(sample_step, min(least / _SITES_A_VIEW, sparsest))
+        sample_step = widened(sample_step, min(least / _SITES_PER_VIEW, sparsest))
     return Steps(
         {
-            name: widened(cells(step, job.site_spacing), views[name] / _FEWEST_SITES_A_VIEW)
+            name: widened(cells(step, job.site_spacing), views[name] / _FEWEST_SITES_PER_VIEW)
             for name, step in sites.items()
         },
         sample_step,
@@ -88,9 +69,10 @@ def steps_for(floor: Floor, job: Job, detail: Detail) -> Steps:
 
 
 class Samples(NamedTuple):
-    """Each point stands for the floor that is nearer to it, on foot, than to any other."""
+    """A floor's sample points. Each stands for the floor that is nearest to it on foot."""
 
-    targets: Targets
+    points: Bools
+    """The cells that are points. The other fields list them along the rows."""
     area: Floats
     """Square metres that need covering."""
     weight: Floats
@@ -100,33 +82,33 @@ class Samples(NamedTuple):
     """The cells that need covering but are cut off from every point, such as specks."""
 
 
-def sample(floor: Floor, step: int, slivers: Bools | None) -> Samples:
+def sample(floor: Floor, step: int, slivers: Sequence[int]) -> Samples:
+    """Put a point every `step` cells, and one more in each of the cells `slivers`."""
     plan, lattice = floor.plan, slice(step // 2, None, step)
     is_point = np.zeros(plan.shape, dtype=bool)
     is_point[lattice, lattice] = floor.wanted[lattice, lattice]
     if not is_point.any() and floor.wanted.any():
-        raise InputError("no sample point falls on the floor; lower --sample-spacing")
+        raise InputError("no sample point falls on the floor; lower `sample_spacing`")
     # Ringed by cells that are not floor, so that the walk needs no test of bounds.
     owner = np.pad(floor.wanted, 1).astype(np.int32) - 2
     seeds = points = np.flatnonzero(np.pad(is_point, 1))
-    if slivers is not None:
-        is_point |= slivers
+    if slivers:
+        is_point.flat[list(slivers)] = True
         points = np.flatnonzero(np.pad(is_point, 1))
-    targets = Targets.at(is_point)
-    owner.flat[points] = np.arange(targets.size)
+    owner.flat[points] = np.arange(len(points))
     _claim(owner.ravel(), owner.shape[1], seeds)
-    if slivers is not None:  # They take only the floor that they cut off from the other points.
+    if slivers:  # They take only the floor that they cut off from the other points.
         _claim(owner.ravel(), owner.shape[1], points)
     owned = owner[1:-1, 1:-1] >= 0
     owners = owner[1:-1, 1:-1][owned]
-    weight = cells = np.bincount(owners, minlength=targets.size)
+    weight = cells = np.bincount(owners, minlength=len(points))
     if floor.has_rule("priority"):
-        weight = np.bincount(owners, floor.priority[owned], targets.size)
-    seen_by = np.ones(targets.size, np.int64)
+        weight = np.bincount(owners, floor.priority[owned], len(points))
+    seen_by = np.ones(len(points), np.int64)
     if floor.has_rule("seen_by"):
         np.maximum.at(seen_by, owners, floor.seen_by[owned])
     unit = np.float64(plan.cell**2)
-    return Samples(targets, cells * unit, weight * unit, seen_by, floor.wanted & ~owned)
+    return Samples(is_point, cells * unit, weight * unit, seen_by, floor.wanted & ~owned)
 
 
 @kernel
@@ -134,8 +116,8 @@ def _claim(owner: NDArray[np.int32], pitch: int, seeds: Ints) -> None:
     """Spread the numbers of the seeds, breadth first, over the cells that hold -1."""
     queue = np.empty(len(owner), np.int64)
     head, tail = 0, len(seeds)
-    for place in range(tail):
-        queue[place] = seeds[place]
+    for position in range(tail):
+        queue[position] = seeds[position]
     while head < tail:
         cell = queue[head]
         head += 1

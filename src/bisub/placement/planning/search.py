@@ -1,8 +1,8 @@
-"""Runs the solvers on a model, and turns their selections into plans."""
+"""Runs the solvers on one coverage problem, and turns their selections into placements."""
 
 import math
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,231 +11,175 @@ import numpy as np
 from bisub.core.arrays import Ints
 from bisub.core.constraints import Budget
 from bisub.core.errors import Unreachable
-from bisub.core.runtime import call_limits, overtime, time_left
-from bisub.core.selection import Progress, ProgressCallback, Selection, Status, relative_gap
-from bisub.core.validation import whole_number
-from bisub.placement.planning.model import Model
+from bisub.core.runtime import OutOfTime, call_limits, checkpoint, time_left
+from bisub.core.selection import OPTIMAL_GAP, Progress, Selection, Status, relative_gap
+from bisub.placement.planning.problem import CoverageProblem, Reporter
 from bisub.placement.planning.spare import needed_sensors
 from bisub.placement.result import Placement
-from bisub.placement.spec.sensor import total_cost
 from bisub.solvers.api import cheapest, maximize
-from bisub.solvers.gain_cache import GainCache
-from bisub.solvers.greedy.ranking import Ranking
-from bisub.solvers.request import Request
-from bisub.solvers.settings import checked_settings
+from bisub.solvers.derived.completion import completed
+from bisub.solvers.derived.equals import cheapest_equal
 
 if TYPE_CHECKING:
     from bisub.placement.planning.multi_coverage import MultiCoverageSearch
 
-STOPPED = Status.INTERRUPTED, Status.TIME_LIMIT
 QUICK = 0.06
 """The share of the effort for a search that is not the main one."""
 
-_ROUGH_GAP, _NO_GAP = 0.1, 1e-9
+_ROUGH_GAP = 0.1
+_USUAL_SAMPLES = 25_000
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
-    """The solvers at work on one model. `settings` are passed to them."""
+class PlacementSearch:
+    """The searches for one coverage problem, under one solve's settings.
 
-    model: Model
-    settings: dict[str, Any]
+    `settings` are arguments of `maximize`. Where a method takes an `effort`, that is a multiple of
+    the one in the settings.
+    """
 
-    def within(self, budget: float, progress: ProgressCallback = None, **changes: Any) -> Placement:
-        """The plan that covers the most for `budget`. `changes` replace some of the settings."""
-        model = self.model
-        with self.sparing_time():
-            selection = self.relaxed(budget, progress=progress, **changes)
-        if cut_short := selection.status is Status.TIME_LIMIT:
-            options = self.topped_up(selection.options, budget)
-            selection = model.selection_of(options, selection, Status.TIME_LIMIT)
-        if not model.is_multi_coverage or selection.status is Status.INTERRUPTED:
-            return self.plan_of(selection, budget)
-        start = changes.get("start", selection.options)
-        start = start[np.cumsum(model.prices[start]) <= budget * (1 + 1e-12)]
-        if model.covered(start)[1] > model.covered(selection.options)[1]:
-            selection = model.selection_of(start, selection, selection.status)
-        settings = self.settings | changes
-        selection = self.annealed(selection, budget, progress, settings["effort"], settings["seed"])
-        if cut_short and selection.status is Status.FINISHED:
-            selection = replace(selection, status=Status.TIME_LIMIT)
-        plan = self.plan_of(selection, budget)
-        return self.without_spares(plan, plan.coverage, plan.recount) if plan.coverage else plan
+    def __init__(self, problem: CoverageProblem, settings: dict[str, Any], progress: Reporter):
+        self.problem, self.settings, self._progress = problem, settings, progress
+        self.gap: float = settings["gap"] or 0.0
+        # The solver's allowance of work grows more slowly than a building, so large ones get more.
+        boost = max(1, len(problem.objective.weights) / _USUAL_SAMPLES) ** 0.25
+        self._effort = settings["effort"] * boost
 
-    def sparing_time(self) -> AbstractContextManager[None]:
-        """The solvers' limit, which leaves half of the time for annealing if that follows."""
-        return call_limits(
-            time_limit=max(time_left() / 2, 0) if self.model.is_multi_coverage else None
-        )
+    def _arguments(self, effort: float = 1.0, **changes: Any) -> dict[str, Any]:
+        own = {"keep": self.problem.keep, "effort": self._effort * effort}
+        return self.settings | own | {"progress": self._progress} | changes
 
-    def relaxed(self, budget: float, **changes: Any) -> Selection:
-        """The solvers' answer for `budget`, in which one sensor of two earns half."""
-        model = self.model
-        settings: Any = dict(self.settings, keep=model.keep, **changes)
-        return maximize(model.objective, Budget(budget, model.cost), *model.constraints, **settings)
+    def within(self, budget: float, start: Ints, effort: float = 1.0, **changes: Any) -> Selection:
+        """The selection that covers the most for `budget`. `changes` replace some settings."""
+        problem = self.problem
+        with self._sparing_time():
+            relaxed = self.relaxed(budget, start, effort, **changes)
+        if not problem.is_multi_coverage or relaxed.status is Status.INTERRUPTED:
+            return relaxed
+        start = start[np.cumsum(problem.prices[start]) <= budget * (1 + 1e-12)]
+        start = max(relaxed.options, start, key=lambda options: problem.covered(options)[1])
+        gap = changes.get("gap", self.gap) or 0.0
+        found = self.annealed(relaxed, start, budget, effort, gap=gap)
+        if relaxed.status.cut_short and found.status is Status.FINISHED:
+            found = found.with_status(relaxed.status)
+        placement = self.placement(found)
+        if not placement.coverage:
+            return found
+        return self.pruned(placement, placement.coverage, placement.recount)
 
-    def bounded(self, selection: Selection) -> Selection:
-        """With an upper bound for the plans that cost no more."""
-        effort = self.settings["effort"] * QUICK
-        found = self.relaxed(selection.cost, start=selection.options, effort=effort, method="auto")
-        bounds = [b for b in (selection.upper_bound, found.upper_bound) if b is not None]
-        return replace(selection, upper_bound=min(bounds, default=None))
+    def relaxed(self, budget: float, start: Ints, effort: float = 1.0, **changes: Any) -> Selection:
+        """The solvers' own answer for `budget`, in which one sensor of two earns half."""
+        problem, arguments = self.problem, self._arguments(effort, start=start, **changes)
+        limit = Budget(budget, problem.cost)
+        return maximize(problem.objective, limit, *problem.constraints, **arguments)
+
+    def cheapest(self, aim: float, start: Ints) -> Selection:
+        """The solvers' cheapest selection with a value of `aim`, or else their nearest."""
+        problem, arguments = self.problem, self._arguments(start=start, cost=self.problem.cost)
+        try:
+            with self._sparing_time():
+                return cheapest(problem.objective, aim, *problem.constraints, **arguments)
+        except Unreachable as error:
+            return error.best
+
+    def cheapest_equal(self, best: Selection, budget: float) -> Selection:
+        """A cheaper selection that covers as much, where `budget` seems more than is needed."""
+        problem = self.problem
+        spare = any(best.cost + kind.cost <= budget for kind in problem.job.for_sale)
+        if (
+            self.settings["method"] != "auto"
+            or self.settings.get("as_published")
+            or best.status is not Status.OPTIMAL
+            or best.cost <= problem.job.committed
+            or not (spare or problem.sees_all(best.options))
+        ):
+            return best
+        arguments = self._arguments(QUICK, gap=_ROUGH_GAP, cost=problem.cost)
+        found = cheapest_equal(problem.objective, best, *problem.constraints, **arguments)
+        return max(found, best, key=lambda each: problem.covered(each.options)[1])
+
+    def _sparing_time(self) -> AbstractContextManager[None]:
+        """A limit for the solvers that leaves half of the time for annealing, if that follows."""
+        half = max(time_left() / 2, 0)
+        return call_limits(time_limit=half if self.problem.is_multi_coverage else None)
 
     def annealed(
         self,
-        start: Selection,
+        like: Selection,
+        start: Ints,
         budget: float,
-        progress: ProgressCallback,
         effort: float,
-        seed: int,
-        target: float | None = None,
+        attempt: int = 0,
+        gap: float = 0.0,
+        is_enough: Callable[[Ints, float], bool] = lambda options, coverage: False,
     ) -> Selection:
-        """Improve the floor that enough sensors see, until it meets `start`'s bound or `target`."""
-        model, show = self.model, checked_settings(None, 1, 0, progress).progress
-        bound = model.coverable if start.upper_bound is None else model.share(start.upper_bound)
-        wanted_gap = max(self.settings["gap"] or 0, _NO_GAP) if target is None else _NO_GAP
-        options, status, recounted = start.options, Status.FINISHED, -1.0
+        """Improve on `start` for the floor that enough sensors see, under the bound of `like`.
+
+        It stops within `gap` of that bound, or once the options and their coverage are enough.
+        """
+        problem, job, status = self.problem, self.problem.job, Status.FINISHED
+        bound = problem.coverable if like.upper_bound is None else job.share(like.upper_bound)
+        options, seed = start, self.settings["seed"] + attempt
         try:
-            for options in self._multi_coverage.improvements(start.options, budget, effort, seed):
-                _, coverage = model.covered(options)
-                if show:
-                    show(Progress("pairing up", coverage * model.total, start.upper_bound))
-                if (gap := relative_gap(coverage, bound)) <= wanted_gap:
-                    status = Status.OPTIMAL if gap <= _NO_GAP else Status.WITHIN_GAP
+            for options in self._annealer.improvements(start, budget, self._effort * effort, seed):
+                _, coverage = problem.covered(options)
+                if self._progress:
+                    self._progress(Progress("pairing up", coverage * job.total, like.upper_bound))
+                status = Status.of_gap(relative_gap(coverage, bound), max(gap, OPTIMAL_GAP))
+                if status is not Status.FINISHED or is_enough(options, coverage):
                     break
-                if target is not None and coverage >= target and coverage > recounted:
-                    recounted = coverage
-                    if self.plan_of(model.selection_of(options, start, status)).reaches(target):
-                        break
-                if time_left() <= 0:
-                    status = Status.TIME_LIMIT
-                    break
+                checkpoint()
+        except OutOfTime:
+            status = Status.TIME_LIMIT
         except KeyboardInterrupt:
             status = Status.INTERRUPTED
-        return model.selection_of(options, start, status if len(options) else start.status)
+        return self.restated(like, options).with_status(status if len(options) else like.status)
 
     @cached_property
-    def _multi_coverage(self) -> "MultiCoverageSearch":
+    def _annealer(self) -> "MultiCoverageSearch":
         from bisub.placement.planning.multi_coverage import MultiCoverageSearch
 
-        return MultiCoverageSearch(self.model)
+        return MultiCoverageSearch(self.problem)
 
-    def without_spares(self, plan: Placement, coverage: float, recount: float) -> Placement:
-        """Less the sensors that it does not need to reach this `coverage` and this `recount`."""
-        needed, selection = needed_sensors(plan, coverage, recount), plan.selection
-        if needed.all():
-            return plan
-        selection = self.model.selection_of(selection.options[needed], selection, selection.status)
-        return self.plan_of(selection, plan.budget, plan.target)
-
-    def economised(self, plan: Placement, budget: float, progress: ProgressCallback) -> Placement:
-        """`maximize` stops at the first plan that sees all there is to see, whatever it costs."""
-        model = self.model
-        spare = any(plan.cost + kind.cost <= budget for kind in model.job.for_sale)
-        if (
-            self.settings["method"] != "auto"
-            or plan.selection.status is not Status.OPTIMAL
-            or plan.cost <= model.job.committed
-            or not (spare or model.sees_all(plan.selection))
-        ):
-            return plan
-        quick = self.settings | {"effort": self.settings["effort"] * QUICK, "gap": _ROUGH_GAP}
-        aim = model.share(plan.selection.value)
-        cheap = Search(model, quick).cheapest(aim, aim, progress)
-        if cheap.selection.status is Status.INTERRUPTED:
-            raise KeyboardInterrupt
-        if cheap.cost >= plan.cost or cheap.coverage < plan.coverage:
-            return plan
-        selection = replace(
-            cheap.selection,
-            upper_bound=plan.selection.upper_bound,
-            lower_bound=None,
-            status=plan.selection.status,
+    def restated(self, like: Selection, options: Ints) -> Selection:
+        """Other options in place of those of `like`, whose bounds must hold for them too."""
+        found = completed(
+            self.problem.objective,
+            [Budget(self.problem.spendable, self.problem.cost)],
+            self.problem.kept_options,
+            options,
+            like.method,
         )
-        return self.plan_of(selection, budget)
+        return found.with_bounds(like.upper_bound, like.lower_bound).with_status(like.status)
 
-    def topped_up(self, start: Ints, budget: float | None, aim: float = math.inf) -> Ints:
-        """`start`, and then the best buys for what it leaves blind, up to a value of `aim`."""
-        model = self.model
-        limit = model.spendable if budget is None else budget
-        with overtime():
-            request = Request(model.objective, model.keep, None, False)
-            (problem,), _ = request.problems([Budget(limit, model.cost), *model.constraints])
-            ledger = GainCache(problem, problem.state_of(start.tolist()))
-            scale = None if problem.normalized_cost is None else 1 / problem.normalized_cost
-            ranking = Ranking(ledger, problem.candidates, scale)
-            while ledger.state.value < aim:
-                if (option := ranking.best()) is None or ledger.gains[option] <= 0:
-                    break
-                ledger.add(option)
-        return np.array(ledger.state.chosen, np.int64)
+    def topped_up(self, last: Selection, budget: float | None, aim: float = math.inf) -> Selection:
+        """A selection, and then the best buys for what it leaves blind, up to a value of `aim`."""
+        problem = self.problem
+        limit = Budget(problem.spendable if budget is None else budget, problem.cost)
+        constraints, kept = [limit, *problem.constraints], problem.kept_options
+        return completed(problem.objective, constraints, kept, last.options, last.method, aim)
 
-    def mended(self, plan: Placement, options: Ints, target: float) -> Placement:
-        """The plan of these `options`, in place of one for `target`, whose lower bound it keeps."""
-        found = self.within(math.fsum(self.model.prices[options]), start=options, method="greedy")
-        if found.reaches(target):
-            found = self.without_spares(found, target, target)
-        status = found.selection.status if found.selection.status in STOPPED else Status.FINISHED
-        selection = replace(found.selection, lower_bound=plan.lower_bound, status=status)
-        return self.plan_of(selection, target=target)
+    def pruned(self, placement: Placement, coverage: float, recount: float) -> Selection:
+        """Less the sensors that are not needed to reach this `coverage` and this `recount`."""
+        selection = placement.selection
+        needed = needed_sensors(self.problem, placement, coverage, recount)
+        return selection if needed.all() else self.restated(selection, selection.options[needed])
 
-    def cheapest(self, aim: float, target: float, progress: ProgressCallback) -> Placement:
-        """The solvers' cheapest plan for the share `aim`, or their closest, as one for `target`."""
-        model = self.model
-        settings: Any = dict(self.settings, keep=model.keep, cost=model.cost, progress=progress)
-        try:
-            selection = cheapest(model.objective, aim * model.total, *model.constraints, **settings)
-        except Unreachable as error:
-            selection = error.best
-        return self.plan_of(selection, target=target)
-
-    def curve(self, plan: Placement, points: int, progress: ProgressCallback) -> list[Placement]:
-        """Each plan starts from its neighbour, going down from `plan` and then up from it."""
-        points = whole_number(points, "points", least=1)
-        own = plan.cost if plan.budget is None else plan.budget
-        top = 2 * own if plan.cost > own / 2 else plan.cost
-        least = self.model.job.committed
-        if (
-            top <= least
-            or not self.model.job.for_sale
-            or plan.selection.status is Status.INTERRUPTED
-        ):
-            return [plan]
-        budgets = np.linspace(least, top, points + 1)[1:].round(9)
-        middle = int(np.abs(budgets - own).argmin())
-        plans = {middle: plan}
-        quick = {"effort": self.settings["effort"] * QUICK, "gap": None}
-        with call_limits(time_limit=self.settings["time_limit"]):
-            for place in [*reversed(range(middle)), *range(middle + 1, points)]:
-                start = plans[place + 1 if place < middle else place - 1].selection.options
-                found = self.within(float(budgets[place]), progress, start=start, **quick)
-                if found.selection.status in STOPPED:
-                    break
-                plans[place] = found
-        curve: list[Placement] = []
-        for _, found in sorted(plans.items()):
-            if curve and found.coverage < curve[-1].coverage:
-                bound = found.selection.upper_bound
-                better = replace(curve[-1].selection, upper_bound=bound, status=Status.FINISHED)
-                found = self.plan_of(better, own if found is plan else found.budget)
-            curve.append(found)
-        return curve
-
-    def plan_of(
+    def placement(
         self, selection: Selection, budget: float | None = None, target: float | None = None
     ) -> Placement:
-        model = self.model
-        sensors = model.sensors(selection)
-        covered_area, coverage = model.covered(selection.options)
-        bound = selection.upper_bound
+        """The plain data that a caller gets for a selection."""
+        problem, bound = self.problem, selection.upper_bound
+        covered_area, coverage = problem.covered(selection.options)
         return Placement(
-            sensors=sensors,
-            cost=total_cost(sensor.cost for sensor in sensors),
+            sensors=problem.sensors(selection),
             covered_area=covered_area,
             coverage=coverage,
-            upper_bound=None if bound is None else max(model.share(bound), coverage),
+            upper_bound=None if bound is None else max(problem.job.share(bound), coverage),
             budget=budget,
             target=target,
             selection=selection,
-            search=self,
+            job=problem.job,
+            detail=problem.detail,
+            sampling=tuple(floor.sampling for floor in problem.floors),
+            settings=self.settings,
         )

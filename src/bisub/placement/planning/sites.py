@@ -11,7 +11,6 @@ import numpy as np
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.geometry.cones import Cone
 from bisub.placement.geometry.masks import erode, larger_than
-from bisub.placement.geometry.visibility import Targets, Viewpoints
 from bisub.placement.spec.floor import Floor
 from bisub.placement.spec.sensor import Sensor
 from bisub.placement.spec.snapping import cell_at
@@ -23,10 +22,12 @@ _COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0
 
 
 class Sites:
+    """The sites of one floor for each kind of mounting, about `step` cells apart."""
+
     def __init__(self, floor: Floor, step: int) -> None:
         plan = floor.plan
         self._floor, self._step = floor, step
-        self._stand_off = 0 if plan.source is None else int(_STAND_OFF / plan.cell + 1e-9)
+        self._stand_off = int(_STAND_OFF / plan.cell + 1e-9) if floor.from_file else 0
 
     def of(self, sensor: Sensor) -> Ints:
         if sensor.mount == "points":
@@ -87,7 +88,7 @@ class Sites:
         plan, reach = self._floor.plan, 1 + self._stand_off
         # Only a scan's outside may be its wall. Elsewhere it is unexplored, or beyond an entrance.
         solid = plan.opaque if plan.kind == "scan" else plan.wall
-        if plan.source is not None:
+        if self._floor.from_file:
             solid = larger_than(solid, _LEAST_WALL / plan.cell**2, corners=True)
         down, right = reach + _COMPASS.T[:, :, None, None] * np.arange(1, reach + 1)[:, None]
         around = rows + down, cols + right
@@ -98,11 +99,8 @@ class Sites:
 
     def _openness(self, rows: Ints, cols: Ints) -> Floats:
         """The share of a small circle that each cell sees, which tells a corner from a dent."""
-        radius, each = 5.0 * self._stand_off, np.arange(len(rows))
-        views = Viewpoints(rows, cols, each, np.zeros_like(each), [Cone(radius)])
-        start, spans, _ = self._floor.sight.runs(views, Targets.every_cell(self._floor.plan.shape))
-        seen = np.concatenate([[0.0], np.cumsum(spans[:, 1] - spans[:, 0])])
-        return np.diff(seen[start]) / (np.pi * radius**2)
+        radius = 5.0 * self._stand_off
+        return self._floor.sight.cells_seen(rows, cols, Cone(radius)) / (np.pi * radius**2)
 
     def _thinned(self, rows: Ints, cols: Ints, face: Ints | int = 0, rank: Ints | int = 0) -> Ints:
         """One cell for each square and face: the one of least rank, and then the most central."""

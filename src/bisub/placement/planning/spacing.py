@@ -20,7 +20,7 @@ _MOST_NEIGHBOURS = 10_000_000
 
 @dataclass(frozen=True, eq=False)
 class Spacing(LinearConstraint):
-    """Item `item[e]` is in clique `clique[e]`."""
+    """The constraint that keeps sensors apart. Item `item[e]` is in clique `clique[e]`."""
 
     clique: Ints
     item: Ints
@@ -34,7 +34,7 @@ class Spacing(LinearConstraint):
         if tree.count_neighbors(tree, too_close(distance)) > _MOST_NEIGHBOURS:
             raise InputError(
                 f"too many pairs of sites lie within the least spacing of {distance:g} m; "
-                "raise --site-spacing"
+                "raise `site_spacing`"
             )
         pairs = tree.query_pairs(too_close(distance), output_type="ndarray")
         a, b = np.concatenate([pairs, pairs[:, ::-1]]).astype(np.int64).T

@@ -1,36 +1,39 @@
-"""Finds the sensors that a plan can do without."""
+"""Finds the sensors that a placement can do without."""
 
 import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.objectives.covering.runs import Runs
+from bisub.placement.planning.problem import CoverageProblem
 from bisub.placement.result import CoveredFloor, Placement
 
 
-def needed_sensors(plan: Placement, coverage: float, recount: float) -> Bools:
+def needed_sensors(
+    problem: CoverageProblem, placement: Placement, coverage: float, recount: float
+) -> Bools:
     """Which sensors stay, once none can go without one of the two counts falling below these.
 
     Kept sensors stay. Of the others, those that add the least for their price go first.
     """
-    model, options = plan.model, plan.selection.options
-    objective = model.objective
+    job, options = placement.job, placement.selection.options
+    objective = problem.objective
     surplus = objective.runs.depth(options) - objective.times
     sampled = float(objective.weights[surplus >= 0].sum())
-    counted = sum(floor.rules.worth(floor.covered) for floor in plan.floors)
+    counted = sum(floor.rules.worth(floor.covered) for floor in placement.floors)
     views = {
         sensor.number - 1: (floor, view)
-        for floor in plan.floors
+        for floor in placement.floors
         for sensor, view in zip(floor.sensors, floor.views, strict=True)
     }
     depths: dict[CoveredFloor, Ints] = {}
     needed = np.ones(len(options), dtype=bool)
-    value_for_money = plan.selection.gains / np.maximum(model.prices[options], 1e-30)
+    value_for_money = placement.selection.gains / np.maximum(problem.prices[options], 1e-30)
     for index in np.argsort(value_for_money, kind="stable").tolist():
-        if index < len(model.keep):
+        if index < len(problem.keep):
             continue
         _, points = objective.runs.take(options[index : index + 1]).members()
         sampled_loss = float(objective.weights[points[surplus[points] == 0]].sum())
-        if model.share(sampled - sampled_loss) < coverage:
+        if job.share(sampled - sampled_loss) < coverage:
             continue
         floor, view = views[index]
         if floor not in depths:
@@ -38,7 +41,7 @@ def needed_sensors(plan: Placement, coverage: float, recount: float) -> Bools:
         rules, cells = floor.rules, _cells(view)
         lost = floor.plan.floor[cells] & (depths[floor][cells] == rules.seen_by[cells])
         counted_loss = float(rules.priority[cells][lost].sum()) * floor.plan.cell**2
-        if model.share(counted - counted_loss) >= recount:
+        if job.share(counted - counted_loss) >= recount:
             needed[index] = False
             surplus[points] -= 1
             depths[floor][cells] -= 1

@@ -9,14 +9,19 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.cones import Cone
 from bisub.placement.geometry.visibility import Sight
 from bisub.placement.spec.regions import Correction, Zone
-from bisub.placement.spec.sensor import Sensor
 
 
 class Floor:
-    """Takes those of the job's zones and corrections that are on it."""
+    """One floor of a job, made from those of the job's zones and corrections that are on it.
+
+    Attributes:
+        plan: The floor plan, with the corrections made.
+        zones: The floor cells of each zone.
+        from_file: Whether the plan was read from a file. Such a plan has many small cells and some
+            noise, so it is sampled and its specks are ignored. Any other is used cell for cell.
+    """
 
     def __init__(
         self, name: str, plan: FloorPlan, zones: Sequence[Zone], corrections: Sequence[Correction]
@@ -26,7 +31,10 @@ class Floor:
                 plan = correction.applied_to(plan)
         self.name, self.plan = name, plan
         self.zones = {z: z.cells(plan) & plan.floor for z in zones if z.floor in (None, name)}
-        """The floor cells of each zone."""
+        self.from_file = plan.source is not None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in ("name", "plan", "zones", "from_file")}
 
     @cached_property
     def sight(self) -> Sight:
@@ -63,6 +71,7 @@ class Floor:
         return self.worth(self.plan.floor)
 
     def worth(self, cells: Bools) -> float:
+        """The square metres of some cells, times their priority."""
         weighted = self.has_rule("priority")
         count = self.priority[cells].sum() if weighted else np.count_nonzero(cells)
         return float(count) * self.plan.cell**2
@@ -78,9 +87,3 @@ class Floor:
             if (value := getattr(zone, name)) is not None:
                 rule[cells] = value
         return rule
-
-    def cone(self, sensor: Sensor, heading: float) -> Cone:
-        cell = self.plan.cell
-        return Cone(
-            sensor.range / cell, sensor.min_range / cell, sensor.fov, heading - self.plan.yaw
-        )

@@ -1,8 +1,11 @@
 """Everything that describes a placement problem, apart from its budget or target."""
 
 import math
+import pickle
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from bisub.core.errors import InputError, unknown
 from bisub.core.validation import real_number
@@ -17,14 +20,37 @@ Plans = FloorPlan | Sequence[FloorPlan] | Mapping[str, FloorPlan]
 _SAME_PLACE, _SAME_HEADING = 0.01, 0.6  # Metres and degrees, which allow for a table's rounding.
 
 
-class Job:
-    """The arguments are those of `place`."""
+class Detail(NamedTuple):
+    """How the sites and sample points of a job depart from the usual ones."""
+
+    coarseness: float = 1.0
+    """How many times further apart the sites are, to meet a time limit."""
+    fineness: float = 1.0
+    """How many times closer the sample points are, if their spacing is not given."""
+    slivers: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    """Each floor's name, and its cells that are sample points of their own."""
+
+    def slivers_on(self, floor: Floor) -> tuple[int, ...]:
+        return dict(self.slivers).get(floor.name, ())
+
+
+class PlacementJob:
+    """The floors, sensors and constraints of a placement, checked. It never changes once made.
+
+    The arguments are those of `Planner`.
+
+    Attributes:
+        arguments: The same arguments, from which a changed job can be made.
+        types: The types of sensor by name.
+        for_sale: The types of which more may be bought.
+        committed: The cost of the kept sensors that are still to be bought.
+        total: The square metres of all the floors, times their priority.
+    """
 
     def __init__(
         self,
         plan: Plans,
         sensors: Sensor | Iterable[Sensor],
-        *,
         zones: Iterable[Zone] = (),
         corrections: Iterable[Correction] = (),
         existing: Iterable[Existing] = (),
@@ -55,7 +81,6 @@ class Job:
             if kind.most is not None and kept > kind.most:
                 raise InputError(f"{kept} of {kind.name!r} are kept, but its `most` is {kind.most}")
         self.committed = math.fsum(self.types[s.type].cost for s in self.existing if s.to_buy)
-        """The cost of the kept sensors that are still to be bought."""
         self.floors = tuple(Floor(*pair, self.zones, corrections) for pair in plans.items())
         for zone in self.zones:
             if not any(floor.zones[zone].any() for floor in self.floors if zone in floor.zones):
@@ -64,6 +89,34 @@ class Job:
                 )
         if not any(floor.wanted.any() for floor in self.floors):
             raise InputError("nothing needs covering: the whole floor has priority 0")
+        self.total = math.fsum(floor.total for floor in self.floors)
+        self.arguments: dict[str, Any] = {
+            "plan": plans,
+            "sensors": tuple(self.types.values()),
+            "zones": self.zones,
+            "corrections": corrections,
+            "existing": self.existing,
+            "min_spacing": min_spacing,
+            "site_spacing": site_spacing,
+            "sample_spacing": sample_spacing,
+        }
+
+    def __getstate__(self) -> bytes:
+        # Grids are nearly all of a job, and shrink about a hundredfold.
+        return zlib.compress(pickle.dumps(vars(self)))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(zlib.decompress(state)))
+
+    def for_scoring(self) -> "PlacementJob":
+        """The same job with nothing for sale."""
+        twin = object.__new__(PlacementJob)
+        vars(twin).update(vars(self), for_sale=[])
+        return twin
+
+    def share(self, value: float) -> float:
+        """A value's share of `total`, rounded so that 19 cells of 20 are 0.95 at any scale."""
+        return min(round(value / self.total, 14), 1.0)
 
     def _respelt(self, sensor: Existing) -> Existing:
         """A table may give the name of a type in another case."""
@@ -82,9 +135,9 @@ class Job:
         """A saved plan lists the job's existing sensors again. One that is paid for stays so."""
         distinct: list[Existing] = []
         for sensor in sensors:
-            for place, earlier in enumerate(distinct):
+            for position, earlier in enumerate(distinct):
                 if self._same(sensor, earlier):
-                    distinct[place] = replace(earlier, to_buy=earlier.to_buy and sensor.to_buy)
+                    distinct[position] = replace(earlier, to_buy=earlier.to_buy and sensor.to_buy)
                     break
             else:
                 distinct.append(sensor)
@@ -103,9 +156,6 @@ class Job:
     def facing(self, sensor: Existing) -> float | None:
         """Its heading. Saved plans give 0 for a sensor that sees all round and has none."""
         return sensor.heading if self.types[sensor.type].fov < 360 else sensor.heading or None
-
-    def existing_on(self, floor: Floor) -> list[Existing]:
-        return [sensor for sensor in self.existing if sensor.floor in (None, floor.name)]
 
 
 def _by_name(sensors: Sequence[Sensor]) -> dict[str, Sensor]:

@@ -9,7 +9,7 @@ from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.cones import Cone
 from bisub.placement.geometry.masks import dilate
-from bisub.placement.geometry.visibility import Sight, Targets, Viewpoints
+from bisub.placement.geometry.visibility import Sight
 from bisub.placement.spec.checks import Point
 
 _SNAP = 0.5  # Metres. A point on a wall means the floor this near to it.
@@ -56,7 +56,7 @@ def cell_at(
     if not possible.any():
         raise InputError(f"{what} is not on the floor; `bisub inspect` shows the coordinates")
     sides, apart, ahead = sides[possible], apart[possible], ahead[possible]
-    seen = _cells_seen(floor, sides, cone)
+    seen = Sight(~floor).cells_seen(sides[:, 0].copy(), sides[:, 1].copy(), cone)
     good = seen >= np.where(ahead >= _AHEAD, _ROOMY, _AS_GOOD) * seen.max()
     nearest = good & (apart <= apart[good].min() + _HAIR)
     row, col = corner + sides[(seen * nearest).argmax()]
@@ -78,10 +78,3 @@ def _in_wall(wall: Bools, start: Floats, cell: Ints) -> bool:
     path = np.rint(start + np.outer(shares, cell - start)).astype(np.int64)
     on_grid = (start >= -0.5).all() and (start <= np.subtract(wall.shape, 0.5)).all()
     return bool(on_grid and wall[tuple(path.T)].all())
-
-
-def _cells_seen(floor: Bools, cells: Ints, cone: Cone) -> Floats:
-    each = np.arange(len(cells))
-    views = Viewpoints(cells[:, 0].copy(), cells[:, 1].copy(), each, np.zeros_like(each), [cone])
-    start, spans, _ = Sight(~floor).runs(views, Targets.every_cell(floor.shape[:2]))
-    return np.diff(np.concatenate([[0.0], np.cumsum(spans[:, 1] - spans[:, 0])])[start])

@@ -20,25 +20,27 @@ _COLOURS = (5, 30, 3, 6, 4, 1)  # AutoCAD's colour numbers, for the types in tur
 _GREY = 8
 
 
-def write_dxf(plan: Placement, path: Path) -> None:
+def write_dxf(placement: Placement, path: Path) -> None:
     drawing = import_extra("ezdxf", "cad").new("R2010")
-    units = {floor.plan.unit for floor in plan.floors}
+    units = {floor.plan.unit for floor in placement.floors}
     drawing.units = next((code for code, unit in HEADER_UNITS.items() if units == {unit}), 0)
-    for floor in plan.floors:
-        _draw_floor(drawing, plan, floor)
-    first = plan.floors[0].plan
+    for floor in placement.floors:
+        _draw_floor(drawing, placement, floor)
+    first = placement.floors[0].plan
     middle = first.to_metres(*((side.start + side.stop) / 2 for side in first.window))
     drawing.set_modelspace_vport(max(first.size) / first.unit, np.divide(middle, first.unit))
     drawing.saveas(path)
 
 
-def _draw_floor(drawing: Any, plan: Placement, floor: CoveredFloor) -> None:
+def _draw_floor(drawing: Any, placement: Placement, floor: CoveredFloor) -> None:
     space, unit = drawing.modelspace(), floor.plan.unit
 
     def layer(content: str) -> str:
         name = f"BISUB-{content}"
-        if len(plan.floors) > 1:
-            name += f"-{plan.floors.index(floor) + 1}-" + re.sub(r"[^\w -]", "_", floor.name)[:100]
+        if len(placement.floors) > 1:
+            name += (
+                f"-{placement.floors.index(floor) + 1}-" + re.sub(r"[^\w -]", "_", floor.name)[:100]
+            )
         drawing.layers.add(name, color=_GREY)
         return name
 
@@ -46,12 +48,12 @@ def _draw_floor(drawing: Any, plan: Placement, floor: CoveredFloor) -> None:
     if not floor.plan.layers:  # There is no CAD drawing to lay the sensors over.
         _draw_loops(space, floor.plan, outlines(floor.plan.wall), {"layer": layer("WALLS")})
     for sensor, view in zip(floor.sensors, floor.views, strict=True):
-        colour = _COLOURS[list(plan.types).index(sensor.type) % len(_COLOURS)]
+        colour = _COLOURS[list(placement.types).index(sensor.type) % len(_COLOURS)]
         _draw_loops(space, floor.plan, view_outlines(view), {"layer": views, "color": colour})
         style = {"layer": sensors, "color": colour}
         x, y, mark = sensor.x / unit, sensor.y / unit, _MARK / unit
         space.add_circle((x, y), mark, style)
-        if plan.types[sensor.type].fov < 360:
+        if placement.types[sensor.type].fov < 360:
             turn = math.radians(sensor.heading)
             tip = x + 3 * mark * math.cos(turn), y + 3 * mark * math.sin(turn)
             space.add_line((x, y), tip, style)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -17,88 +18,72 @@ FORMAT_VERSION = 1
 _COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing")
 
 
-def document(plan: Placement) -> dict[str, Any]:
+def document(placement: Placement) -> dict[str, Any]:
     """The plan as it is written in JSON."""
-    surveys = plan.model.surveys
     return {
         "format": "bisub-plan",
         "version": FORMAT_VERSION,
-        "floor_area": round(plan.floor_area, 9),
-        "covered_area": round(plan.covered_area, 9),
-        "coverage": plan.coverage,
-        "upper_bound": plan.upper_bound,
-        "gap": plan.gap,
-        "recount": plan.recount,
-        "cost": plan.cost,
-        "lower_bound": plan.lower_bound,
-        "cost_gap": plan.cost_gap,
-        "budget": plan.budget,
-        "target": plan.target,
-        "status": plan.selection.status,
-        "coarsened": plan.model.detail.coarseness > 1,
-        "notes": [note.to_dict() for note in plan.notes],
-        "doubts": [asdict(d) | {"floor": f.name} for f in plan.floors for d in f.plan.doubts],
-        "sensors": list(map(asdict, plan.sensors)),
+        "floor_area": round(placement.floor_area, 9),
+        "covered_area": round(placement.covered_area, 9),
+        "coverage": placement.coverage,
+        "upper_bound": placement.upper_bound,
+        "gap": placement.gap,
+        "recount": placement.recount,
+        "cost": placement.cost,
+        "lower_bound": placement.lower_bound,
+        "cost_gap": placement.cost_gap,
+        "budget": placement.budget,
+        "target": placement.target,
+        "status": placement.selection.status,
+        "coarsened": placement.coarsened,
+        "notes": [note.to_dict() for note in placement.notes],
+        "doubts": [asdict(d) | {"floor": f.name} for f in placement.floors for d in f.plan.doubts],
+        "sensors": list(map(asdict, placement.sensors)),
         "types": [
             {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}
             | {"cost": kind.cost, "new": new, "existing": existing}
-            for kind, new, existing, _ in plan.bill
+            for kind, new, existing, _ in placement.bill
         ],
-        "zones": [zone._asdict() | {"coverage": zone.coverage} for zone in plan.zones],
+        "zones": [zone._asdict() | {"coverage": zone.coverage} for zone in placement.zones],
         "floors": [
             {
-                "name": survey.floor.name,
-                "area": survey.floor.plan.area,
-                "cell": survey.floor.plan.cell,
-                "sites": survey.n_sites,
-                "site_spacing": round(min(survey.site_spacings), 9),
-                "sample_points": survey.samples.targets.size,
-                "sample_spacing": round(survey.sample_spacing, 9),
+                "name": floor.name,
+                "area": floor.plan.area,
+                "cell": floor.plan.cell,
+                "sites": sampling.n_sites,
+                "site_spacing": round(min(sampling.site_spacings), 9),
+                "sample_points": sampling.n_points,
+                "sample_spacing": round(sampling.sample_spacing, 9),
             }
-            for survey in surveys
+            for floor, sampling in zip(placement.floors, placement.sampling, strict=True)
         ],
     }
 
 
-def _write_json(plan: Placement, path: Path) -> None:
-    path.write_text(json.dumps(document(plan), indent=2) + "\n")
+def _write_json(placement: Placement, path: Path) -> None:
+    path.write_text(json.dumps(document(placement), indent=2) + "\n")
 
 
-def _write_table(plan: Placement, path: Path) -> None:
-    columns = {name: [getattr(sensor, name) for sensor in plan.sensors] for name in _COLUMNS}
+def _write_table(placement: Placement, path: Path) -> None:
+    columns = {name: [getattr(sensor, name) for sensor in placement.sensors] for name in _COLUMNS}
     columns["existing"] = ["yes" if existing else "no" for existing in columns["existing"]]
     table_writers(columns)[path.suffix.lower()](path)
 
 
-def _write_picture(plan: Placement, path: Path) -> None:
-    from bisub.placement.writers.picture import write_picture
-
-    write_picture(plan, path)
-
-
-def _write_report(plan: Placement, path: Path) -> None:
-    from bisub.placement.writers.report.page import write_report
-
-    write_report(plan, path)
-
-
-def _write_dxf(plan: Placement, path: Path) -> None:
-    from bisub.placement.writers.dxf import write_dxf
-
-    write_dxf(plan, path)
+def _lazily(module: str, name: str) -> Callable[[Placement, Path], None]:
+    """A writer that is imported when it is first used, because its libraries are slow to load."""
+    return lambda *given: getattr(import_module(f"{__package__}.{module}"), name)(*given)
 
 
 WRITERS: dict[str, Callable[[Placement, Path], None]] = {
-    ".png": _write_picture,
-    ".svg": _write_picture,
-    ".pdf": _write_picture,
-    ".html": _write_report,
-    ".dxf": _write_dxf,
+    **dict.fromkeys((".png", ".svg", ".pdf"), _lazily("picture", "write_picture")),
+    ".html": _lazily("report.page", "write_report"),
+    ".dxf": _lazily("dxf", "write_dxf"),
     ".csv": _write_table,
     ".xlsx": _write_table,
     ".json": _write_json,
 }
 
 
-def save(plan: Placement, paths: Sequence[Path]) -> None:
-    write_outputs(paths, {suffix: partial(write, plan) for suffix, write in WRITERS.items()})
+def save(placement: Placement, paths: Sequence[Path]) -> None:
+    write_outputs(paths, {suffix: partial(write, placement) for suffix, write in WRITERS.items()})

@@ -48,31 +48,33 @@ _STYLE: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt":
 Looks = dict[str, dict[str, Any]]
 
 
-def write_picture(plan: Placement, path: Path) -> None:
+def write_picture(placement: Placement, path: Path) -> None:
     extra: Any = {"pil_kwargs": {"compress_level": 2}} if path.suffix.lower() == ".png" else {}
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        _figure(plan).savefig(path, dpi=_DPI, **extra)
+        _figure(placement).savefig(path, dpi=_DPI, **extra)
 
 
-def _figure(plan: Placement) -> Figure:
-    used = [kind.name for kind, new, existing, _ in plan.bill if new + existing]
+def _figure(placement: Placement) -> Figure:
+    used = [kind.name for kind, new, existing, _ in placement.bill if new + existing]
     looks: Looks = {
         name: {"marker": shape, "color": colour, "markeredgecolor": "white", "linestyle": ""}
         for name, shape, colour in zip(used, cycle(_SHAPES), cycle(_COLOURS))
     }
-    fills = [_fills(floor) for floor in plan.floors]
-    windows = [_window(floor.plan.floor) for floor in plan.floors]
+    fills = [_fills(floor) for floor in placement.floors]
+    windows = [_window(floor.plan.floor) for floor in placement.floors]
     sizes = np.array([[side.stop - side.start for side in window] for window in windows])
-    sizes = sizes * [[floor.plan.cell] for floor in plan.floors]
+    sizes = sizes * [[floor.plan.cell] for floor in placement.floors]
     # The page grows with the count of sensors, so that their numbers stay apart.
-    longest = np.clip(1.5 * math.sqrt(max(len(floor.sensors) for floor in plan.floors)), 11, 28)
+    longest = np.clip(
+        1.5 * math.sqrt(max(len(floor.sensors) for floor in placement.floors)), 11, 28
+    )
     sizes *= longest / max(sizes[:, 1].max(), 1.2 * sizes[:, 0].max(), sizes[:, 0].sum() / 8)
-    keys = _keys(plan, looks, fills)
+    keys = _keys(placement, looks, fills)
     columns = max(11 / (0.9 + 0.075 * np.mean([len(str(key.get_label())) for key in keys])), 1)
     lines = math.ceil(len(keys) / int(columns))
     foot = 0.6 + 0.27 * lines
-    between = 0.85 if len(plan.floors) > 1 else 0.5
+    between = 0.85 if len(placement.floors) > 1 else 0.5
     width = max(sizes[:, 1].max(), 11) + 2 * _MARGIN
     height = _HEAD + (sizes[:, 0] + between).sum() + foot
     figure = Figure(figsize=(width, height), facecolor="white")
@@ -81,24 +83,29 @@ def _figure(plan: Placement) -> Figure:
         size = min(size, (width - 2 * _MARGIN) * 72 / (_LETTER_WIDTH * max(len(text), 1)))
         figure.text(_MARGIN / width, y / height, text, size=size, color=colour, **style)
 
-    write(height - 0.55, headline(plan), 19, weight="bold")
-    facts = f"{count(plan.sensors)} on {plan.floor_area:,.0f} m², costing {money(plan.cost)}"
-    cost_gap = f" (cost gap: {gap(plan)})" if plan.target is not None and gap(plan) else ""
-    write(height - 0.87, "; ".join(filter(None, [facts, proof(plan)])) + f"{cost_gap}.", 11.5)
-    write(0.08, " ".join(caveats(plan)), 8.5, _QUIET)
-    write(0.25, f"{sampling(plan)} {recount(plan)}", 8.5, _QUIET)
+    write(height - 0.55, headline(placement), 19, weight="bold")
+    facts = f"{count(placement.sensors)} on {placement.floor_area:,.0f} m², "
+        f"costing {money(placement.cost)}"
+    cost_gap = (
+        f" (cost gap: {gap(placement)})" if placement.target is not None and gap(placement) else ""
+    )
+    write(height - 0.87, "; ".join(filter(None, [facts, proof(placement)])) + f"{cost_gap}.", 11.5)
+    write(0.08, " ".join(caveats(placement)), 8.5, _QUIET)
+    write(0.25, f"{sampling(placement)} {recount(placement)}", 8.5, _QUIET)
     top = height - _HEAD
-    for floor, fill, window, (tall, wide) in zip(plan.floors, fills, windows, sizes, strict=True):
-        if len(plan.floors) > 1:
+    for floor, fill, window, (tall, wide) in zip(
+        placement.floors, fills, windows, sizes, strict=True
+    ):
+        if len(placement.floors) > 1:
             write(top - 0.22, f"Floor {floor.name}", 13, weight="bold")
         top -= tall + between
         box = (width - wide) / 2 / width, (top + 0.5) / height, wide / width, tall / height
         axes = figure.add_axes(box)
         _draw_floor(axes, fill, window)
-        cells_an_inch = (window[1].stop - window[1].start) / wide
+        cells_per_inch = (window[1].stop - window[1].start) / wide
         _draw_zones(axes, floor)
-        _draw_sensors(axes, floor, plan, looks, cells_an_inch)
-        _draw_scale(axes, window, floor.plan.cell, cells_an_inch)
+        _draw_sensors(axes, floor, placement, looks, cells_per_inch)
+        _draw_scale(axes, window, floor.plan.cell, cells_per_inch)
     corner = (_MARGIN - 0.1) / width, foot / height
     figure.legend(
         handles=keys,
@@ -168,15 +175,19 @@ def _draw_zones(axes: Axes, floor: CoveredFloor) -> None:
 def _draw_sensors(
     axes: Axes,
     floor: CoveredFloor,
-    plan: Placement,
+    placement: Placement,
     looks: Looks,
-    cells_an_inch: float,
+    cells_per_inch: float,
 ) -> None:
-    size = 14 if len(plan.sensors) < 100 else 16
+    size = 14 if len(placement.sensors) < 100 else 16
     places = [complex(sensor.col, sensor.row) for sensor in floor.sensors]
-    badges = _apart(places, 1.1 * size / 72 * cells_an_inch)
+    badges = _apart(places, 1.1 * size / 72 * cells_per_inch)
     for sensor, badge in zip(floor.sensors, badges, strict=True):
-        look, fov, place = looks[sensor.type], plan.types[sensor.type].fov, (sensor.col, sensor.row)
+        look, fov, place = (
+            looks[sensor.type],
+            placement.types[sensor.type].fov,
+            (sensor.col, sensor.row),
+        )
         x, y = badge.real, badge.imag
         if (x, y) != place:
             tie: Any = {"color": _INK, "lw": 0.8, "marker": ".", "markevery": [0], "zorder": 1.5}
@@ -184,7 +195,9 @@ def _draw_sensors(
         if fov < 360:
             turn = floor.plan.yaw - sensor.heading  # Rows run down the page.
             sides = turn - fov / 2, turn + fov / 2
-            cone = Wedge(place, 0.36 * cells_an_inch, *sides, color=look["color"], alpha=0.35, lw=0)
+            cone = Wedge(
+                place, 0.36 * cells_per_inch, *sides, color=look["color"], alpha=0.35, lw=0
+            )
             axes.add_artist(cone).set_clip_on(False)
         hollow = {"markerfacecolor": "white", "markeredgecolor": look["color"]}
         style = look | hollow if sensor.existing else look
@@ -209,32 +222,34 @@ def _apart(places: list[complex], width: float) -> list[complex]:
     return list(badges)
 
 
-def _draw_scale(axes: Axes, window: tuple[slice, slice], cell: float, cells_an_inch: float) -> None:
-    most = 2.2 * cells_an_inch * cell
+def _draw_scale(
+    axes: Axes, window: tuple[slice, slice], cell: float, cells_per_inch: float
+) -> None:
+    most = 2.2 * cells_per_inch * cell
     power = 10 ** math.floor(math.log10(most))
     metres = max(step * power for step in (1, 2, 5) if step * power <= most)
-    left, below = window[1].start, window[0].stop + 0.25 * cells_an_inch
+    left, below = window[1].start, window[0].stop + 0.25 * cells_per_inch
     right = left + metres / cell
     axes.add_artist(Line2D([left, right], [below, below], color=_INK, marker="|", clip_on=False))
     axes.text(
-        right + 0.1 * cells_an_inch, below, f"{metres:g} m", size=9.5, va="center", color=_INK
+        right + 0.1 * cells_per_inch, below, f"{metres:g} m", size=9.5, va="center", color=_INK
     )
 
 
-def _keys(plan: Placement, looks: Looks, fills: list[dict[str, Bools]]) -> list[Artist]:
+def _keys(placement: Placement, looks: Looks, fills: list[dict[str, Bools]]) -> list[Artist]:
     keys: list[Artist] = []
-    for kind, new, existing, _ in plan.bill:
+    for kind, new, existing, _ in placement.bill:
         if new + existing:
             view = f"{kind.range:.3g} m" + (f", {kind.fov:g}°" if kind.fov < 360 else "")
             label = f"{new + existing} × {kind.name} ({view})"
             keys.append(Line2D([], [], markersize=11, label=label, **looks[kind.name]))
-    if any(sensor.existing for sensor in plan.sensors):
+    if any(sensor.existing for sensor in placement.sensors):
         keys.append(
             Line2D([], [], marker="o", ms=10, ls="", mfc="white", mec=_INK, label="Existing")
         )
     for name, colour in _FILLS.items():
         if name != "Outside" and any(fill[name].any() for fill in fills):
             keys.append(Patch(color=colour, label=name))
-    if plan.model.job.zones:
+    if placement.job.zones:
         keys.append(Patch(color=_ZONE, label="Zone", fill=False))
     return keys

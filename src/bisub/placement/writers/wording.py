@@ -33,74 +33,81 @@ def count(sensors: Sized) -> str:
     return f"{len(sensors):,} sensor{'' if len(sensors) == 1 else 's'}"
 
 
-def covered_share(plan: Placement) -> str:
+def covered_share(placement: Placement) -> str:
     """The share at the sample points, called an estimate if the recount finds less."""
-    if plan.coverage == 1:
-        return percent(plan.recount)
-    flattered = plan.recount < plan.coverage and percent(plan.recount) != percent(plan.coverage)
-    return "about " * flattered + percent(plan.coverage)
+    if placement.coverage == 1:
+        return percent(placement.recount)
+    flattered = placement.recount < placement.coverage and percent(placement.recount) != percent(
+        placement.coverage
+    )
+    return "about " * flattered + percent(placement.coverage)
 
 
-def gap(plan: Placement) -> str:
+def gap(placement: Placement) -> str:
     """The gap in coverage for a budget, or in cost for a target. It is empty if none is proved."""
-    share = plan.cost_gap if plan.budget is None else plan.gap
-    if share is None or (share == 1 and plan.budget is None):
+    share = placement.cost_gap if placement.budget is None else placement.gap
+    if share is None or (share == 1 and placement.budget is None):
         return ""
     return f"at most {percent_up(share, decimals=2)}" if share else "none"
 
 
-def gap_name(plan: Placement) -> str:
-    return "Proved gap" if plan.target is None else "Proved cost gap"
+def gap_name(placement: Placement) -> str:
+    return "Proved gap" if placement.target is None else "Proved cost gap"
 
 
-def caveats(plan: Placement) -> list[str]:
+def caveats(placement: Placement) -> list[str]:
     """Sentences on how the search fell short of what was asked."""
-    sentences = [_ENDINGS[status]] if (status := plan.selection.status) in _ENDINGS else []
-    if plan.model.detail.coarseness > 1:
+    sentences = [_ENDINGS[status]] if (status := placement.selection.status) in _ENDINGS else []
+    if placement.coarsened:
         sentences.append("Fewer sites were tried, to save time; closer ones may do better.")
-    if plan.target is not None and not plan.reaches(plan.target):
-        sentences.append(f"This plan does not reach the target of {plan.target * 100:g}%.")
+    if placement.target is not None and not placement.reaches(placement.target):
+        sentences.append(f"This plan does not reach the target of {placement.target * 100:g}%.")
     return sentences
 
 
-def reading_notes(plan: Placement) -> list[str]:
+def reading_notes(placement: Placement) -> list[str]:
     """What was left out of the user's files, or read on an assumption."""
     doubts = [
         f"Check {floor.plan.source.name if floor.plan.source else 'the plan'}: {doubt.message}"
-        for floor in plan.floors
+        for floor in placement.floors
         for doubt in floor.plan.doubts
     ]
-    return [*dict.fromkeys(doubts), *map(str, plan.notes)]
+    return [*dict.fromkeys(doubts), *map(str, placement.notes)]
 
 
-def headline(plan: Placement) -> str:
-    rules = [floor.rules for floor in plan.floors]
+def headline(placement: Placement) -> str:
+    rules = [floor.rules for floor in placement.floors]
     weighted = any(rule.has_rule("priority") for rule in rules)
-    return f"Covers {covered_share(plan)} of the floor{', by priority' if weighted else ''}"
+    return f"Covers {covered_share(placement)} of the floor{', by priority' if weighted else ''}"
 
 
-def proof(plan: Placement) -> str:
+def proof(placement: Placement) -> str:
     """What is proved about the best possible plan, as a clause. It is empty if nothing is."""
-    if plan.target is not None and plan.lower_bound:
-        least = money(min(math.floor(plan.lower_bound * 100 + 1e-9) / 100, plan.cost))
-        return f"no plan on these sites reaches {plan.target * 100:g}% for less than {least}"
-    if plan.budget is None or plan.upper_bound is None:
+    if placement.target is not None and placement.lower_bound:
+        least = money(min(math.floor(placement.lower_bound * 100 + 1e-9) / 100, placement.cost))
+        return f"no plan on these sites reaches {placement.target * 100:g}% for less than {least}"
+    if placement.budget is None or placement.upper_bound is None:
         return ""
-    if plan.gap and plan.upper_bound > 0.999:
+    if placement.gap and placement.upper_bound > 0.999:
         return "a better plan for this budget might cover all of it"
-    limit = "" if plan.upper_bound == plan.coverage else f" than {percent_up(plan.upper_bound)}"
+    limit = (
+        ""
+        if placement.upper_bound == placement.coverage
+        else f" than {percent_up(placement.upper_bound)}"
+    )
     return f"no plan on these sites for this budget covers more{limit}"
 
 
-def sampling(plan: Placement) -> str:
+def sampling(placement: Placement) -> str:
     """Which sites and points the figures speak for."""
-    surveys = plan.model.surveys
-    site_steps = _steps([metres for survey in surveys for metres in survey.site_spacings])
-    point_steps = _steps([survey.sample_spacing for survey in surveys])
-    points = f"{len(plan.model.objective.weights):,} sample points {point_steps} apart"
-    if not (n_sites := sum(survey.n_sites for survey in surveys)):
+    site_steps = _steps([metres for floor in placement.sampling for metres in floor.site_spacings])
+    point_steps = _steps([floor.sample_spacing for floor in placement.sampling])
+    points = (
+        f"{sum(floor.n_points for floor in placement.sampling):,} sample points {point_steps} apart"
+    )
+    if not (n_sites := sum(floor.n_sites for floor in placement.sampling)):
         return f"Coverage is counted at {points}."
-    for_sale = plan.model.job.for_sale
+    for_sale = placement.job.for_sale
     sites = f"{n_sites:,} sites"
     if any(kind.mount != "points" for kind in for_sale):
         sites += f" about {site_steps} apart"
@@ -109,42 +116,46 @@ def sampling(plan: Placement) -> str:
     return f"The figures speak for {sites} and {points}."
 
 
-def recount(plan: Placement) -> str:
-    """Empty if every cell was a sample point."""
-    if all(survey.steps.sample == 1 for survey in plan.model.surveys):
+def recount(placement: Placement) -> str:
+    """A sentence on the recount. It is empty if every cell was a sample point."""
+    if not any(floor.skips_cells for floor in placement.sampling):
         return ""
-    return f"A recount on every cell gives {percent(plan.recount)}."
+    return f"A recount on every cell gives {percent(placement.recount)}."
 
 
 def _steps(metres: list[float]) -> str:
     return " to ".join(dict.fromkeys(f"{step:.2g}" for step in (min(metres), max(metres)))) + " m"
 
 
-def _doubtful_scale(plan: Placement) -> str:
-    longest = max(kind.range for kind in plan.types.values())
-    for floor in plan.floors:
-        if floor.plan.source and floor.plan.area < _LEAST_FLOOR:
+def _doubtful_scale(placement: Placement) -> str:
+    longest = max(kind.range for kind in placement.types.values())
+    for floor in (floor for floor in placement.job.floors if floor.from_file):
+        if floor.plan.area < _LEAST_FLOOR:
             return f"{floor.plan.source} has only {floor.plan.area:.2g} m² of floor"
-        if floor.plan.source and longest < _LEAST_RANGE * floor.plan.cell:
+        if longest < _LEAST_RANGE * floor.plan.cell:
             return (
                 f"a cell of {floor.plan.source} is {floor.plan.cell:.3g} m, near a sensor's range"
             )
     return ""
 
 
-def summary(plan: Placement) -> str:
-    lines = ["; ".join(filter(None, [headline(plan), proof(plan)])) + ".", ""]
-    spare = "" if math.isclose(plan.wanted_area, plan.floor_area) else " that need covering"
-    facts = [("Covered", f"{plan.covered_area:,.1f} of {plan.wanted_area:,.1f} m²{spare}")]
-    if proved := gap(plan):
-        facts.append((gap_name(plan), proved))
-    limit = "" if plan.budget is None else f" of {money(plan.budget)}"
-    facts.append(("Cost", money(plan.cost) + limit))
-    for kind, new, existing, cost in plan.bill:
+def summary(placement: Placement) -> str:
+    lines = ["; ".join(filter(None, [headline(placement), proof(placement)])) + ".", ""]
+    spare = (
+        "" if math.isclose(placement.wanted_area, placement.floor_area) else " that need covering"
+    )
+    facts = [
+        ("Covered", f"{placement.covered_area:,.1f} of {placement.wanted_area:,.1f} m²{spare}")
+    ]
+    if proved := gap(placement):
+        facts.append((gap_name(placement), proved))
+    limit = "" if placement.budget is None else f" of {money(placement.budget)}"
+    facts.append(("Cost", money(placement.cost) + limit))
+    for kind, new, existing, cost in placement.bill:
         old = f", and {existing} existing" if existing else ""
         facts.append((kind.name, f"{new} × {money(kind.cost)} = {money(cost)}{old}"))
-    several = len(plan.floors) > 1
-    for floor in plan.floors:
+    several = len(placement.floors) > 1
+    for floor in placement.floors:
         if several and floor.rules.total:
             share = percent(floor.rules.worth(floor.covered) / floor.rules.total)
             facts.append((f"Floor {floor.name}", f"{share} with {count(floor.sensors)}"))
@@ -154,9 +165,9 @@ def summary(plan: Placement) -> str:
         ]
     width = max(len(name) for name, _ in facts)
     lines += [f"  {name:<{width}}  {fact}" for name, fact in facts]
-    lines += ["", sampling(plan)]
-    if recounted := recount(plan):
+    lines += ["", sampling(placement)]
+    if recounted := recount(placement):
         lines.append(recounted)
-    if doubt := _doubtful_scale(plan):
+    if doubt := _doubtful_scale(placement):
         lines.append(f"Check the scale: {doubt}.")
-    return "\n".join([*lines, *reading_notes(plan), *caveats(plan)])
+    return "\n".join([*lines, *reading_notes(placement), *caveats(placement)])

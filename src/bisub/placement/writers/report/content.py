@@ -22,11 +22,11 @@ _MOUNTS = {"wall": "on a wall", "corner": "in a corner", "points": "at set point
 Json = dict[str, Any]
 
 
-def content(plan: Placement) -> Json:
-    curve = plan.curve()
+def content(placement: Placement) -> Json:
+    curve = placement.curve()
     # Whatever the curve found, the page opens on the plan that the other files hold.
-    own = min(range(len(curve)), key=lambda i: abs(_outlay(curve[i]) - _outlay(plan)))
-    curve[own] = plan
+    own = min(range(len(curve)), key=lambda i: abs(_outlay(curve[i]) - _outlay(placement)))
+    curve[own] = placement
     views: dict[tuple[Any, ...], int] = {}
     paths: list[str] = []
 
@@ -46,17 +46,19 @@ def content(plan: Placement) -> Json:
         sensors = [_sensor(entry, s) | {"view": seen[s.number]} for s in entry.sensors]
         plans.append(_figures(entry) | _coverage(floors) | {"sensors": sensors})
     return {
-        "floors": [_floor(floor) for floor in plan.floors],
-        "types": [{"name": k.name, "fov": k.fov, "spec": _spec(k)} for k in plan.types.values()],
+        "floors": [_floor(floor) for floor in placement.floors],
+        "types": [
+            {"name": k.name, "fov": k.fov, "spec": _spec(k)} for k in placement.types.values()
+        ],
         "views": paths,
         "plans": plans,
         "own": own,
-        "method": wording.sampling(plan),
+        "method": wording.sampling(placement),
     }
 
 
-def _outlay(plan: Placement) -> float:
-    return plan.cost if plan.budget is None else plan.budget
+def _outlay(placement: Placement) -> float:
+    return placement.cost if placement.budget is None else placement.budget
 
 
 def _floor(floor: CoveredFloor) -> Json:
@@ -80,52 +82,62 @@ def _floor(floor: CoveredFloor) -> Json:
     }
 
 
-def _figures(plan: Placement) -> Json:
-    new = sum(not sensor.existing for sensor in plan.sensors)
-    old = len(plan.sensors) - new
+def _figures(placement: Placement) -> Json:
+    new = sum(not sensor.existing for sensor in placement.sensors)
+    old = len(placement.sensors) - new
     tiles = [
         (
             "Coverage",
-            wording.covered_share(plan),
-            f"{plan.covered_area:,.0f} of {plan.wanted_area:,.0f} m²",
+            wording.covered_share(placement),
+            f"{placement.covered_area:,.0f} of {placement.wanted_area:,.0f} m²",
         ),
-        ("Cost", money(plan.cost), "" if plan.budget is None else f"budget {money(plan.budget)}"),
-        ("Sensors", str(len(plan.sensors)), f"{new} new, {old} existing" if old else "all new"),
+        (
+            "Cost",
+            money(placement.cost),
+            "" if placement.budget is None else f"budget {money(placement.budget)}",
+        ),
+        (
+            "Sensors",
+            str(len(placement.sensors)),
+            f"{new} new, {old} existing" if old else "all new",
+        ),
     ]
-    if gap := wording.gap(plan):
-        ideal = "to the best possible" if plan.target is None else "to the cheapest possible"
-        tiles.append((wording.gap_name(plan), gap.replace("at most", "≤").title(), ideal))
+    if gap := wording.gap(placement):
+        ideal = "to the best possible" if placement.target is None else "to the cheapest possible"
+        tiles.append((wording.gap_name(placement), gap.replace("at most", "≤").title(), ideal))
     return {
-        "budget": _outlay(plan),
-        "budgetText": money(round(_outlay(plan), 2)),
-        "coverage": plan.coverage,
-        "headline": wording.headline(plan),
+        "budget": _outlay(placement),
+        "budgetText": money(round(_outlay(placement), 2)),
+        "coverage": placement.coverage,
+        "headline": wording.headline(placement),
         "tiles": tiles,
-        "verdict": _verdict(plan),
-        "bill": [[new, old, money(kind.cost), money(cost)] for kind, new, old, cost in plan.bill],
-        "total": [new, old, "", money(plan.cost)],
+        "verdict": _verdict(placement),
+        "bill": [
+            [new, old, money(kind.cost), money(cost)] for kind, new, old, cost in placement.bill
+        ],
+        "total": [new, old, "", money(placement.cost)],
     }
 
 
-def _verdict(plan: Placement) -> list[str]:
-    proof = wording.proof(plan)
+def _verdict(placement: Placement) -> list[str]:
+    proof = wording.proof(placement)
     if not proof:
         sentences = ["Nothing is proved here about how this plan compares with the best possible."]
-    elif plan.budget is None:
-        sentences = [f"This plan costs {money(plan.cost)}, and {proof}."]
-        if plan.cost_gap and wording.gap(plan):
+    elif placement.budget is None:
+        sentences = [f"This plan costs {money(placement.cost)}, and {proof}."]
+        if placement.cost_gap and wording.gap(placement):
             sentences.append(
-                f"So another plan could save {wording.gap(plan)} of the cost, and this one may be "
-                "the cheapest. The limit is a mathematical proof, not an estimate."
+                f"So another plan could save {wording.gap(placement)} of the cost, and this one "
+                "may be the cheapest. The limit is a mathematical proof, not an estimate."
             )
     else:
-        sentences = [f"This plan covers {wording.covered_share(plan)}, and {proof}."]
-        if plan.gap:
+        sentences = [f"This plan covers {wording.covered_share(placement)}, and {proof}."]
+        if placement.gap:
             sentences.append(
-                f"So it falls short of the best possible plan by {wording.gap(plan)}, "
+                f"So it falls short of the best possible plan by {wording.gap(placement)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
-    return [*sentences, *wording.caveats(plan), *wording.reading_notes(plan)]
+    return [*sentences, *wording.caveats(placement), *wording.reading_notes(placement)]
 
 
 def _coverage(floors: Sequence[CoveredFloor]) -> Json:
@@ -175,11 +187,11 @@ def _spots(floor: CoveredFloor) -> list[Json]:
     return spots
 
 
-def _sensor(plan: Placement, sensor: PlacedSensor) -> Json:
-    aimed = plan.types[sensor.type].fov < 360
+def _sensor(placement: Placement, sensor: PlacedSensor) -> Json:
+    aimed = placement.types[sensor.type].fov < 360
     return {
-        "type": list(plan.types).index(sensor.type),
-        "floor": [floor.name for floor in plan.model.job.floors].index(sensor.floor),
+        "type": list(placement.types).index(sensor.type),
+        "floor": [floor.name for floor in placement.job.floors].index(sensor.floor),
         "at": [sensor.col, sensor.row],
         "heading": sensor.heading,
         "existing": sensor.existing,

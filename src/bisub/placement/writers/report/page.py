@@ -13,17 +13,19 @@ from bisub.placement.writers.wording import summary
 _SCRIPTS = ("elements.js", "camera.js", "map.js", "curve.js", "report.js")
 
 
-def write_report(plan: Placement, path: Path) -> None:
+def write_report(placement: Placement, path: Path) -> None:
     def asset(name: str) -> str:
         return files("bisub.placement.writers.report").joinpath(name).read_text(encoding="utf-8")
 
-    sources = dict.fromkeys(floor.plan.source.stem for floor in plan.floors if floor.plan.source)
+    sources = dict.fromkeys(
+        floor.plan.source.stem for floor in placement.floors if floor.plan.source
+    )
     page = Template(asset("page.html")).substitute(
         title=escape(" · ".join(["Sensor plan", *list(sources)[:3]])),
-        summary=escape(summary(plan)),
+        summary=escape(summary(placement)),
         style=asset("report.css"),
         # With no "<" in it, a name cannot end the element that holds the data.
-        data=json.dumps(content(plan), separators=(",", ":")).replace("<", "\\u003c"),
+        data=json.dumps(content(placement), separators=(",", ":")).replace("<", "\\u003c"),
         script="\n".join(map(asset, _SCRIPTS)),
     )
     path.write_text(page, encoding="utf-8", errors="replace", newline="\n")

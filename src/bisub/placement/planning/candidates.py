@@ -1,0 +1,88 @@
+"""The sensors that could go on one floor, and the points at which their coverage is counted."""
+
+from functools import cached_property
+
+import numpy as np
+
+from bisub.core.arrays import Ints
+from bisub.placement.geometry.visibility import TargetGrid
+from bisub.placement.planning.samples import sample, steps_for
+from bisub.placement.planning.sites import Sites
+from bisub.placement.planning.spacing import too_close
+from bisub.placement.result import Sampling
+from bisub.placement.sensing.model import Poses
+from bisub.placement.sensing.response import covered_runs
+from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.job import Detail, PlacementJob
+from bisub.placement.spec.snapping import cell_at
+
+_PILOT_SITES = 100
+
+
+class Candidates:
+    """The candidate sensors of one floor: each type for sale, at each of its sites and headings.
+
+    Attributes:
+        existing: The floor's existing sensors, each of which has a site and a pose of its own.
+        sites: The cell of each site: those for new sensors along the rows, then the existing ones.
+        samples: The floor's sample points.
+        sampling: How many sites and sample points there are, and how far apart.
+    """
+
+    def __init__(self, floor: Floor, job: PlacementJob, detail: Detail) -> None:
+        self.floor, self._job, plan = floor, job, floor.plan
+        steps = steps_for(floor, job, detail)
+        self.samples = sample(floor, steps.sample, detail.slivers_on(floor))
+        self.existing = [sensor for sensor in job.existing if sensor.floor in (None, floor.name)]
+        held = [cell_at(plan, (s.x, s.y), s, job.facing(s)) for s in self.existing]
+        self._held = np.array([row * plan.shape[1] + col for row, col in held], np.int64)
+        sites = {step: Sites(floor, step) for step in steps.sites.values()}
+        self._cells = {
+            kind.name: self._vacant(sites[steps.sites[kind.name]].of(kind)) for kind in job.for_sale
+        }
+        is_site = np.zeros(plan.floor.size, dtype=bool)
+        for cells in self._cells.values():
+            is_site[cells] = True
+        self.sites = np.append(np.flatnonzero(is_site), self._held)
+        self.sampling = Sampling(
+            n_sites=len(self.sites) - len(held),
+            site_spacings=[steps.sites[name] * plan.cell for name in self._cells or job.types],
+            n_points=len(self.samples.area),
+            sample_spacing=steps.sample * plan.cell,
+            skips_cells=steps.sample > 1,
+        )
+
+    def _vacant(self, cells: Ints) -> Ints:
+        """Those of the cells that no existing sensor holds, or stands too near."""
+        plan = self.floor.plan
+        for sensor in self.existing if self._job.min_spacing else []:
+            x, y = plan.to_metres(*np.divmod(cells, plan.shape[1]))
+            cells = cells[np.hypot(x - sensor.x, y - sensor.y) > too_close(self._job.min_spacing)]
+        return cells[~np.isin(cells, self._held)]
+
+    def size(self) -> tuple[int, float]:
+        """The number of poses, and an estimate of their runs that is made from a few sites."""
+        types = self._job.types
+        n_poses = sum(len(own) * len(types[name].directions) for name, own in self._cells.items())
+        _, pilot = self._poses(max([1, *(len(c) // _PILOT_SITES for c in self._cells.values())]))
+        runs = covered_runs(self.floor, pilot, TargetGrid.at(self.samples.points))
+        return n_poses, len(runs.spans) / max(len(pilot.cell), 1) * n_poses
+
+    @cached_property
+    def options(self) -> tuple[Ints, Poses]:
+        """The site and the pose of every candidate, in the order of the sites."""
+        return self._poses(1)
+
+    def _poses(self, stride: int) -> tuple[Ints, Poses]:
+        types, n_sites = self._job.types, self.sampling.n_sites
+        aims, sites = [], []
+        for name, cells in self._cells.items():
+            aims += [(types[name], heading) for heading in types[name].directions]
+            own = np.searchsorted(self.sites[:n_sites], cells[::stride])
+            sites += [own] * len(types[name].directions)
+        aims += [(types[sensor.type], sensor.heading or 0.0) for sensor in self.existing]
+        sites += list(np.arange(n_sites, len(self.sites))[:, None])
+        site = np.concatenate([np.empty(0, np.int64), *sites])
+        order = np.argsort(site, kind="stable")
+        aim = np.repeat(np.arange(len(aims)), [len(own) for own in sites])[order]
+        return site[order], Poses(self.sites[site[order]], aim, aims)

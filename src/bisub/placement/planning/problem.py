@@ -1,0 +1,248 @@
+"""A job as the solvers see it: options, weights, prices and constraints."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+
+from bisub.core.arrays import Floats, Ints
+from bisub.core.constraints import AtMost, Constraint
+from bisub.core.errors import InputError
+from bisub.core.memory import require_memory
+from bisub.core.options import Options
+from bisub.core.runtime import checkpoint
+from bisub.core.selection import Progress, Selection
+from bisub.objectives.covering.coverage import Coverage
+from bisub.objectives.covering.runs import Runs
+from bisub.placement.planning.candidates import Candidates
+from bisub.placement.planning.samples import steps_for
+from bisub.placement.planning.spacing import Spacing
+from bisub.placement.sensing.response import Response, concatenated
+from bisub.placement.spec.job import Detail, PlacementJob
+from bisub.placement.spec.sensor import PlacedSensor
+
+_BYTES_PER_OPTION, _BYTES_PER_RUN = 400, 24
+_BYTES_PER_CELL, _BYTES_PER_SAMPLE = 32, 160
+_MOST_CACHED = 8
+
+Reporter = Callable[[Progress], object] | None
+
+
+class TooLarge(InputError):
+    """The job would not fit in memory."""
+
+
+class CoverageProblem:
+    """A job at one level of detail, as an objective and constraints for the solvers.
+
+    Items are sites, floor after floor, and an option is a type and a heading at a site. What still
+    holds of the lines of sight of an `earlier` problem is reused.
+
+    Attributes:
+        objective: The square metres covered at the sample points, times their priority.
+        is_multi_coverage: Whether some floor needs several sensors. The objective is then a
+            relaxation, which overrates a point that has too few.
+        keep: The items of the existing sensors, in the order in which they were given.
+        cost: By type, the price at each site. A sensor that is paid for costs nothing.
+        constraints: All but the budget.
+    """
+
+    def __init__(
+        self,
+        job: PlacementJob,
+        detail: Detail,
+        progress: Reporter = None,
+        earlier: "CoverageProblem | None" = None,
+    ) -> None:
+        self.job, self.detail = job, detail
+        self.floors = floors = _checked_candidates(job, detail)
+        first_item = np.cumsum([0, *(len(floor.sites) for floor in floors)]).tolist()
+        starts = list(zip(floors, first_item, strict=False))
+        self._floor = np.repeat(np.arange(len(floors)), np.diff(first_item))
+        self._cell = np.concatenate(
+            [np.divmod(f.sites, f.floor.plan.shape[1]) for f in floors], 1
+        ).T
+        items, types, headings = [], [], []
+        for floor, first in starts:
+            site, (_, aim, aims) = floor.options
+            items.append(site + first)
+            types.append(np.array([list(job.types).index(s.name) for s, _ in aims], np.int64)[aim])
+            headings.append(np.array([heading for _, heading in aims])[aim])
+        self._heading = np.concatenate(headings)
+        options = Options(first_item[-1], tuple(job.types), *map(np.concatenate, (items, types)))
+        item_of = {
+            sensor: item
+            for floor, first in starts
+            for item, sensor in enumerate(floor.existing, first + floor.sampling.n_sites)
+        }
+        self.keep = [item_of[sensor] for sensor in job.existing]
+        self.kept_options = np.searchsorted(options.item, self.keep)
+        paid = np.ones(options.n_items)
+        paid[[item for sensor, item in item_of.items() if not sensor.to_buy]] = 0
+        self.cost = {name: sensor.cost * paid for name, sensor in job.types.items()}
+        self.prices = options.amounts(self.cost, "cost")
+        self.constraints: list[Constraint] = []
+        if most := {
+            name: sensor.most + sum(s.type == name and not s.to_buy for s in job.existing)
+            for name, sensor in job.types.items()
+            if sensor.most is not None
+        }:
+            self.constraints.append(AtMost(most))
+        for floor, first in starts if job.min_spacing else []:
+            new = np.arange(floor.sampling.n_sites) + first
+            metres = self._cell[new] * floor.floor.plan.cell
+            self.constraints.append(Spacing.between(new, metres, job.min_spacing))
+        runs = self._runs(earlier._responses if earlier else {}, progress)
+        weights = np.concatenate([floor.samples.weight for floor in floors])
+        seen_by = np.concatenate([floor.samples.seen_by for floor in floors])
+        self.is_multi_coverage = bool((seen_by > 1).any() and job.for_sale)
+        if self.is_multi_coverage:  # No share is earned of what can never be finished.
+            weights = weights * (self._most_depth(runs) >= seen_by)
+        self.objective = Coverage.from_runs(options, runs, weights, seen_by)
+
+    def _runs(self, earlier: dict[str, Response], progress: Reporter) -> Runs:
+        """What each option covers, with the sample points numbered floor after floor."""
+
+        def show(share: float) -> None:
+            if progress:
+                progress(Progress(f"lines of sight, {share:.0%}"))
+            checkpoint()
+
+        self._responses: dict[str, Response] = {
+            name: Response(own.floor, own.options[1], own.samples.points, earlier.get(name), show)
+            for own in self.floors
+            for name in [own.floor.name]
+        }
+        parts = [response.runs for response in self._responses.values()]
+        if len(parts) == 1:
+            return parts[0]
+        first = np.cumsum([0, *(runs.n_targets for runs in parts)], dtype=np.uint32)
+        shifted = [r._replace(spans=r.spans + first[number]) for number, r in enumerate(parts)]
+        return concatenated(shifted, int(first[-1]))
+
+    @cached_property
+    def spendable(self) -> float:
+        """A budget that no placement can exceed."""
+        n_items = len(self._cell)
+        return self.job.committed + math.fsum(
+            kind.cost * min(kind.most or n_items, n_items) for kind in self.job.for_sale
+        )
+
+    @cached_property
+    def coverable(self) -> float:
+        """A share that no placement can exceed, because too few sensors could see the rest."""
+        enough = self._most_depth(self.objective.runs) >= self.objective.times
+        return self.job.share(math.fsum(self.objective.weights[enough]))
+
+    def _most_depth(self, runs: Runs) -> Floats:
+        """For each sample point, the most sensors of one placement that could see it."""
+        n_new = sum(math.inf if kind.most is None else kind.most for kind in self.job.for_sale)
+        most = min(n_new + len(self.keep), len(self._cell))
+        return np.minimum(runs.depth(np.arange(len(runs.start) - 1)), most)
+
+    def positions(self) -> Floats:
+        """Two coordinates in metres for each site, with the floors laid far apart in a row."""
+        plans = [floor.plan for floor in self.job.floors]
+        metres = self._cell * np.array([plan.cell for plan in plans])[self._floor, None]
+        metres[:, 1] += self._floor * 3 * max(max(plan.size) for plan in plans)
+        return np.ascontiguousarray(metres)
+
+    def covered(self, chosen: Ints) -> tuple[float, float]:
+        """The area of the sample points that enough sensors see, and their share of the job."""
+        seen = self.objective.runs.depth(chosen) >= self.objective.times
+        area = np.concatenate([floor.samples.area for floor in self.floors])
+        return math.fsum(area[seen]), self.job.share(math.fsum(self.objective.weights[seen]))
+
+    def sees_all(self, chosen: Ints) -> bool:
+        """Whether every sample point is covered. The points may leave out specks of floor."""
+        return bool((self.objective.runs.depth(chosen) >= self.objective.times).all())
+
+    def options_like(self, sensors: Iterable[PlacedSensor]) -> Ints:
+        """The option nearest to each sensor in place and heading, if its type is on offer there."""
+        options, names, found = self.objective.options, [f.name for f in self.job.floors], []
+        for sensor in (s for s in sensors if s.floor in names and s.type in options.types):
+            own = np.flatnonzero(
+                (options.type == options.types.index(sensor.type))
+                & (self._floor[options.item] == names.index(sensor.floor))
+            )
+            apart = np.abs(self._cell[options.item[own]] - (sensor.row, sensor.col)).sum(axis=1)
+            turn = np.abs((self._heading[own] - sensor.heading + 180) % 360 - 180)
+            found += [own[(apart + turn / 360).argmin()]] if len(own) else []
+        return np.array(list(dict.fromkeys(found)), np.int64)
+
+    def sensors(self, selection: Selection) -> tuple[PlacedSensor, ...]:
+        """The sensors that a selection stands for."""
+        existing = dict(zip(self.keep, self.job.existing, strict=True))
+        sensors: list[PlacedSensor] = []
+        picks = selection.options, selection.items, selection.types, selection.gains
+        for option, item, name, gain in zip(*(array.tolist() for array in picks), strict=True):
+            floor, (row, col) = self.job.floors[self._floor[item]], self._cell[item].tolist()
+            given = existing.get(item)
+            x, y = (given.x, given.y) if given else floor.plan.to_metres(row, col)
+            sensors.append(
+                PlacedSensor(
+                    number=len(sensors) + 1,
+                    type=name,
+                    row=row,
+                    col=col,
+                    x=round(float(x), 9),
+                    y=round(float(y), 9),
+                    heading=float(self._heading[option]),
+                    floor=floor.name,
+                    cost=float(self.prices[option]),
+                    existing=bool(given and not given.to_buy),
+                    gain=round(gain, 9),
+                )
+            )
+        return tuple(sensors)
+
+
+class ProblemCache:
+    """The latest problem at each of the last few levels of detail, with its lines of sight."""
+
+    def __init__(self) -> None:
+        self._problems: dict[tuple[Detail, bool], CoverageProblem] = {}
+
+    def has(self, job: PlacementJob, detail: Detail) -> bool:
+        problem = self._problems.get((detail, bool(job.for_sale)))
+        return problem is not None and problem.job is job
+
+    def get(self, job: PlacementJob, detail: Detail, progress: Reporter) -> CoverageProblem:
+        """The job's problem. The cache changes only once that is whole, so a stop does no harm."""
+        key = detail, bool(job.for_sale)
+        problem = self._problems.get(key)
+        if problem is None or problem.job is not job:
+            problem = CoverageProblem(job, detail, progress, problem)
+        others = [pair for pair in self._problems.items() if pair[0] != key]
+        self._problems = dict([*others, (key, problem)][-_MOST_CACHED:])
+        return problem
+
+
+def _checked_candidates(job: PlacementJob, detail: Detail) -> list[Candidates]:
+    """Each floor's candidates. A job that is too large is refused before each long step."""
+    cells = sum(floor.plan.floor.size for floor in job.floors)
+    samples = sum(f.n_wanted / steps_for(f, job, detail).sample ** 2 for f in job.floors)
+    _require(
+        cells * _BYTES_PER_CELL + samples * _BYTES_PER_SAMPLE,
+        f"counting coverage at {samples:,.0f} points of {cells:,} cells",
+        "raise `sample_spacing`, or use a plan with larger cells",
+    )
+    floors = [Candidates(floor, job, detail) for floor in job.floors]
+    if not any(len(floor.sites) for floor in floors):
+        raise InputError("no sensor has anywhere to go; check `mount`, `most` and the zones")
+    n_options, n_runs = np.sum([floor.size() for floor in floors], axis=0)
+    metres = max(max(floor.sampling.site_spacings) for floor in floors)
+    _require(
+        n_options * _BYTES_PER_OPTION + n_runs * _BYTES_PER_RUN,
+        f"choosing among {n_options:,.0f} possible sensors",
+        f"raise `site_spacing` from {metres:.3g} m: twice that needs a quarter",
+    )
+    return floors
+
+
+def _require(n_bytes: float, job: str, remedy: str) -> None:
+    try:
+        require_memory(n_bytes, job, remedy)
+    except InputError as error:
+        raise TooLarge(str(error)) from None

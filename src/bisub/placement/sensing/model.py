@@ -1,0 +1,66 @@
+"""The interface between the planner and the physics of a kind of sensor."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Bools, Ints
+from bisub.objectives.covering.runs import Runs
+from bisub.placement.geometry.visibility import TargetGrid
+from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.sensor import Sensor
+
+ShareDone = Callable[[float], object] | None
+"""A function that is told what share of some work is done."""
+
+
+class Poses(NamedTuple):
+    """Sensors on one floor. Pose `p` is in `cell[p]`, with the type and heading `aims[aim[p]]`.
+
+    Cells are numbered along the rows. Poses in one cell should be adjacent, to share their work.
+    """
+
+    cell: Ints
+    aim: Ints
+    aims: Sequence[tuple[Sensor, float]]
+
+    def take(self, positions: Ints | Bools) -> "Poses":
+        """Some of the poses, with only the aims that they use."""
+        used, aim = np.unique(self.aim[positions], return_inverse=True)
+        return Poses(self.cell[positions], aim, [self.aims[each] for each in used])
+
+
+class SensorModel(ABC):
+    """How one kind of sensor covers one floor, such as by sight or by radio."""
+
+    def __init__(self, floor: Floor) -> None:
+        self.floor = floor
+
+    @staticmethod
+    @abstractmethod
+    def handles(sensor: Sensor) -> bool:
+        """Whether a type of sensor is of this kind."""
+
+    @abstractmethod
+    def runs(self, poses: Poses, targets: TargetGrid, progress: ShareDone) -> Runs:
+        """The targets that each pose covers."""
+
+    @property
+    @abstractmethod
+    def obstacles(self) -> NDArray[Any]:
+        """A grid of all that matters to it in the plan, such as each cell's opacity or loss."""
+
+    @abstractmethod
+    def signature(self, sensor: Sensor, heading: float) -> Hashable:
+        """All that matters to it in a type and a heading. A name or a price does not."""
+
+    @abstractmethod
+    def reach(self, sensor: Sensor) -> float:
+        """The distance in cells beyond which nothing is covered, and no obstacle matters."""
+
+    @abstractmethod
+    def typical_reach(self, sensor: Sensor) -> float:
+        """The distance in cells that it usually covers here, which sets the sampling."""

@@ -1,0 +1,1 @@
+"""General methods that applications build on `maximize` and `cheapest`."""
