@@ -60,7 +60,7 @@ LAYOUTS = {1: halls_and_offices(), 2: ring_round_a_hall()}
 @cache
 def plans(number, budget):
     return {
-        name: place(LAYOUTS[number], sensors, budget=budget, method=method)
+        name: place(LAYOUTS[number], sensors, budget, method=method, as_published=method != "auto")
         for name, (sensors, method) in COLUMNS.items()
     }
 

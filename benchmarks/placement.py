@@ -7,7 +7,7 @@ from multiprocessing import get_context
 import numpy as np
 from timing import data_folder, header, peak_megabytes, row, run_cases, timed
 
-from bisub.placement import FloorPlan, Sensor, place
+from bisub.placement import Correction, FloorPlan, Planner, Sensor, place
 from bisub.placement.demo_building import demo_building
 
 PAIR = Sensor("dome", range=8, cost=300), Sensor("pir", range=4, cost=100)
@@ -90,5 +90,34 @@ def curve():
         row(name, one, seconds, seconds / one, f"{np.mean(gaps):.2%}", f"{max(gaps):.2%}")
 
 
+def again():
+    """A planner's second solve on office_a, beside its first and beside `place` on the same job."""
+    header("Second solve", "Seconds", "Times the first", "Coverage", "Proved gap", "With place")
+    plan = scan()
+    first, best = solved(plan, budget=BUDGET)
+    x, y = best.sensors[0].x + 1, best.sensors[0].y
+    wall = {"corrections": [Correction("wall", [(x, y - 1), (x, y + 1)])]}
+    price = {"sensors": [PAIR[0], replace(PAIR[1], cost=80)]}
+    for name, changes, goal in [
+        ("A budget of 4,000", {}, {"budget": 4000}),
+        ("A budget of 6,000", {}, {"budget": 6000}),
+        ("The same, at effort 2", {}, {"budget": 6000, "effort": 2}),
+        ("A new price", price, {"budget": BUDGET}),
+        ("A new wall", wall, {"budget": BUDGET}),
+    ]:
+        planner = Planner(replace(plan), PAIR)
+        planner.solve(BUDGET)
+
+        def second(planner=planner, changes=changes, goal=goal):
+            if changes:
+                planner.update(**changes)
+            return planner.solve(**goal)
+
+        seconds, best = timed(second, repeats=1, warm=False)
+        fresh = place(plan, **({"sensors": PAIR} | changes | goal))
+        shares = f"{best.coverage:.2%}", f"{best.gap:.2%}"
+        row(name, seconds, seconds / first, *shares, f"{fresh.coverage:.2%}, gap {fresh.gap:.2%}")
+
+
 if __name__ == "__main__":
-    run_cases({case.__name__: case for case in (scans, ten_times, jobs, curve)})
+    run_cases({case.__name__: case for case in (scans, ten_times, jobs, curve, again)})

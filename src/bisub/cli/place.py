@@ -4,12 +4,15 @@ import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bisub.cli.flags import as_flags
+from bisub.cli.printing import note_records
 from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
 from bisub.cli.saving import saved
 from bisub.cli.specs import sensors_of, share_of, zone_of
@@ -19,17 +22,16 @@ from bisub.core.errors import InputError, import_extra
 
 if TYPE_CHECKING:
     from bisub.placement import Project
-    from bisub.tables.notes import Note
 
 
 def _flag(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="The job")
 
 
-Plan = Annotated[
+_Plan = Annotated[
     Path, typer.Argument(help="A scan, drawing, PDF, ROS map or DXF file, or a project in TOML.")
 ]
-Sensors = Annotated[
+_Sensors = Annotated[
     list[str] | None,
     _flag(
         "--sensor",
@@ -38,11 +40,11 @@ Sensors = Annotated[
         "resolution, density, mount (wall or corner), points, most. Repeatable.",
     ),
 ]
-Budget = Annotated[float | None, _flag("--budget", "AMOUNT", "The most to spend.")]
-Coverage = Annotated[
+_Budget = Annotated[float | None, _flag("--budget", "AMOUNT", "The most to spend.")]
+_Coverage = Annotated[
     str | None, _flag("--coverage", "SHARE", "Instead, cover this much (95%) at the least cost.")
 ]
-Zones = Annotated[
+_Zones = Annotated[
     list[str] | None,
     _flag(
         "--zone",
@@ -51,37 +53,37 @@ Zones = Annotated[
         "mount (false). Repeatable.",
     ),
 ]
-Existing = Annotated[
+_Existing = Annotated[
     Path | None, _flag("--existing", "FILE", "Sensors in place, which cost nothing: CSV or JSON.")
 ]
-Keep = Annotated[
+_Keep = Annotated[
     Path | None,
     _flag("--keep", "FILE", "A saved plan to extend or, with no budget or coverage, to score."),
 ]
-MinSpacing = Annotated[
+_MinSpacing = Annotated[
     float | None, _flag("--min-spacing", "METRES", "The least distance between sensors.")
 ]
-SiteSpacing = Annotated[
+_SiteSpacing = Annotated[
     float | None, _flag("--site-spacing", "METRES", "Between the places that are tried.")
 ]
-SampleSpacing = Annotated[
+_SampleSpacing = Annotated[
     float | None, _flag("--sample-spacing", "METRES", "Between the points that are counted.")
 ]
-Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 2 by default.")]
+_Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 2 by default.")]
 
 
 def place(
-    plan: Plan,
+    plan: _Plan,
     *,
-    sensor: Sensors = None,
-    budget: Budget = None,
-    coverage: Coverage = None,
-    zone: Zones = None,
-    existing: Existing = None,
-    keep: Keep = None,
-    min_spacing: MinSpacing = None,
-    site_spacing: SiteSpacing = None,
-    sample_spacing: SampleSpacing = None,
+    sensor: _Sensors = None,
+    budget: _Budget = None,
+    coverage: _Coverage = None,
+    zone: _Zones = None,
+    existing: _Existing = None,
+    keep: _Keep = None,
+    min_spacing: _MinSpacing = None,
+    site_spacing: _SiteSpacing = None,
+    sample_spacing: _SampleSpacing = None,
     scale: Scale = None,
     width: Width = None,
     between: Between = None,
@@ -93,18 +95,17 @@ def place(
     out: Out = None,
     as_json: AsJson = False,
     search: SearchFlags,
-    effort: Effort = None,
+    effort: _Effort = None,
 ) -> None:
     """Choose and place sensors to cover a floor.
 
     Writes a report (HTML), a picture (PNG, SVG, PDF), a CAD layer (DXF), CSV, XLSX and JSON.
     """
-    from bisub import placement
     from bisub.core.outputs import check_outputs
     from bisub.core.runtime import call_limits, overtime
     from bisub.placement.writers.exports import WRITERS, document
+    from bisub.tables.notes import Note
 
-    method, gap, time_limit, seed, threads = search
     out = out or []
     check_outputs(out, WRITERS)
     if any(path.suffix.lower() == ".dxf" for path in out):
@@ -112,23 +113,18 @@ def place(
     types, zones = sensors_of(sensor or []), [zone_of(spec) for spec in zone or []]
     share = None if coverage is None else share_of(coverage)
     given = _given(budget=budget, coverage=share, min_spacing=min_spacing, effort=effort)
-    given |= _given(site_spacing=site_spacing, sample_spacing=sample_spacing, seed=seed)
-    given |= _given(method=method, gap=gap, time_limit=time_limit, threads=threads)
+    given |= _given(site_spacing=site_spacing, sample_spacing=sample_spacing, **search._asdict())
     reading = _given(scale=scale, width=width, between=between, style=style)
     reading |= _given(units=units, layers=layers or None, page=page)
     table = _given(**table_flags._asdict())
-    with working("Planning") as progress, call_limits(threads, time_limit):
+    with working("Planning") as progress, call_limits(search.threads, search.time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
-            project = _project(plan, reading, bool(types), table)
-        files = project.files + [Path(str(zone.mask)) for zone in zones if zone.mask]
-        fixed = []
-        notes: list[Note] = []
+            project = _project(plan, reading, bool(types), table).adding(types, zones)
         for path, to_buy in [(existing, False), (keep, True)]:
-            if path:
-                files.append(path)
-                fixed += placement.read_sensors(path, to_buy=to_buy, on_note=notes.append, **table)
-        check_outputs(out, WRITERS, files)
-        best = project.adding(types, zones, fixed, notes).place(progress=progress, **given)
+            project = project.adding_saved(path, to_buy=to_buy, **table) if path else project
+        check_outputs(out, WRITERS, project.files)
+        notes = tuple(Note(**record) for record in note_records(project.notes))
+        best = replace(project, notes=notes).place(progress=progress, **given)
         if any(path.suffix.lower() == ".html" for path in out):
             best.curve(progress=progress)
     writers = {suffix: partial(write, best) for suffix, write in WRITERS.items()}
@@ -156,7 +152,8 @@ def _project(
     if not has_sensors:
         raise InputError("give at least one --sensor, such as --sensor dome:range=8,cost=300")
     plan = FloorPlan.read(path, **reading)
-    return Project({"plan": plan}, list(plan.files))
+    doubts = tuple(replace(doubt, message=as_flags(doubt.message)) for doubt in plan.doubts)
+    return Project({"plan": replace(plan, doubts=doubts)}, list(plan.files))
 
 
 @contextmanager

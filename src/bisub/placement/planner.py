@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from threading import Event
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from bisub.core.errors import InputError, unknown
 from bisub.core.runtime import call_limits
@@ -19,6 +19,17 @@ from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.solvers.derived.arguments import checked_progress
 
 _FIRST_EFFORT, _FOLLOW_UP_EFFORT = 2.0, 0.8
+
+
+class _Changes(TypedDict, total=False):
+    plan: Plans
+    sensors: Sensor | Iterable[Sensor]
+    zones: Iterable[Zone]
+    corrections: Iterable[Correction]
+    existing: Iterable[Existing]
+    min_spacing: float
+    site_spacing: float | None
+    sample_spacing: float | None
 
 
 class Planner:
@@ -70,7 +81,7 @@ class Planner:
         self._cache = ProblemCache()
         self._last: Placement | None = None
 
-    def update(self, **changes: Any) -> None:
+    def update(self, **changes: Unpack[_Changes]) -> None:
         """Replace some of the planner's arguments. A solve that is running is not affected.
 
         Args:
@@ -81,7 +92,7 @@ class Planner:
         """
         for name in changes.keys() - self._job.arguments.keys():
             raise unknown("argument", name, self._job.arguments)
-        self._job = PlacementJob(**(self._job.arguments | changes))
+        self._job = PlacementJob(**(self._job.arguments | dict(changes)))
 
     def solve(
         self,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bisub.placement.planner import place
+from bisub.placement.projects.saved import read_sensors
 from bisub.placement.result import Placement
 from bisub.placement.spec.regions import Zone
 from bisub.placement.spec.sensor import Existing, Sensor
@@ -15,18 +16,28 @@ from bisub.tables.notes import Note
 
 @dataclass(frozen=True)
 class Project:
+    """A whole placement job, as a project file describes it.
+
+    Attributes:
+        arguments: The arguments for `place`.
+        files: Every file that it was read from.
+        notes: What was left out or changed in reading its tables of sensors.
+    """
+
     arguments: dict[str, Any]
-    """For `place`."""
     files: list[Path]
-    """Every file that it reads."""
     notes: tuple[Note, ...] = ()
-    """What was left out or changed in reading its tables of sensors."""
 
     @staticmethod
     def read(path: str | PathLike[str], **table_options: Any) -> "Project":
         """Read a project file. Paths in it are relative to its folder.
 
-        `table_options` are those of `read_sensors`, for the tables of sensors that it names.
+        Args:
+            path: A file in TOML.
+            **table_options: For the tables of sensors that it names, those of `read_sensors`.
+
+        Raises:
+            InputError: A file cannot be read, or a key in it cannot be used.
         """
         from bisub.placement.projects.project_file import read_project
 
@@ -37,15 +48,27 @@ class Project:
         sensors: Sequence[Sensor] = (),
         zones: Sequence[Zone] = (),
         existing: Sequence[Existing] = (),
-        notes: Sequence[Note] = (),
     ) -> "Project":
+        """The same project with more types of `sensors`, `zones` and `existing` sensors."""
         more: dict[str, Any] = {"sensors": sensors, "zones": zones, "existing": existing}
         joined = {key: [*self.arguments.get(key, ()), *more[key]] for key in more}
-        return Project(self.arguments | joined, self.files, (*self.notes, *notes))
+        masks = [Path(zone.mask) for zone in zones if isinstance(zone.mask, str | PathLike)]
+        return Project(self.arguments | joined, self.files + masks, self.notes)
+
+    def adding_saved(self, path: str | PathLike[str], **options: Any) -> "Project":
+        """The same project with the sensors in a file. The options are those of `read_sensors`."""
+        notes = list(self.notes)
+        more = self.adding(existing=read_sensors(path, on_note=notes.append, **options))
+        return Project(more.arguments, [*self.files, Path(path)], tuple(notes))
 
     def place(self, **changes: Any) -> Placement:
-        """`changes` are arguments of `place`. A budget or a coverage replaces the file's goal."""
+        """Solve the project.
+
+        Args:
+            **changes: Arguments that replace the project's, which are those of `place`. A budget or
+                a coverage replaces whichever of the two the project has.
+        """
         if "budget" in changes or "coverage" in changes:
             changes = {"budget": None, "coverage": None} | changes
-        plan = place(**(self.arguments | changes))
-        return replace(plan, notes=self.notes) if self.notes else plan
+        placement = place(**(self.arguments | changes))
+        return replace(placement, notes=self.notes) if self.notes else placement

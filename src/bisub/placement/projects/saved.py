@@ -46,9 +46,17 @@ def read_sensors(
     """The sensors in a JSON plan or a table, for the `existing` argument of `place`.
 
     Args:
+        path: A saved placement in JSON, or a table with the columns type, x and y.
         to_buy: Those that the file does not mark as existing cost their price.
         on_note: Is told of each line of a table that is left out. By default that is a warning.
-        table_options: `encoding`, `decimal`, `sheet`, `header_line` or `all_rows`.
+        **table_options: `encoding`, `decimal`, `sheet`, `header_line` or `all_rows`, which are
+            those of `read_table`.
+
+    Returns:
+        The sensors, in the order of the file.
+
+    Raises:
+        InputError: The file cannot be read, or lacks a sensor's type or position.
     """
     path = Path(path)
     if path.suffix.lower() == ".json":

@@ -85,7 +85,7 @@ def _figure(placement: Placement) -> Figure:
 
     write(height - 0.55, headline(placement), 19, weight="bold")
     facts = f"{count(placement.sensors)} on {placement.floor_area:,.0f} m², "
-        f"costing {money(placement.cost)}"
+    facts += f"costing {money(placement.cost)}"
     cost_gap = (
         f" (cost gap: {gap(placement)})" if placement.target is not None and gap(placement) else ""
     )
