@@ -64,8 +64,14 @@ def test_runs_after_any_series_of_edits_are_those_of_a_fresh_problem():
         corner = rng.random(2) * (17, 3)
         kind = rng.choice(["wall", "erase", "glass"])
         corrections = [*corrections[-2:], Correction(str(kind), [corner, corner + rng.random(2)])]
-        zones = [Zone("spare", corner + [(0, 0), (2, 0), (0, 2)], priority=0)] * (turn % 3 == 0)
-        changes = {"corrections": corrections, "zones": zones, "sample_spacing": 0.1 + turn // 8 / 5}
+        zones = [Zone("spare", np.add(corner, [(0, 0), (2, 0), (0, 2)]), priority=0)] * (
+            turn % 3 == 0
+        )
+        changes = {
+            "corrections": corrections,
+            "zones": zones,
+            "sample_spacing": 0.1 + turn // 8 / 5,
+        }
         job = PlacementJob(**JOB | changes)
         problem = CoverageProblem(job, Detail(), earlier=problem)
         for ours, fresh in zip(

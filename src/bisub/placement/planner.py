@@ -92,7 +92,8 @@ class Planner:
         """
         for name in changes.keys() - self._job.arguments.keys():
             raise unknown("argument", name, self._job.arguments)
-        self._job = PlacementJob(**(self._job.arguments | dict(changes)))
+        arguments: dict[str, Any] = {**self._job.arguments, **changes}
+        self._job = PlacementJob(**arguments)
 
     def solve(
         self,
