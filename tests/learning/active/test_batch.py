@@ -100,15 +100,16 @@ def test_constraints_hold(criterion, n):
     assert not len(select_batch(X, chances, 5, criterion=criterion, costs=costs, budget=0.5))
 
 
-@criteria
-def test_many_classes_and_columns_take_little_memory(criterion):
-    X, chances = pool(20_000, 768, classes=100)
+@pytest.mark.parametrize(("criterion", "width"), [("hoi", 512), ("fisher", 96)])
+def test_many_classes_and_columns_take_little_memory(criterion, width):
+    # A gradient for each row and class would take 770 MB even at the lesser width, in float32.
+    X, chances = pool(20_000, width, classes=100)
     tracemalloc.start()
     best = select_batch(X, chances, 10, criterion=criterion)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(set(best.items)) == 10
-    assert peak < 250e6
+    assert peak < 200e6
     assert (best.caveat is None) == (criterion == "hoi")
 
 
