@@ -140,7 +140,7 @@ class Planner:
         job, last = self._job, self._last
         if not (start is None or isinstance(start, Placement)):
             raise InputError(f"`start` must be an earlier Placement, not {start!r:.60}")
-        if effort is None and last is not None and last.job is job:
+        if effort is None and last is not None and last.job is job and not as_published:
             effort, start = _FOLLOW_UP_EFFORT, start or last
         effort = _FIRST_EFFORT if effort is None else effort
         show = checked_progress(progress, method, gap, effort, seed)

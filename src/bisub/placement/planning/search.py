@@ -118,7 +118,7 @@ class PlacementSearch:
         """
         problem, job, status = self.problem, self.problem.job, Status.FINISHED
         bound = problem.coverable if like.upper_bound is None else job.share(like.upper_bound)
-        options, seed = start, self.settings["seed"] + attempt
+        options, seed = like.options, self.settings["seed"] + attempt
         try:
             for options in self._annealer.improvements(start, budget, self._effort * effort, seed):
                 _, coverage = problem.covered(options)

@@ -21,7 +21,7 @@ _NEAR_MISS, _LAST_EFFORT = 0.02, 4.0
 
 
 class TargetMissed(Unreachable):
-    """No plan was found that covers the share `target` of the floor.
+    """The error raised when no placement was found that covers the share `target` of the floor.
 
     Attributes:
         plan: The plan that came closest.

@@ -86,4 +86,5 @@ WRITERS: dict[str, Callable[[Placement, Path], None]] = {
 
 
 def save(placement: Placement, paths: Sequence[Path]) -> None:
+    """Write each file in the format that its extension names, or else none of them."""
     write_outputs(paths, {suffix: partial(write, placement) for suffix, write in WRITERS.items()})

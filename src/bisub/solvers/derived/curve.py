@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from bisub.core.arrays import Ints
-from bisub.core.selection import Selection
+from bisub.core.selection import Selection, Status
 
 
 def budget_curve(
@@ -35,5 +35,6 @@ def budget_curve(
         found[each] = selection
     for lower, higher in pairwise(sorted(found)):
         if worth(found[higher]) < worth(found[lower]):
-            found[higher] = found[lower].with_bounds(found[higher].upper_bound)
+            better = found[lower].with_bounds(found[higher].upper_bound)
+            found[higher] = better.with_status(Status.FINISHED)
     return dict(sorted(found.items()))
