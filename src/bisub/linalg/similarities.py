@@ -128,6 +128,8 @@ class ComputedMatrix(Matrix):
         """Overwrite some entries with how far each exceeds the floor, or with 0 if it does not."""
         if self.floor:
             block -= self.floor
+        elif not self.metric.is_product:  # An exponential is never negative.
+            return block
         return np.maximum(block, 0, out=block)
 
     def row_totals(self, rows: Ints, n_columns: int) -> Floats:

@@ -51,23 +51,23 @@ class _LogVolumeOracle(Oracle):
     def __init__(self, objective: LogVolume) -> None:
         self._offset, self._variable = objective.offset, objective.variable
         self._factors = [Cholesky(m.diagonal(), m.__getitem__) for m in objective.matrices]
-        self._known = np.zeros(len(objective.matrices[0]), dtype=bool)
         self.value = 0.0
 
     def gains(self, options: Ints) -> Floats:
-        variables = self._variable[options]
-        volume = sum(np.log(np.maximum(f.variance[variables], 1e-300)) for f in self._factors)
-        gains: Floats = self._offset[options] + np.where(self._known[variables], 0.0, volume / 2)
+        gains, variables = self._offset[options], self._variable[options]
+        for factor in self._factors:
+            variance = factor.variance[variables]
+            variance[variance == 0] = 1.0  # Another option has already brought this variable.
+            gains += np.log(variance) / 2
         gains[np.abs(gains) < 1e-14] = 0.0
         return gains
 
     def add(self, option: int) -> None:
         self.value += float(self.gains(np.array([option]))[0])
-        self._known[self._variable[option]] = True
         for factor in self._factors:
             factor.condition(self._variable[option])
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin._factors, twin._known = [f.copy() for f in self._factors], self._known.copy()
+        twin._factors = [factor.copy() for factor in self._factors]
         return twin
