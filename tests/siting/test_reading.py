@@ -13,9 +13,9 @@ from bisub.siting import Network, choose_sites, read_network
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, *columns, **reading):
+    def read(text, **reading):
         (tmp_path / "t.csv").write_text(text.replace(" / ", "\n") + "\n")
-        return read_network(tmp_path / "t.csv", *columns, **reading)
+        return read_network(tmp_path / "t.csv", **reading)
 
     return read
 
@@ -43,13 +43,13 @@ def note_with(network, override):
 )
 def test_a_heading_is_known_with_its_unit(read, heading, part):
     given = {} if part == "distance" else {"distance": "none"}
-    assert read(f"Site No.,Customers,{heading} / A,x,1", given).columns[part] == heading
+    assert read(f"Site No.,Customers,{heading} / A,x,1", **given).columns[part] == heading
 
 
-def test_an_unused_column_is_named_with_the_flag_that_would_use_it(read):
+def test_an_unused_column_is_named_with_the_argument_that_would_use_it(read):
     network = read("site,client,distance,homes,colour / A,x,1,5,red / A,y,2,7,red / B,x,3,5,tan")
     assert [(note.column, note.override) for note in network.notes] == [
-        ("homes", "--weight 'homes'"),
+        ("homes", "`weight='homes'`"),
         ("colour", None),
     ]
 
@@ -59,8 +59,8 @@ def test_a_false_row_is_no_cover(read, no, yes):
     rows = f"A,x,{no} / A,y,{no} / A,z,{no} / B,x,{yes} / B,y,{yes}"
     network = read(f"site,client,covered / {rows}")
     assert best_site(network) == ("B", 2) and len(network.clients) == 3
-    assert note_with(network, "--covered none").lines == (2, 3, 4)
-    with pytest.raises(InputError, match="Give --covered with one of 'ok'"):
+    assert note_with(network, "`covered='none'`").lines == (2, 3, 4)
+    with pytest.raises(InputError, match="Give `covered` with one of 'ok'"):
         read(f"site,client,ok / {rows}")
 
 
@@ -68,19 +68,19 @@ def test_a_column_of_times_is_the_distance_or_is_asked_about(read):
     rows = "A,x,0:15 / A,y,1:30 / B,x,0:10 / B,y,0:12"
     assert best_site(read(f"site,client,drive / {rows}"))[0] == "B"
     for text in (rows, "A,x,15 min / A,y,1 h 30 / B,x,1 h / B,y,12 min"):
-        with pytest.raises(InputError, match="Give --distance"):
+        with pytest.raises(InputError, match="Give `distance`"):
             read(f"site,client,trip / {text}")
 
 
 def test_a_site_named_once_above_its_clients(read):
     text = "site,type,client,distance / A,big,x,1 / ,,y,9 / B,big,x,4 / ,,y,4"
     assert best_site(network := read(text)) == ("B", 8)
-    assert note_with(network, "--blank-site unserved").lines == (3, 5)
+    assert note_with(network, "`blank_site='unserved'`").lines == (3, 5)
 
 
 def test_blank_sites_that_could_mean_either_are_asked_about(read):
     text = "site,client,distance / A,x,1 / ,y,9 / B,z,4"
-    with pytest.raises(InputError, match=r"line 3.*--blank-site above"):
+    with pytest.raises(InputError, match=r"line 3.*`blank_site='above'`"):
         read(text)
     assert best_site(read(text, blank_site="above"), unserved=20) == ("A", 30)
     assert best_site(read(text, blank_site="unserved"), unserved=20) == ("A", 30)
@@ -91,7 +91,7 @@ def test_blank_sites_that_could_mean_either_are_asked_about(read):
 def test_a_row_without_a_site_is_named_as_the_unserved_impact(read, blank):
     network = read(f"scenario,sensor,impact / 1,a,2 / 1,{blank},10 / 2,b,1 / 2,{blank},4")
     assert best_site(network) == ("a", 3) and network.sites == ["a", "b"]
-    assert note_with(network, "--blank-site above").lines == (3, 5)
+    assert note_with(network, "`blank_site='above'`").lines == (3, 5)
 
 
 def test_spellings_of_one_name_are_joined(read):
@@ -119,7 +119,7 @@ def test_a_place_serves_itself(read, names):
     text = " / ".join(["site,client,distance", *rows])
     network = read(text)
     assert choose_sites(network, 2).value == 15 and network.missing_pairs == 0
-    assert "itself" in note_with(network, "--different-places").message
+    assert "itself" in note_with(network, "`same_places=False`").message
     assert choose_sites(read(text, same_places=False), 2).value == 30
 
 
@@ -127,7 +127,7 @@ def test_numbers_that_merely_coincide_are_not_one_place(read):
     rows = "1,2,7 / 1,3,4 / 2,1,1 / 3,3,0 / 2,4,9"
     for headings in ("site,client,distance", "sensor,scenario,impact"):
         assert len(read(f"{headings} / {rows}").option) == 5
-    assert note_with(read(f"site,client,distance / {rows}"), "--same-places")
+    assert note_with(read(f"site,client,distance / {rows}"), "`same_places=True`")
     assert len(read(f"site,client,distance / {rows}", same_places=True).option) == 7
 
 

@@ -79,8 +79,8 @@ def test_every_client_is_served_even_a_light_one():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("from,to,distance\na,b,1\n", "Give --site"),
-        ("site,client,km\na,b,1\n", "Give --distance"),
+        ("from,to,distance\na,b,1\n", "Give `site`"),
+        ("site,client,km\na,b,1\n", "Give `distance`"),
         ("site,client,distance\na,b,1\na,c,-1\n", "line 3, column 'distance'"),
         ("site,client,distance\na,b,1\na,,1\n", "line 3, column 'client'"),
         ("site,client,distance,weight\na,b,1,2\nc,b,1,3\n", "3, but an earlier row"),

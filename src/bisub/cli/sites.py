@@ -3,7 +3,7 @@
 import json
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -30,6 +30,32 @@ def _rows(text: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Sites and clients")
 
 
+class LinkFlags(NamedTuple):
+    """The flags that say what the rows and columns mean. They are arguments of `read_network`."""
+
+    site: Annotated[str | None, _column("The site or sensor.")] = None
+    client: Annotated[str | None, _column("The client or scenario.")] = None
+    distance: Annotated[str | None, _column("Between the two.", "--distance", "--impact")] = None
+    weight: Annotated[str | None, _column("The client's demand or probability.")] = None
+    type: Annotated[str | None, _column("Each site takes one of its types.")] = None
+    cost: Annotated[str | None, _column("That of the site, in its type.")] = None
+    covered: Annotated[str | None, _column("True where the row's site covers its client.")] = None
+    blank_site: Annotated[
+        str | None,
+        _rows("What a blank site cell means: above, unserved or named.", metavar="MEANING"),
+    ] = None
+    same_places: Annotated[
+        bool | None,
+        _rows(
+            "Whether a site and a client of one name are one place, which serves itself.",
+            "--same-places/--different-places",
+        ),
+    ] = None
+    exact_names: Annotated[
+        bool, _rows("Keep apart names that differ only in case or spacing.", "--exact-names")
+    ] = False
+
+
 def sites(
     table: TablePath,
     *,
@@ -46,27 +72,7 @@ def sites(
     ] = None,
     keep: Annotated[list[str] | None, _job("A site that is open already. Repeatable.")] = None,
     exclude: Annotated[list[str] | None, _job("A site that may not be used. Repeatable.")] = None,
-    site: Annotated[str | None, _column("The site or sensor.")] = None,
-    client: Annotated[str | None, _column("The client or scenario.")] = None,
-    distance: Annotated[str | None, _column("Between the two.", "--distance", "--impact")] = None,
-    weight: Annotated[str | None, _column("The client's demand or probability.")] = None,
-    kind: Annotated[str | None, _column("Each site takes one of its types.", "--type")] = None,
-    cost: Annotated[str | None, _column("That of the site, in its type.")] = None,
-    covered: Annotated[str | None, _column("True where the row's site covers its client.")] = None,
-    blank_site: Annotated[
-        str | None,
-        _rows("What a blank site cell means: above, unserved or named.", metavar="MEANING"),
-    ] = None,
-    same_places: Annotated[
-        bool | None,
-        _rows(
-            "Whether a site and a client of one name are one place, which serves itself.",
-            "--same-places/--different-places",
-        ),
-    ] = None,
-    exact_names: Annotated[
-        bool, _rows("Keep apart names that differ only in case or spacing.", "--exact-names")
-    ] = False,
+    link_flags: LinkFlags,
     table_flags: TableFlags,
     out: Out = None,
     assignments: Annotated[
@@ -85,23 +91,14 @@ def sites(
     from bisub.siting import choose_sites, read_network
     from bisub.tables.write import TABLE_FORMATS, table_writers
 
-    method, gap, time_limit, seed, threads = search
     out, extra = out or [], [assignments] if assignments else []
     check_outputs([*out, *extra], TABLE_FORMATS, [table])
-    columns = {"site": site, "client": client, "distance": distance}
-    columns |= {"weight": weight, "type": kind, "cost": cost, "covered": covered}
+    share = None if coverage is None else share_of(coverage)
     job: dict[str, Any] = {"budget": budget, "radius": radius, "unserved": unserved}
-    job |= {
-        "coverage": coverage and share_of(coverage),
-        "keep": keep or (),
-        "exclude": exclude or (),
-    }
-    job |= {"method": method, "gap": gap, "seed": seed}
-    reading = table_flags._asdict()
-    reading |= {"blank_site": blank_site, "same_places": same_places, "exact_names": exact_names}
-    with call_limits(threads, time_limit), working("Choosing sites") as progress:
+    job |= {"coverage": share, "keep": keep or (), "exclude": exclude or (), **search._asdict()}
+    with call_limits(search.threads, search.time_limit), working("Choosing sites") as progress:
         with overtime():  # Reading uses up the time, but half a table would be another problem.
-            network = read_network(table, columns, **reading)
+            network = read_network(table, **link_flags._asdict(), **table_flags._asdict())
         best = choose_sites(network, counts_of(k, "-k"), progress=progress, **job)
     text = json.dumps(document(best), indent=2)
     site_writers = table_writers(site_columns(best)) | {".json": lambda path: path.write_text(text)}

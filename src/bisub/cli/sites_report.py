@@ -4,22 +4,31 @@ import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bisub.cli.printing import ending, gap_text, note_lines, note_records, number, table_lines
+from bisub.cli.printing import (
+    ending,
+    gap_text,
+    note_lines,
+    note_records,
+    number,
+    table_lines,
+    wrote,
+)
+from bisub.tables.notes import counted
 
 if TYPE_CHECKING:
     from bisub.siting import Siting
 
 
 def site_columns(best: "Siting") -> dict[str, list[Any]]:
-    absent = {"type": "type" not in best.network.columns, "cost": best.cost is None}
-    fields = [
-        name for name in ("site", "type", "cost", "clients", "weight") if not absent.get(name)
-    ]
+    """The chosen sites as a table, with types and costs only if the network has them."""
+    fields = ["site", *["type"] * ("type" in best.network.columns)]
+    fields += [*["cost"] * (best.cost is not None), "clients", "weight"]
     ranks = {"rank": list(range(1, len(best.sites) + 1))}
     return ranks | {name: [getattr(site, name) for site in best.sites] for name in fields}
 
 
 def document(best: "Siting") -> dict[str, Any]:
+    """What `--json` prints."""
     from bisub.tables.write import records
 
     return {
@@ -40,9 +49,10 @@ def document(best: "Siting") -> dict[str, Any]:
 
 
 def summary(best: "Siting", written: list[Path]) -> list[str]:
+    """The lines that a person reads: the result, its proof, the sites, and what was read."""
     network, bound, gap = best.network, best.bound, best.gap
-    total, count = float(network.weights.sum()), len(best.sites)
-    chosen = f"{count:,} site{'s' * (count != 1)}"
+    total = float(network.weights.sum())
+    chosen = counted(len(best.sites), "site")
     chosen += "" if best.cost is None else f" costing {number(best.cost)}"
     if not best.complete:
         lines = [f"With {chosen}, some clients are not served."]
@@ -70,4 +80,4 @@ def summary(best: "Siting", written: list[Path]) -> list[str]:
             " cannot serve the client."
         )
     lines += [*note_lines(network.notes), *ending(best.selection.status)]
-    return lines + [f"Wrote {', '.join(map(str, written))}"] * bool(written)
+    return lines + wrote(written)

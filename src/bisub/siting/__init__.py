@@ -2,7 +2,7 @@
 
 from bisub.siting.choose import choose_sites
 from bisub.siting.network import Network
-from bisub.siting.reading import read_network
+from bisub.siting.reading.api import read_network
 from bisub.siting.result import Site, Siting
 
 __all__ = ["Network", "Site", "Siting", "choose_sites", "read_network"]

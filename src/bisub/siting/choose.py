@@ -1,28 +1,23 @@
 """The four siting problems, and which of them a caller's arguments ask for."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from threading import Event
 
 import numpy as np
 
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError
 from bisub.core.runtime import call_limits
-from bisub.core.selection import OPTIMAL_GAP, Progress, Status
+from bisub.core.selection import ProgressCallback
 from bisub.core.validation import real_number
-from bisub.siting.cheapest_cover import cheapest_cover
-from bisub.siting.job import Job, limits_of
-from bisub.siting.least_shortfall import LeastShortfall
-from bisub.siting.network import Network
-from bisub.siting.result import Goal, Siting
-from bisub.siting.shortfall import Shortfall
-from bisub.siting.sizes import require_memory_for
-
-_EFFORT = 3.0
-"""Sites are dear and their tables small, so the search may work longer than usual."""
-_ROUNDING = 1e-15
+from bisub.siting.network import Network, require_memory_for
+from bisub.siting.result import Siting
+from bisub.siting.search.best_service import least_distance, most_covered
+from bisub.siting.search.cheapest_cover import cheapest_cover
+from bisub.siting.search.constraints import budget_constraint, count_constraint
+from bisub.siting.search.solver import SiteSolver
+from bisub.solvers.settings import checked_settings
 
 
 def choose_sites(
@@ -33,23 +28,56 @@ def choose_sites(
     radius: float | None = None,
     coverage: float | None = None,
     unserved: float | None = None,
-    keep: Iterable[Any] = (),
-    exclude: Iterable[Any] = (),
+    keep: Iterable[str | int] = (),
+    exclude: Iterable[str | int] = (),
+    method: str = "auto",
+    gap: float | None = None,
+    effort: float = 3.0,
     time_limit: float | None = None,
+    seed: int = 0,
     threads: int | None = None,
-    **search: Any,
+    progress: ProgressCallback = None,
+    cancel: Event | None = None,
 ) -> Siting:
-    """Choose at most `k` sites, in all or by type, that cost at most `budget`.
+    """Choose the sites that serve a network's clients best, and prove how good the choice is.
 
-    With a `radius`, they cover the most weight. With a radius and neither limit, or with a share
-    of the weight as `coverage`, they are the cheapest that cover. Without a radius, they have the
-    least total distance or mean impact.
+    Without a `radius`, the sites have the least total distance or mean impact. With one, they cover
+    the most weight. With a radius and no constraint, or with `coverage`, they are the cheapest that
+    cover. In a network without distances every link is a cover, and no radius is needed.
 
     Args:
-        unserved: The distance or impact of a client that no site serves, if none is given.
-        keep: Sites, by name, that are open already. They count against the limits.
-        time_limit: Seconds for the whole call. A first greedy choice is finished in any case.
-        search: Arguments of `maximize`. A `gap` is in the terms of the result.
+        network: The sites and clients, from `read_network` or `Network.from_matrix`.
+        k: The most sites, or a dict of the most by type.
+        *constraints: Any further ones, such as a `Quota`. Their items are the sites, by number.
+        budget: The most that the sites may cost.
+        radius: A site covers the clients within this distance.
+        coverage: The share of the clients' weight to cover at the least cost, such as 0.95.
+        unserved: The distance or impact of a client that no site serves, where the network has
+            none. A client that has neither must be served.
+        keep: The names of sites that are open already. They count against the constraints.
+        exclude: The names of sites that may not be chosen.
+        method: That of `bisub.maximize`, such as "greedy" or "exact".
+        gap: Stop once the result's proved `gap` is at most this fraction.
+        effort: Scales the work that the search may do. The default is above that of `maximize`,
+            since sites are dear and their tables small.
+        time_limit: Seconds after which the best choice so far is returned.
+        seed: Seeds the search.
+        threads: The most threads to use; by default one per core.
+        progress: `True` prints to stderr; a function is called with a `Progress`.
+        cancel: An event that another thread may set, to get the best choice so far.
+
+    Returns:
+        The chosen sites, with their value and a bound on the best possible.
+
+    Raises:
+        InputError: An argument cannot be used, the kept sites break a constraint, or it is proved
+            that no choice serves all the clients who must be served.
+
+    Examples:
+        >>> network = Network.from_matrix([[1, 9], [4, 4]])
+        >>> best = choose_sites(network, k=1)
+        >>> best.sites[0].site, best.value, best.gap
+        (1, 8.0, 0.0)
     """
     if radius is not None and network.distance is None:
         raise InputError("a radius needs a column of distances")
@@ -58,76 +86,27 @@ def choose_sites(
     kept, excluded = network.site_numbers(keep), network.site_numbers(exclude)
     if both := set(kept) & set(excluded):
         raise InputError(f"site {network.sites[min(both)]!r} is both kept and excluded")
-    job = Job(
-        network.options,
-        [*constraints, *limits_of(network, k, budget, kept)],
-        {"effort": _EFFORT, **search, "keep": kept, "exclude": excluded},
-    )
+    if k is not None:
+        constraints += (count_constraint(network, k, kept),)
+    if budget is not None:
+        constraints += (budget_constraint(network, budget, kept),)
     covering = radius is not None or network.distance is None
-    if not covering and (coverage is not None or not job.limits):
-        raise InputError(
-            "give a number of sites (-k) or a budget, or a radius within which to cover"
-        )
+    if not covering and (coverage is not None or not constraints):
+        raise InputError("give a number of sites (`k`) or a `budget`, or a `radius` to cover")
+    report = checked_settings(gap, effort, seed, progress).progress or (lambda _: None)
+    search = {"method": method, "gap": gap, "effort": effort, "seed": seed}
+    solver = SiteSolver(network.options, constraints, kept, excluded, search, report)
     require_memory_for(len(network.option), len(network.sites), len(network.clients), built=True)
-    with call_limits(threads, time_limit):
+    with call_limits(threads, time_limit, cancel):
         if not covering:
-            return _least_distance(_with_unserved(network, unserved), job)
-        if job.limits and coverage is None:
-            return _most_covered(network, radius, job)
-        return cheapest_cover(network, radius, 1.0 if coverage is None else coverage, job)
-
-
-def _most_covered(network: Network, radius: float | None, job: Job) -> Siting:
-    search = LeastShortfall(Shortfall.of_coverage(network, radius, job.usable()), job)
-    search.run()
-    siting = Siting(network, Goal.COVERED, search.best, None, radius)
-    bound = None
-    if search.lower is not None:
-        bound = (siting.value + max(search.total - search.lower, 0.0)) * (1 + _ROUNDING)
-        bound = min(bound, max(float(network.weights.sum()), siting.value))
-    return _concluded(siting, bound, search, job)
-
-
-def _least_distance(network: Network, job: Job) -> Siting:
-    goal = Goal.IMPACT if network.is_impact else Goal.DISTANCE
-    divisor = (float(network.weights.sum()) or 1.0) if network.is_impact else 1.0
-    if callable(report := job.search.get("progress")):
-        job = job.but(progress=lambda p: report(Progress(p.stage, p.value and p.value / divisor)))
-    shortfall = Shortfall.of_distance(network, job.usable())
-    search = LeastShortfall(shortfall, job)
-    search.run()
-    if search.unservable:
-        left = np.flatnonzero(np.isinf(search.terms))
-        raise InputError(
-            f"no choice of sites reaches every client: the best found leave out {len(left)}, such"
-            f" as {network.clients[left[0]]!r}; allow more sites, or give --unserved"
-        )
-    siting = Siting(network, goal, search.best, None, complete=math.isfinite(search.total))
-    bound = None
-    if search.lower is not None:
-        bound = (shortfall.least_total + search.lower) / divisor * (1 - _ROUNDING)
-        bound = min(bound, siting.value)
-    return _concluded(siting, bound, search, job)
-
-
-def _concluded(siting: Siting, bound: float | None, search: LeastShortfall, job: Job) -> Siting:
-    """With the bound, and with a selection that speaks of the true problem."""
-    siting = replace(siting, bound=siting.value if search.proved else bound)
-    gap, status = siting.gap, siting.selection.status
-    if search.stopped:
-        status = search.stopped
-    elif gap is not None and len(siting.selection):
-        within = Status.WITHIN_GAP if gap <= (job.search.get("gap") or 0.0) else Status.FINISHED
-        status = Status.OPTIMAL if gap <= OPTIMAL_GAP else within
-    sign = 1.0 if siting.goal is Goal.COVERED else -siting.divisor
-    upper_bound = None if siting.bound is None else sign * siting.bound
-    selection = replace(
-        siting.selection, value=sign * siting.value, upper_bound=upper_bound, status=status
-    )
-    return replace(siting, selection=selection)
+            return least_distance(_with_unserved(network, unserved), solver)
+        if constraints and coverage is None:
+            return most_covered(network, radius, solver)
+        return cheapest_cover(network, radius, 1.0 if coverage is None else coverage, solver)
 
 
 def _with_unserved(network: Network, default: float | None) -> Network:
+    """With `default` for each client that has no `unserved` distance of its own."""
     given = np.full(len(network.clients), np.nan) if network.unserved is None else network.unserved
     if default is not None:
         default = real_number(default, "unserved", allow_infinite=True)

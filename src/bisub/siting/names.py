@@ -4,9 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from bisub.core.arrays import Ints
 from bisub.tables.notes import some_of
 from bisub.tables.table import folded
 
@@ -21,11 +18,3 @@ def name_key(name: str) -> str:
 def quoted(names: Sequence[Any]) -> str:
     """Such as "'a', 'b' and 3 more"."""
     return some_of(list(map(repr, names)))
-
-
-def spelling_groups(labels: list[str]) -> list[Ints]:
-    """The places in `labels` of each name that has several spellings."""
-    groups: dict[str, list[int]] = {}
-    for code, label in enumerate(labels):
-        groups.setdefault(name_key(label), []).append(code)
-    return [np.array(group) for group in groups.values() if len(group) > 1]

@@ -11,37 +11,35 @@ LOST_SHARE = 1e-6
 """A part of a sum that is under this share of it may be overlooked by a search."""
 _WIDE_GAP = 10
 """The doublings without any value that set ordinary values apart from huge ones."""
-_DWARFS, _FLATTENED = 1e4, 1e3
+_DWARFS, _SCALED = 1e4, 1e3
 """A term is huge at the first of these times all the lesser ones, and is scaled to the second."""
 
 
-class Split(NamedTuple):
-    """A sum whose small terms are so small a share of it that a search would overlook them.
+class HugeTerms(NamedTuple):
+    """The terms of a sum that are so large that a search would overlook all the others.
 
     Attributes:
-        least_huge: The least of the huge terms.
-        small_total: The sum of all the other terms.
+        least: The least of the huge terms.
+        rest: The sum of all the other terms.
     """
 
-    least_huge: float
-    small_total: float
+    least: float
+    rest: float
 
-    def flattened(self, terms: Floats) -> Floats:
-        """The same terms, with the huge ones scaled down as far as leaves them decisive."""
-        knee, slope = 2 * self.small_total, _FLATTENED * self.small_total / self.least_huge
+    def scaled_down(self, terms: Floats) -> Floats:
+        """Any terms, with the huge ones made as small as still lets them outweigh the rest."""
+        knee, slope = 2 * self.rest, _SCALED * self.rest / self.least
         return np.minimum(terms, knee) + slope * np.maximum(terms - knee, 0)
 
 
-def split_of(terms: Floats) -> Split | None:
-    """At the greatest term that dwarfs all the lesser ones together, if those would be lost."""
+def huge_terms(terms: Floats) -> HugeTerms | None:
+    """Those from the greatest term that dwarfs all lesser ones together, if those would be lost."""
     rising = np.sort(terms[terms > 0])
     if len(rising) < 2 or not math.isfinite(rising[-1]):
         return None
     totals = rising.cumsum()
-    splits = np.flatnonzero(
-        (rising[1:] > _DWARFS * totals[:-1]) & (totals[:-1] < LOST_SHARE * totals[-1])
-    )
-    return Split(rising[splits[-1] + 1], totals[splits[-1]]) if len(splits) else None
+    dwarfed = (rising[1:] > _DWARFS * totals[:-1]) & (totals[:-1] < LOST_SHARE * totals[-1])
+    return HugeTerms(rising[1:][dwarfed][-1], totals[:-1][dwarfed][-1]) if dwarfed.any() else None
 
 
 def is_less(terms: Floats, others: Floats) -> bool:
@@ -63,7 +61,6 @@ def greatest_ordinary(values: Floats, least_count: int) -> float:
     exponents = np.frexp(values)[1]
     counts = np.bincount(exponents - exponents.min())
     present = np.flatnonzero(counts)
-    tops = present[:-1][
-        (np.diff(present) > _WIDE_GAP) & (counts.cumsum()[present[:-1]] >= least_count)
-    ]
+    below_gaps = present[:-1][np.diff(present) > _WIDE_GAP]
+    tops = below_gaps[counts.cumsum()[below_gaps] >= least_count]
     return float((values[exponents <= tops[0] + exponents.min()] if len(tops) else values).max())

@@ -8,14 +8,14 @@ import numpy as np
 from bisub.core.arrays import Ints
 from bisub.core.errors import InputError
 from bisub.core.options import Options
-from bisub.siting.network import Network
-from bisub.siting.sizes import require_memory_for
+from bisub.siting.network import Network, require_memory_for
 
 MOST_NODES = 5000
 _FIRST_LINE = re.compile(r"\s*\d+( +\d+){1,2} *\n")
 
 
 def is_or_library(text: str) -> bool:
+    """Whether a text file starts as these do, with a line of two or three whole numbers."""
     return bool(_FIRST_LINE.match(text))
 
 
@@ -34,6 +34,7 @@ def parse_or_library(text: str, source: str) -> Network:
 
 
 def _p_median(numbers: Ints) -> Network:
+    """From the numbers of nodes, edges and medians, and then each edge's ends and length."""
     from scipy.sparse import csgraph, csr_array
 
     (n_nodes, n_edges, p), rest = numbers[:3].tolist(), numbers[3:]
@@ -54,12 +55,13 @@ def _p_median(numbers: Ints) -> Network:
 
 
 def _set_cover(numbers: Ints) -> Network:
+    """From the numbers of rows and columns, the columns' costs, and then each row's columns."""
     n_clients, n_sites = numbers[:2].tolist()
-    place, covers = 2 + n_sites, []
-    while place < len(numbers):
-        covers.append(numbers[place + 1 : place + 1 + numbers[place]])
-        place += 1 + int(numbers[place])
-    if not covers or len(covers) != n_clients or place != len(numbers):
+    position, covers = 2 + n_sites, []
+    while position < len(numbers):
+        covers.append(numbers[position + 1 : position + 1 + numbers[position]])
+        position += 1 + int(numbers[position])
+    if not covers or len(covers) != n_clients or position != len(numbers):
         raise ValueError(f"it does not hold the {n_clients} whole rows that it announces")
     return Network(
         sites=list(range(1, n_sites + 1)),
@@ -74,6 +76,7 @@ def _set_cover(numbers: Ints) -> Network:
 
 
 def _from_one(numbers: Ints, count: int, what: str) -> Ints:
+    """Numbers that count from 1, checked and made to count from 0."""
     if (outside := numbers[(numbers < 1) | (numbers > count)]).size:
         raise ValueError(f"{what} {outside[0]} is not from 1 to {count}")
     return numbers - 1

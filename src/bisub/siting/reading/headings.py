@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
-from bisub.core.errors import InputError, unknown
-from bisub.tables.notes import Note
+from bisub.core.errors import InputError
+from bisub.tables.notes import Note, argument
 from bisub.tables.read.formats import Table
 
 HEADINGS = {
@@ -39,9 +39,6 @@ _TRUTHS = dict.fromkeys(["true", "yes", "t", "y", "1", "1.0"], True) | dict.from
 
 def parts_of(table: Table, given: Mapping[str, str | None]) -> dict[str, str]:
     """The column of each part: the one given, or else the first with a usual heading."""
-    for part in given:
-        if part not in HEADINGS:
-            raise unknown("part of a table", part, HEADINGS)
     found = {part: table.name(name) for part, name in given.items() if name and name != "none"}
     for matches in (_exact_matches, _matches_with_units):
         for part in HEADINGS:
@@ -80,12 +77,13 @@ def unused_columns(
         part = None if table.holds_lists(name) else _likely_part(table, name, site, client)
         if not settled and part in ("distance", "covered", "weight", "cost"):
             raise _which(table, "covered" if part == "covered" else "distance", found)
-        override = f"--{part} {name!r}" if part else None
+        override = argument(part, name) if part else None
         notes.append(Note(f"Column {name!r} is not used", column=name, override=override))
     return notes
 
 
 def _exact_matches(table: Table, part: str) -> list[str]:
+    """The columns that have a usual heading for this part, the likeliest first."""
     endings = ["", " id", " name"] if part in ("site", "client") else [""]
     names = [table.find(heading + end) for heading in HEADINGS[part] for end in endings]
     if part == "distance":  # Anything may follow the first three, ahead of the rarer headings.
@@ -109,7 +107,7 @@ def _matches_with_units(table: Table, part: str) -> list[str]:
 
 
 def _likely_part(table: Table, name: str, site: Ints, client: Ints) -> str | None:
-    """Judged by the cells, and by whether they follow the client, the site or neither."""
+    """The part that a column could play, by its cells and whether they follow a client or site."""
     if _holds_truths(table, name):
         return "covered"
     if table.is_numeric(name):
@@ -142,10 +140,13 @@ def _follows(values: Floats | Ints, filled: Bools, owner: Ints) -> bool:
 
 
 def _which(table: Table, part: str, found: dict[str, str]) -> InputError:
+    """The error that asks which column plays this part."""
     spare = [name for name in table.names if name not in found.values()] or table.names
     question = "says which rows are covers" if part == "covered" else f"is the {part}"
-    otherwise = "" if part in ("site", "client") else f", or --{part} none if every row is a cover"
+    otherwise = (
+        "" if part in ("site", "client") else f", or `{part}='none'` if every row is a cover"
+    )
     return InputError(
-        f"{table.source}: which column {question}? Give --{part} with one of"
+        f"{table.source}: which column {question}? Give `{part}` with one of"
         f" {', '.join(map(repr, spare[:20]))}{otherwise}"
     )

@@ -1,0 +1,1 @@
+"""Turns tables, matrices and benchmark files into a `Network`, with a note of each judgement."""

@@ -1,0 +1,92 @@
+"""Reads a network from whatever a caller has: a table, a DataFrame or a benchmark file."""
+
+from os import PathLike
+from pathlib import Path
+
+from bisub.core.arrays import Shaped
+from bisub.siting.network import Network
+from bisub.siting.reading.links import LinkReader
+from bisub.siting.reading.or_library import is_or_library, parse_or_library
+from bisub.tables.read.formats import frame_table, read_table, read_text
+
+
+def read_network(
+    source: str | PathLike[str] | Shaped,
+    *,
+    site: str | None = None,
+    client: str | None = None,
+    distance: str | None = None,
+    weight: str | None = None,
+    type: str | None = None,
+    cost: str | None = None,
+    covered: str | None = None,
+    blank_site: str | None = None,
+    same_places: bool | None = None,
+    exact_names: bool = False,
+    encoding: str | None = None,
+    header: bool | None = None,
+    header_line: int | None = None,
+    all_rows: bool = False,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Network:
+    """Read a table that has one row for each site and each client that it can serve.
+
+    Columns are found by their usual headings. The arguments from `site` to `covered` name others,
+    and "none" leaves that part out. A row without a site gives its client's distance or impact when
+    no site serves it.
+
+    Args:
+        source: The path of a table or of an OR-Library file, or a pandas or polars DataFrame.
+        site: The column of sites or sensors.
+        client: The column of clients or scenarios.
+        distance: That of distances, times or impacts. Without one, each row is a cover.
+        weight: That of each client's demand or probability.
+        type: That of types. Each site is opened in at most one of its types.
+        cost: That of each site's cost, in its type.
+        covered: A column that is true where the row's site covers its client.
+        blank_site: What a blank site cell means, if the rows leave that open: the site "above" it,
+            or that the client is "unserved". With "named", marks such as NA are names.
+        same_places: Whether a site and a client of one name are one place, which serves itself.
+            By default that is judged from the table.
+        exact_names: Keep apart names that differ only in case or spacing.
+        encoding: That of a text file; UTF-8 by default.
+        header: Whether the first row names the columns, if its content leaves that open.
+        header_line: The line on which the table starts, counted from 1.
+        all_rows: Keep every row below the header as data, even totals and notes.
+        decimal: The decimal mark, "." or ",", if the numbers leave that open.
+        sheet: The name of the sheet, if a workbook has several tables.
+
+    Returns:
+        The network. Its `notes` say what was left out, filled or joined.
+
+    Raises:
+        InputError: The table cannot be read, or could mean two things. The message names the cell,
+            or the argument that would settle it.
+
+    Examples:
+        >>> import pandas as pd
+        >>> links = pd.DataFrame({"depot": ["A", "B"], "shop": ["x", "x"], "minutes": [7, 4]})
+        >>> network = read_network(links, client="shop")
+        >>> network.sites, network.columns["distance"]
+        (['A', 'B'], 'minutes')
+    """
+    if not isinstance(source, str | PathLike):
+        table = frame_table(source)
+    elif (path := Path(source)).suffix.lower() == ".txt" and is_or_library(
+        text := read_text(path, encoding)
+    ):
+        return parse_or_library(text, str(path))
+    else:
+        table = read_table(
+            path,
+            encoding=encoding,
+            header=header,
+            header_line=header_line,
+            all_rows=all_rows,
+            decimal=decimal,
+            sheet=sheet,
+        )
+    given = {"site": site, "client": client, "distance": distance, "weight": weight}
+    given |= {"type": type, "cost": cost, "covered": covered}
+    return LinkReader(table, given).network(blank_site, exact_names, same_places)
