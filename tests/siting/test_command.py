@@ -1,6 +1,7 @@
 """What `bisub sites` prints and writes, and what a time limit leaves of it."""
 
 import json
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,28 @@ def test_missing_pairs_and_notes_are_printed_and_in_the_json():
     text, document = run("-k 1").stdout, json.loads(run("-k 1 --json").stdout)
     assert "Missing pairs: 1 of 4" in text and "'owner' is not used" in text
     assert document["missing_pairs"] == 1 and document["notes"][0]["column"] == "owner"
+
+
+def test_notes_name_flags_that_the_command_has():
+    Path("t.csv").write_text("site,client,distance,homes\nA,B,1,5\nB,A,1,7\n")
+    notes = json.loads(run("-k 1 --json").stdout)["notes"]
+    assert [note["override"] for note in notes] == ["--weight homes", "--different-places"]
+    assert json.loads(run("-k 1 --json --weight homes --type none").stdout)["value"] == 5
+
+
+def test_a_cancelled_search_says_so():
+    cancel, distances = threading.Event(), np.random.default_rng(0).random((60, 80))
+    best = choose_sites(
+        Network.from_matrix(distances), 6, cancel=cancel, progress=lambda _: cancel.set()
+    )
+    assert best.selection.status == "interrupted"
+
+
+def test_progress_is_in_the_terms_of_the_result():
+    told, distances = [], 1 + np.random.default_rng(0).random((20, 30))
+    best = choose_sites(Network.from_matrix(distances), 3, progress=told.append)
+    values = [progress.value for progress in told if progress.value is not None]
+    assert values and best.value - 1e-9 <= min(values) <= distances.max(axis=0).sum()
 
 
 def test_each_table_goes_to_its_own_file():

@@ -1,10 +1,7 @@
 """The four siting problems, and which of them a caller's arguments ask for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from threading import Event
-
-import numpy as np
 
 from bisub.core.constraints import Constraint
 from bisub.core.errors import InputError
@@ -99,16 +96,7 @@ def choose_sites(
     require_memory_for(len(network.option), len(network.sites), len(network.clients), built=True)
     with call_limits(threads, time_limit, cancel):
         if not covering:
-            return least_distance(_with_unserved(network, unserved), solver)
+            return least_distance(network, unserved, solver)
         if constraints and coverage is None:
             return most_covered(network, radius, solver)
         return cheapest_cover(network, radius, 1.0 if coverage is None else coverage, solver)
-
-
-def _with_unserved(network: Network, default: float | None) -> Network:
-    """With `default` for each client that has no `unserved` distance of its own."""
-    given = np.full(len(network.clients), np.nan) if network.unserved is None else network.unserved
-    if default is not None:
-        default = real_number(default, "unserved", allow_infinite=True)
-        given = np.where(np.isnan(given), default, given)
-    return replace(network, unserved=np.where(np.isinf(given), np.nan, given))

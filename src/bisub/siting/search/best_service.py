@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bisub.core.arrays import common_unit
+from bisub.core.arrays import Bools, Floats, common_unit
 from bisub.core.errors import InputError
 from bisub.core.selection import Progress
+from bisub.core.validation import real_number
 from bisub.siting.network import Network
 from bisub.siting.result import Siting, SitingGoal
 from bisub.siting.search.least_penalty import PenaltySearch
@@ -38,23 +39,13 @@ def most_covered(network: Network, radius: float | None, solver: SiteSolver) -> 
     return _concluded(siting, siting.value if search.proved else bound, 1.0, solver)
 
 
-def least_distance(network: Network, solver: SiteSolver) -> Siting:
-    """Solve the p-median problem. The network has `unserved`, with NaN where one must be served."""
-    assert network.distance is not None and network.unserved is not None
-    alone = np.where(network.unserved < _NEVER, network.unserved, np.inf)
-    alone[network.weights == 0] = 0.0
-    option, client, distance = network.option, network.client, network.distance
-    useful = solver.usable()[option] & (distance < np.minimum(alone, _NEVER)[client])
-    if not useful.all():
-        option, client, distance = option[useful], client[useful], distance[useful]
-    unweighted, weights = (
-        Penalties(network.options, option, client, distance, alone),
-        network.weights,
-    )
-    excesses = np.append(distance - unweighted.floors[client], alone - unweighted.floors)
-    usual = 2 * greatest_ordinary(excesses, len(alone) // 2) * weights
-    unit = common_unit(np.append(distance, alone[alone < np.inf])) * common_unit(weights)
-    penalties = replace(unweighted.changed(lambda own, c: own * weights[c]), unit=unit)
+def least_distance(network: Network, unserved: float | None, solver: SiteSolver) -> Siting:
+    """Solve the p-median problem, with `unserved` for each client that has none of its own."""
+    default = np.inf if unserved is None else real_number(unserved, "unserved", allow_infinite=True)
+    alone = np.full(len(network.clients), np.nan) if network.unserved is None else network.unserved
+    alone = np.where(np.isnan(alone), default, alone)
+    network = replace(network, unserved=np.where(np.isinf(alone), np.nan, alone))
+    penalties, usual = _weighted_distances(network, alone, solver.usable())
     floor, divisor = float(penalties.floors.sum()), network.divisor
 
     def report(top: float, progress: Progress) -> None:
@@ -75,6 +66,27 @@ def least_distance(network: Network, solver: SiteSolver) -> Siting:
     if search.least_excess is not None:
         bound = min((floor + search.least_excess) / divisor * (1 - _ROUNDING), siting.value)
     return _concluded(siting, siting.value if search.proved else bound, -divisor, solver)
+
+
+def _weighted_distances(network: Network, alone: Floats, usable: Bools) -> tuple[Penalties, Floats]:
+    """The penalties, and ceilings above each client's excess on all but its huge links.
+
+    Args:
+        network: One that has distances.
+        alone: Each client's distance if no site serves it.
+        usable: Whether each option can be chosen at all.
+    """
+    option, client, distance = network.option, network.client, network.distance
+    assert distance is not None
+    weights = network.weights
+    alone = np.where(weights > 0, np.where(alone < _NEVER, alone, np.inf), 0.0)
+    if not (useful := usable[option] & (distance < np.minimum(alone, _NEVER)[client])).all():
+        option, client, distance = option[useful], client[useful], distance[useful]
+    plain = Penalties(network.options, option, client, distance, alone)
+    excesses = np.append(distance - plain.floors[client], alone - plain.floors)
+    usual = 2 * greatest_ordinary(excesses, len(alone) // 2) * weights
+    unit = common_unit(np.append(distance, alone[alone < np.inf])) * common_unit(weights)
+    return replace(plain.changed(lambda own, c: own * weights[c]), unit=unit), usual
 
 
 def _concluded(siting: Siting, bound: float | None, factor: float, solver: SiteSolver) -> Siting:

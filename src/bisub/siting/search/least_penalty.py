@@ -9,6 +9,7 @@ nothing either: a choice that meets one is worse than the known one.
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -56,11 +57,25 @@ class PenaltySearch:
             report: Told of the first search's progress, after its value for no excess.
         """
         try:
+            ceilings = np.minimum(self._needed_ceilings(), usual)
+            if method := self._trial_method(ceilings):
+                self._solve(ceilings, report, method=method)
+                self._settled = self.proved
             self._search(usual, report)
         except KeyboardInterrupt:
             if self._paid is None:
                 raise
             self._solver.stopped, self.proved = Status.INTERRUPTED, False
+
+    def _trial_method(self, ceilings: Floats) -> str | None:
+        """A quicker method to run first, where the ceilings may well turn out to be unsuited."""
+        penalties, method = self._penalties, self._solver.arguments["method"]
+        if ceilings.any() and ceilings.max() > _TOO_HIGH * np.median(ceilings[ceilings > 0]):
+            return None if method == "greedy" else "greedy"
+        if method == "exact" and (ceilings < self._needed_ceilings()).any():
+            n_useful = np.count_nonzero(penalties.savings(ceilings) > 0)
+            return "auto" if 2 * n_useful < len(penalties.options) * len(ceilings) else None
+        return None
 
     def _search(self, usual: Floats | float, report: Callable[..., object] | None = None) -> None:
         for highest in (usual, _RAISED * usual, math.inf):
@@ -82,14 +97,14 @@ class PenaltySearch:
         """Ceilings that hide nothing from any choice which is better than the best so far."""
         return np.minimum(self._penalties.unserved - self._penalties.floors, 2 * self.excess)
 
-    def _solve(self, ceilings: Floats, report: Callable[..., object] | None) -> bool:
+    def _solve(
+        self, ceilings: Floats, report: Callable[..., object] | None, **changes: Any
+    ) -> bool:
         """Search once. Returns whether the ceilings hid part of a good choice's excess."""
         penalties, scale = self._penalties, float(ceilings.sum())
         objective, top = penalties.objective(ceilings)
-        if report:
-            found = self._solver.maximize(objective, progress=partial(report, top))
-        else:
-            found = self._solver.maximize(objective, start=self.best.options)
+        changes |= {"progress": partial(report, top)} if report else {"start": self.best.options}
+        found = self._solver.maximize(objective, **changes)
         worst = np.maximum(self._offer(found), penalties.paid(self.best.options))
         too_low = bool((worst - penalties.floors > ceilings).any())
         needed = max(_TOO_HIGH * self.excess, _WORTH_LOWERING * self._needed_ceilings().sum())

@@ -57,6 +57,10 @@ class Penalties:
         unserved = change(self.unserved, np.arange(len(self.unserved)))
         return replace(self, served=change(self.served, self.client), unserved=unserved, unit=0.0)
 
+    def savings(self, ceilings: Floats) -> Floats:
+        """For each link, how far its excess is below its client's ceiling."""
+        return ceilings[self.client] - (self.served - self.floors[self.client])
+
     @overtime()
     def objective(self, ceilings: Floats) -> tuple[Objective, float]:
         """An objective whose greatest value is the least excess, with each client's cut off.
@@ -72,7 +76,7 @@ class Penalties:
             return coverage_of(self.options, self.option, self.client, ceilings), scale
         # With the floors, a gap is a share of the whole total. Huge ones would only cost digits.
         top = -floor if floor <= scale else 0.0
-        rows = self._rows(ceilings[self.client] - (self.served - self.floors[self.client]))
+        rows = self._rows(self.savings(ceilings))
         ones = np.ones(len(ceilings))
         objective = FacilityLocation.from_rows(self.options, rows, ones, top - scale)
         objective.rounding = replace(objective.rounding, unit=self.unit)
