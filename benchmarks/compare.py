@@ -101,7 +101,10 @@ if __name__ == "__main__":
     header("Case", "Value there", "Here", "Bound there", "Here", "Seconds there", "Here", "Ratio")
     for name in here.submit(names).result():
         if "".join(sys.argv[2:]) in name:
-            turns = [[pool.submit(run, name).result() for pool in (other, here)] for _ in range(TURNS + 1)]
+            turns = [
+                [pool.submit(run, name).result() for pool in (other, here)]
+                for _ in range(TURNS + 1)
+            ]
             then, now = map(min, zip(*turns[1:], strict=True))
             figures = [f"{answer[part]:.7g}" for part in (1, 2) for answer in (then, now)]
             row(name, *figures, then[0], now[0], now[0] / then[0])

@@ -18,6 +18,7 @@ from bisub.tables.notes import Note, columns_note
 from bisub.tables.numerals import Numeral
 
 _WIDE = 1000
+_PLAIN = re.compile(r"[!-&(-~]*")
 _ESCAPED = re.compile(r"^'(?=[-=+@])")
 _NARROWED = {0xFF01 + n: 0x21 + n for n in range(94)} | dict.fromkeys([0x200B, 0x2060, 0xFEFF])
 _SPACE = re.compile(r"(?<=[^\W\d] )(?=[^\W\d])|(?<=\d )(?=\d)")
@@ -115,7 +116,10 @@ class Table:
     def codes(self, name: str) -> tuple[Ints, list[str]]:
         """Each cell's position among the distinct texts, first seen first. An empty cell is -1."""
         positions, cells = self.distinct(name)
-        texts = [_ESCAPED.sub("", (text or "").strip()) for text in cells.to_pylist()]
+        texts = cells.to_pylist()
+        if all(texts) and _PLAIN.fullmatch("".join(texts)):  # Such as identifiers: nothing to tidy.
+            return positions.copy(), texts
+        texts = [_ESCAPED.sub("", (text or "").strip()) for text in texts]
         texts = [unicodedata.normalize("NFC", text) for text in texts]
         labels = list(dict.fromkeys(filter(None, texts)))
         code = {label: number for number, label in enumerate(labels)}

@@ -13,6 +13,8 @@ from bisub.tables.numerals import NO_NUMBER, decimal_mark, is_mark, parse_number
 from bisub.tables.table import Table
 
 _MINUTES_PER_DAY = 1440
+_FEW_CELLS = 100
+"""Python reads this many in less time than Arrow takes to compile a pattern."""
 _ISO_DATE = r"^\s*\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?\s*$"
 
 
@@ -37,6 +39,8 @@ def kind_of(table: Table, name: str) -> Kind:
         return Kind.EMPTY
     if isinstance(column.type, pa.TimestampType) or pa.types.is_date(column.type):
         return Kind.DATES
+    if arrow.holds_text(column) and _has_no_digits(table, name):
+        return Kind.TEXT
     if table.is_numeric(name):
         return Kind.VECTORS if arrow.is_list(column.type) else Kind.NUMBERS
     if not arrow.holds_text(column):
@@ -58,6 +62,17 @@ def numbers_in(table: Table, name: str, kind: Kind, lenient: bool = False) -> Fl
         mark = decimal_mark(cells) or table.decimal or "."
         values = np.array([*(parse_number(cell, mark) for cell in cells), None], float)[codes]
     return np.where(np.isinf(values), np.nan, values)[None]
+
+
+def _has_no_digits(table: Table, name: str) -> bool:
+    """Whether a column is plain words, which are far quicker to tell than numbers are."""
+    first = arrow.stored(table.columns[name])[0].as_py()
+    if not first or any(map(str.isdigit, first)):
+        return False
+    cells = table.distinct(name)[1]
+    if len(cells) > _FEW_CELLS:
+        return not arrow.matches(cells, "[0-9]").any()
+    return not any(map(str.isdigit, "".join(filter(None, cells.to_pylist()))))
 
 
 def _holds_dates(table: Table, name: str) -> bool:
