@@ -1,6 +1,6 @@
 site_name: bisub
 site_description: Which items, of which type, for this budget, and how far from the best possible is that?
-use_directory_urls: false # So that the site can be read from a folder, with no server.
+use_directory_urls: false # So that its links work from a folder too, with no server.
 exclude_docs: "*.py"
 hooks: [docs/hooks.py]
 

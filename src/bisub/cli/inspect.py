@@ -1,7 +1,7 @@
 """`bisub inspect`: what a plan was read as."""
 
 import json
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -10,28 +10,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from bisub.cli.flags import as_flags
-from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
+from bisub.cli.reading import ReadingFlags
 from bisub.cli.terminal import AsJson, Out
-from bisub.core.outputs import Writer, check_outputs, write_outputs
+from bisub.core.outputs import PICTURE_FORMATS, Writer, check_outputs, write_outputs
 
 if TYPE_CHECKING:
     from bisub.placement import FloorPlan
 
-_PICTURES = (".png", ".svg", ".pdf")
-
 
 def inspect(
-    context: typer.Context,
     path: Annotated[
         Path, typer.Argument(metavar="PLAN", help="An image, a PDF, a DXF or a ROS map's YAML.")
     ],
-    scale: Scale = None,
-    width: Width = None,
-    between: Between = None,
-    units: Units = None,
-    style: Style = None,
-    layers: Layers = None,
-    page: Page = None,
+    reading: ReadingFlags,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
@@ -39,16 +30,16 @@ def inspect(
 
     With neither --out nor --json, the picture goes to a new file, PLAN-reading.png.
     """
-    from bisub.placement import FloorPlan, Reading
+    from bisub.placement import FloorPlan
 
     outputs = out or ([] if as_json else [_unused(f"{path.stem}-reading")])
-    formats = (*_PICTURES, ".json")
+    formats = (*PICTURE_FORMATS, ".json")
     check_outputs(outputs, formats, [path])
-    plan = FloorPlan.read(path, **{own.name: context.params[own.name] for own in fields(Reading)})
+    plan = FloorPlan.read(path, **reading.given)
     check_outputs(outputs, formats, plan.files)
     facts = _facts(plan)
     text = json.dumps(facts, indent=2)
-    writers: dict[str, Writer] = dict.fromkeys(_PICTURES, partial(_draw, plan))
+    writers: dict[str, Writer] = dict.fromkeys(PICTURE_FORMATS, partial(_draw, plan))
     write_outputs(outputs, writers | {".json": lambda file: file.write_text(text + "\n")})
     print(text if as_json else "\n".join(_lines(path, facts) + [f"Wrote {o}" for o in outputs]))
 

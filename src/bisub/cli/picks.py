@@ -6,10 +6,11 @@ from typing import Any
 
 from bisub.cli.printing import note_lines, note_records, wrote
 from bisub.cli.saving import saved
+from bisub.core.outputs import PICTURE_FORMATS
 from bisub.tables.table import Table
 from bisub.tables.write import TABLE_FORMATS, records, table_writers
 
-FORMATS = (*TABLE_FORMATS, ".png", ".svg", ".pdf")
+FORMATS = (*TABLE_FORMATS, *PICTURE_FORMATS)
 
 
 def deliver(

@@ -13,7 +13,7 @@ import typer
 
 from bisub.cli.flags import as_flags
 from bisub.cli.printing import note_records
-from bisub.cli.reading import Between, Layers, Page, Scale, Style, Units, Width
+from bisub.cli.reading import ReadingFlags
 from bisub.cli.saving import saved
 from bisub.cli.specs import sensors_of, share_of, zone_of
 from bisub.cli.table_flags import TableFlags
@@ -84,13 +84,7 @@ def place(
     min_spacing: _MinSpacing = None,
     site_spacing: _SiteSpacing = None,
     sample_spacing: _SampleSpacing = None,
-    scale: Scale = None,
-    width: Width = None,
-    between: Between = None,
-    style: Style = None,
-    units: Units = None,
-    layers: Layers = None,
-    page: Page = None,
+    reading: ReadingFlags,
     table_flags: TableFlags,
     out: Out = None,
     as_json: AsJson = False,
@@ -114,12 +108,10 @@ def place(
     share = None if coverage is None else share_of(coverage)
     given = _given(budget=budget, coverage=share, min_spacing=min_spacing, effort=effort)
     given |= _given(site_spacing=site_spacing, sample_spacing=sample_spacing, **search._asdict())
-    reading = _given(scale=scale, width=width, between=between, style=style)
-    reading |= _given(units=units, layers=layers or None, page=page)
     table = _given(**table_flags._asdict())
     with working("Planning") as progress, call_limits(search.threads, search.time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
-            project = _project(plan, reading, bool(types), table).adding(types, zones)
+            project = _project(plan, reading.given, bool(types), table).adding(types, zones)
         for path, to_buy in [(existing, False), (keep, True)]:
             project = project.adding_saved(path, to_buy=to_buy, **table) if path else project
         check_outputs(out, WRITERS, project.files)

@@ -1,42 +1,31 @@
 """The flags that say how to read a plan. They mirror `bisub.placement.Reading`."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 
-def _flag(name: str, text: str, metavar: str) -> Any:
-    return typer.Option(name, help=text, metavar=metavar, rich_help_panel="Reading the plan")
+def _flag(text: str, metavar: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading the plan")
 
 
-Scale = Annotated[
-    str | None,
-    _flag("--scale", "Metres per pixel, such as 0.05, or a PDF's printed scale: 1:100.", "SCALE"),
-]
-Width = Annotated[
-    float | None, _flag("--width", "The building's width from left to right.", "METRES")
-]
-Between = Annotated[
-    str | None,
-    _flag(
-        "--between",
-        "Two points, in pixels from the top left or a DXF's units, and the metres between them.",
-        "X,Y,X,Y,M",
-    ),
-]
-Units = Annotated[
-    str | None, _flag("--units", "What a DXF is drawn in: mm, cm, m, in or ft.", "UNIT")
-]
-Style = Annotated[
-    str | None,
-    _flag(
-        "--style",
-        "scan: all white is floor. drawing: find the walls among the ink. Detected by default.",
-        "STYLE",
-    ),
-]
-Layers = Annotated[
-    list[str] | None,
-    _flag("--layer", "A DXF layer of walls; * matches any text. Repeatable.", "NAME"),
-]
-Page = Annotated[int | None, _flag("--page", "The page or frame, counted from 1.", "NUMBER")]
+_SCALE = "Metres per pixel, such as 0.05, or a PDF's printed scale: 1:100."
+_BETWEEN = "Two points, in pixels from the top left or a DXF's units, and the metres between them."
+_STYLE = "scan: all white is floor. drawing: find the walls among the ink. Detected by default."
+_LAYER = "A DXF layer of walls; * matches any text. Repeatable."
+
+
+class ReadingFlags(NamedTuple):
+    """The arguments of `FloorPlan.read`."""
+
+    layers: Annotated[list[str], _flag(_LAYER, "NAME", "--layer")]
+    scale: Annotated[str | None, _flag(_SCALE, "SCALE", "--scale")] = None
+    width: Annotated[float | None, _flag("The building's width, left to right.", "METRES")] = None
+    between: Annotated[str | None, _flag(_BETWEEN, "X,Y,X,Y,M")] = None
+    units: Annotated[str | None, _flag("What a DXF is drawn in: mm, cm, m, in, ft.", "UNIT")] = None
+    style: Annotated[str | None, _flag(_STYLE, "STYLE", "--style")] = None
+    page: Annotated[int | None, _flag("The page or frame, counted from 1.", "NUMBER")] = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value not in (None, [])}

@@ -61,9 +61,9 @@ def subset(
     value against k as PNG, SVG or PDF.
     """
     from bisub.cli.saving import saved
-    from bisub.core.outputs import check_outputs
+    from bisub.core.outputs import PICTURE_FORMATS, check_outputs
     from bisub.core.runtime import call_limits
-    from bisub.subset.curve import PICTURE_FORMATS, draw_curve
+    from bisub.subset.curve import draw_curve
     from bisub.subset.objectives import SubsetCriterion
     from bisub.subset.pick import pick_subset
     from bisub.subset.request import SubsetRequest

@@ -12,6 +12,8 @@ from bisub.core.errors import InputError
 
 Writer = Callable[[Path], object]
 
+PICTURE_FORMATS = (".png", ".svg", ".pdf")
+
 
 def check_outputs(
     paths: Iterable[Path], formats: Collection[str], inputs: Iterable[Path] = ()

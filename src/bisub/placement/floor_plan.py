@@ -24,7 +24,13 @@ _LEAST_WIDTH = 0.25  # Metres.
 
 @dataclass(frozen=True)
 class Doubt:
-    """What was left out of a file or read on an assumption, and its place if it has one."""
+    """Something that the reader of a plan is unsure of, left out, or read on an assumption.
+
+    Attributes:
+        message: What it is, and what to do about it.
+        x: Where it is, in the plan's metres, or `None` if it has no one place.
+        y: The other coordinate.
+    """
 
     message: str
     x: float | None = None

@@ -6,8 +6,6 @@ import numpy as np
 
 from bisub.core.selection import Selection
 
-PICTURE_FORMATS = (".png", ".svg", ".pdf")
-
 
 def draw_curve(best: Selection, objective: str, path: Path) -> None:
     from matplotlib.figure import Figure

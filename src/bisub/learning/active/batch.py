@@ -15,8 +15,8 @@ from bisub.core.validation import indices, whole_number
 from bisub.learning.active import shortlists
 from bisub.learning.frames import read_numbers
 from bisub.learning.search import choose, constraints_of
-from bisub.objectives.information.fisher import FisherRatio, readings_per_row
-from bisub.objectives.information.hoi import HoiInformation, gains_on_pool
+from bisub.objectives.information.fisher import FisherOnItems, readings_per_row
+from bisub.objectives.information.hoi import HoiOnSample, gains_on_pool
 from bisub.objectives.information.pools import Pool, checked_delta
 
 CRITERIA = ("hoi", "fisher")
@@ -133,7 +133,7 @@ class _BatchSearch:
     def by_fisher(self, delta: float) -> Selection:
         cells_per_row = readings_per_row(self.pool) ** 2 * max(self.pool.width, 16)
         items = self._shortlist(max(_FISHER_CELLS // cells_per_row, _DRAFT_ROWS))
-        return self._solve(FisherRatio.on_items(self.pool, items, delta), items)
+        return self._solve(FisherOnItems(self.pool, items, delta), items)
 
     def by_hoi(self, delta: float) -> Selection:
         """In a large pool, draft a batch, and then choose again among it and its rivals."""
@@ -158,7 +158,7 @@ class _BatchSearch:
         rest = np.delete(np.arange(self.pool.size), items)
         others, counts = shortlists.sample(rest, self.pool.uncertainty, sample_size, self.rng)
         rows, counts = np.append(items, others), np.append(np.ones(len(items)), counts)
-        objective = HoiInformation.on_sample(self.pool, rows, counts, len(items), delta)
+        objective = HoiOnSample(self.pool, rows, counts, len(items), delta)
         return self._solve(objective, items, sampled=bool((counts > 1).any()))
 
     def _solve(self, objective: Objective, items: Ints, sampled: bool = False) -> Selection:

@@ -93,7 +93,7 @@ def pick_rows_to_label(
     summary = {"items": picks["row"].tolist(), "criterion": criterion, "note": basis}
     summary |= {"labelled": len(codes), "classes": len(classes), "cost": best.cost}
     summary |= {"columns": encoder.used, "skipped_columns": encoder.skipped}
-    notes = [*table.notes, *column.notes, *encoder.notes()]
+    notes = [*encoder.reading_notes(table), *column.notes, *encoder.notes()]
     return LabelReport(best.renumbered(pool), picks, summary, notes, rows, labelled)
 
 

@@ -102,7 +102,7 @@ def pick_features(
     summary |= {fact: getattr(best, fact) for fact in ("value", "cost", "method", "caveat")}
     summary |= {"rows_used": len(problem.columns.values), "skipped_columns": encoder.skipped}
     filling = "a value of its own" if criterion == "information" else "its mean"
-    notes = [*table.notes, *problem.notes, *encoder.notes(filling)]
+    notes = [*encoder.reading_notes(table), *problem.notes, *encoder.notes(filling)]
     return FeatureReport(best, picks, summary, notes, unit, len(names))
 
 

@@ -76,8 +76,6 @@ class FisherRatio(FisherOnItems):
         [1]
     """
 
-    on_items = FisherOnItems
-
     def __init__(self, X: MatrixLike, probabilities: MatrixLike, delta: float = 0.01) -> None:
         pool = Pool(X, probabilities)
         super().__init__(pool, np.arange(pool.size), delta)

@@ -95,8 +95,6 @@ class HoiInformation(HoiOnSample):
         [1]
     """
 
-    on_sample = HoiOnSample
-
     def __init__(self, X: MatrixLike, probabilities: MatrixLike, delta: float = 0.01) -> None:
         pool = Pool(X, probabilities)
         super().__init__(pool, np.arange(pool.size), np.ones(pool.size), pool.size, delta)
