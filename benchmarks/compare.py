@@ -19,18 +19,20 @@ TURNS = 3
 
 
 def placement_cases():
-    from placement import CAMERAS, PAIR, scan
+    from bisub.placement import FloorPlan, Sensor, place
 
-    from bisub.placement import place
+    dome = Sensor("dome", range=8, cost=300)
+    camera = Sensor("wide", range=10, cost=250, fov=110, mount="wall")
+    pair = dome, Sensor("pir", range=4, cost=100)
 
-    def job(name, sensors=PAIR, **goal):
+    def job(name, sensors=pair, **goal):
         best = place(replace(read(name)), sensors, **goal)
         return (best.cost, best.lower_bound) if best.target else (best.coverage, best.upper_bound)
 
-    read = cache(scan)
+    read = cache(lambda name: FloorPlan.read(data_folder() / "scans" / f"{name}.png", scale=0.05))
     for name, budget in {"office_a": 5000, "NLB": 3700, "lab_intel": 2300}.items():
         yield f"place {name}", partial(job, name, budget=budget)
-    yield "place cameras", partial(job, "office_a", CAMERAS, budget=5000)
+    yield "place cameras", partial(job, "office_a", (camera, dome), budget=5000)
     yield "place 4 m apart", partial(job, "office_a", budget=5000, min_spacing=4)
     for name in ("office_a", "lab_intel"):
         yield f"place {name}, cheapest 95%", partial(job, name, coverage=0.95)
