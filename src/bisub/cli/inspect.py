@@ -57,7 +57,7 @@ def _unused(stem: str) -> Path:
 
 
 def _facts(plan: "FloorPlan") -> dict[str, Any]:
-    height, width = ((part.stop - part.start) * plan.cell for part in plan.window)
+    height, width = ((part.stop - part.start) * plan.cell for part in plan.extent)
     return {
         "kind": plan.kind,
         "width": width,

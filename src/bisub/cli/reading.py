@@ -19,12 +19,20 @@ class ReadingFlags(NamedTuple):
     """The arguments of `FloorPlan.read`."""
 
     layers: Annotated[list[str], _flag(_LAYER, "NAME", "--layer")]
+    door_layers: Annotated[list[str], _flag("A layer of doors.", "NAME", "--door-layer")]
+    glass_layers: Annotated[
+        list[str], _flag("A layer of windows or glass.", "NAME", "--glass-layer")
+    ]
     scale: Annotated[str | None, _flag(_SCALE, "SCALE", "--scale")] = None
     width: Annotated[float | None, _flag("The building's width, left to right.", "METRES")] = None
     between: Annotated[str | None, _flag(_BETWEEN, "X,Y,X,Y,M")] = None
     units: Annotated[str | None, _flag("What a DXF is drawn in: mm, cm, m, in, ft.", "UNIT")] = None
     style: Annotated[str | None, _flag(_STYLE, "STYLE", "--style")] = None
     page: Annotated[int | None, _flag("The page or frame, counted from 1.", "NUMBER")] = None
+    storey: Annotated[str | None, _flag("The storey of a model, by name or number.", "NAME")] = None
+    crop: Annotated[str | None, _flag("Read only this box, in the plan's metres.", "X,Y,X,Y")] = (
+        None
+    )
 
     @property
     def given(self) -> dict[str, Any]:

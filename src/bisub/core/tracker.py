@@ -9,7 +9,7 @@ from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
 from bisub.core.packing import Packing
 
-Room = tuple[Ints, Bools, Ints, Ints, Floats, Floats]
+Headroom = tuple[Ints, Bools, Ints, Ints, Floats, Floats]
 """What `fits` reads: slots, which are taken, the rows by option, and each row's slack."""
 
 
@@ -27,7 +27,7 @@ class Tracker:
         self._items: list[int] = []
 
     @property
-    def room(self) -> Room:
+    def room(self) -> Headroom:
         return (self.packing.slot, self._taken, *self.packing.by_option, self.slack)
 
     @property
@@ -82,7 +82,7 @@ class Tracker:
 
 
 @kernel
-def fits(room: Room, option: int) -> bool:
+def fits(room: Headroom, option: int) -> bool:
     slot, taken, start, row, amount, slack = room
     if taken[slot[option]]:
         return False
@@ -93,7 +93,7 @@ def fits(room: Room, option: int) -> bool:
 
 
 @kernel
-def _fitting(room: Room, options: Ints) -> Bools:
+def _fitting(room: Headroom, options: Ints) -> Bools:
     mask = np.empty(len(options), np.bool_)
     for position in range(len(options)):
         mask[position] = fits(room, options[position])
@@ -101,7 +101,7 @@ def _fitting(room: Room, options: Ints) -> Bools:
 
 
 @kernel
-def _occupy(room: Room, option: int, sign: float) -> None:
+def _occupy(room: Headroom, option: int, sign: float) -> None:
     slot, taken, start, row, amount, slack = room
     taken[slot[option]] = sign > 0
     for entry in range(start[option], start[option + 1]):
@@ -109,7 +109,7 @@ def _occupy(room: Room, option: int, sign: float) -> None:
 
 
 @kernel
-def _overdrawn(room: Room, chosen: Ints) -> Bools:
+def _overdrawn(room: Headroom, chosen: Ints) -> Bools:
     _, _, start, row, _, slack = room
     mask = np.zeros(len(chosen), np.bool_)
     for position in range(len(chosen)):

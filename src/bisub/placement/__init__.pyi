@@ -6,6 +6,7 @@ from .projects.project import Project as Project
 from .projects.saved import read_sensors as read_sensors
 from .readers.reading import Reading as Reading
 from .result import Placement as Placement
+from .rooms import Room as Room
 from .spec.regions import Correction as Correction
 from .spec.regions import Zone as Zone
 from .spec.sensor import Existing as Existing

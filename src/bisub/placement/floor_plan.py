@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.errors import InputError
 from bisub.core.validation import real_number
 from bisub.placement.geometry.masks import bounds, larger_than, opening
+from bisub.placement.rooms import Room, RoomLabel, number_rooms, room_names
 
 ReadingOption = float | str | Sequence[float] | Sequence[str] | None
 
@@ -42,13 +43,17 @@ class FloorPlan:
     """One floor of a building, as a grid of square cells that are floor, glass, outside or wall.
 
     Sight passes over floor and glass only. Where the masks disagree, floor wins over glass and
-    glass over outside, and a cell in none of them is wall. `FloorPlan.read` makes a plan from a
-    file, and `dataclasses.replace` makes a changed copy.
+    glass over outside, and a cell in none of them is wall or a shut door. `FloorPlan.read` makes a
+    plan from a file, and `dataclasses.replace` makes a changed copy.
+
+    A doorway that is also floor is open. A plan is read with its inner doorways open and its outer
+    ones shut, and the planner shuts them all unless it is told not to.
 
     Args:
         floor: A boolean array that is true on the floor. Row 0 is the top of the picture.
         cell: The side of a cell, in metres.
-        glass: The cells that sight passes over but that are not floor.
+        glass: The cells that sight passes over but that are not floor, such as windows.
+        door: The cells of doorways.
         outside: The cells that are no part of the building.
         origin: The grid's lower-left corner, in metres.
         yaw: How far the grid is turned about its origin, in degrees counter-clockwise.
@@ -59,6 +64,10 @@ class FloorPlan:
         layers: What each layer of a CAD drawing was taken for.
         references: The other drawings and the underlays that were read as part of a CAD drawing.
         doubts: What the reader left out or is unsure of.
+        labels: The names of rooms, each at a point of its room.
+        spaces: A number for each cell, if the file states its rooms. They need no wall between.
+        underlay: The drawing that was read, as grey levels or RGB, to show faded under the plan.
+            It covers the whole grid, at a resolution of its own.
 
     Raises:
         InputError: If a mask is not a boolean grid of the floor's shape, or there is no floor.
@@ -74,6 +83,7 @@ class FloorPlan:
     _: KW_ONLY
     glass: Bools = field(default=None, repr=False)  # type: ignore[arg-type]
     outside: Bools = field(default=None, repr=False)  # type: ignore[arg-type]
+    door: Bools = field(default=None, repr=False)  # type: ignore[arg-type]
     origin: tuple[float, float] = (0.0, 0.0)
     yaw: float = 0.0
     source: Path | None = None
@@ -83,6 +93,9 @@ class FloorPlan:
     layers: Mapping[str, str] = field(default_factory=dict, repr=False)
     references: tuple[Path, ...] = field(default=(), repr=False)
     doubts: tuple[Doubt, ...] = field(default=(), repr=False)
+    labels: tuple[RoomLabel, ...] = field(default=(), repr=False)
+    spaces: Ints | None = field(default=None, repr=False)
+    underlay: NDArray[np.uint8] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         floor = _mask(self.floor, "floor")
@@ -93,7 +106,13 @@ class FloorPlan:
             raise InputError("cell must be above 0")
         glass = _beside(self.glass, "glass", taken=floor)
         outside = _beside(self.outside, "outside", taken=floor | glass)
-        for name, mask in {"floor": floor, "glass": glass, "outside": outside}.items():
+        door = _beside(self.door, "door", taken=glass | outside)
+        for name, mask in {
+            "floor": floor,
+            "glass": glass,
+            "outside": outside,
+            "door": door,
+        }.items():
             object.__setattr__(self, name, _frozen(mask))
         object.__setattr__(self, "cell", cell)
 
@@ -142,13 +161,47 @@ class FloorPlan:
 
     @cached_property
     def opaque(self) -> Bools:
-        """The cells that block sight: wall and outside."""
+        """The cells that block sight: wall, shut doors and outside."""
         return _frozen(~(self.floor | self.glass))
 
     @cached_property
     def wall(self) -> Bools:
-        """The cells that are not floor, glass or outside."""
-        return _frozen(self.opaque & ~self.outside)
+        """The cells that are not floor, glass, door or outside."""
+        return _frozen(self.opaque & ~self.outside & ~self.door)
+
+    @cached_property
+    def room_map(self) -> NDArray[np.int32]:
+        """The number of each cell's room. It is 0 off the floor, in doorways and in specks."""
+        least = 0 if self.source is None else _LEAST_ROOM / 2 / self.cell**2
+        numbers = number_rooms(self.floor & ~self.door, self.spaces, least)
+        numbers.flags.writeable = False
+        return numbers
+
+    @cached_property
+    def rooms(self) -> tuple[Room, ...]:
+        """The rooms in the order of their numbers, so that room `n` is `rooms[n - 1]`."""
+        from scipy import ndimage
+
+        boxes = ndimage.find_objects(self.room_map)
+        names = room_names(len(boxes), [(self.room_at(x, y), text) for text, x, y in self.labels])
+        rooms = []
+        for number, (box, name) in enumerate(zip(boxes, names, strict=True), 1):
+            cells = self.room_map[box] == number
+            area = int(np.count_nonzero(cells)) * self.cell**2
+            rooms.append(Room(number, name, area, cells, partial(self._from_corner, box)))
+        return tuple(rooms)
+
+    def room_at(self, x: float, y: float) -> int:
+        """The number of the room that holds a point, or 0 if none does."""
+        row, col = self.to_cell(x, y)
+        inside = 0 <= row < self.shape[0] and 0 <= col < self.shape[1]
+        return int(self.room_map[row, col]) if inside else 0
+
+    def with_doors_shut(self) -> "FloorPlan":
+        """The same plan, in which every doorway blocks sight and is no longer floor."""
+        return (
+            replace(self, floor=self.floor & ~self.door) if (self.floor & self.door).any() else self
+        )
 
     @cached_property
     def standing(self) -> Bools:
@@ -161,7 +214,7 @@ class FloorPlan:
         return _frozen(next(mask for mask in (rooms, roomy, self.floor) if mask.any()))
 
     @cached_property
-    def window(self) -> tuple[slice, slice]:
+    def extent(self) -> tuple[slice, slice]:
         """The rows and columns that hold the building."""
         return bounds(~self.outside)
 
@@ -184,6 +237,11 @@ class FloorPlan:
         """The row and column that hold each point. They may lie off the grid."""
         row, col = self.to_grid(x, y)
         return np.floor(row + 0.5).astype(np.int64), np.floor(col + 0.5).astype(np.int64)
+
+    def _from_corner(
+        self, box: tuple[slice, slice], row: Floats, col: Floats
+    ) -> tuple[Floats, Floats]:
+        return self.to_metres(row + box[0].start, col + box[1].start)
 
     @property
     def _turn(self) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """How to read a plan: the options that `FloorPlan.read`, the flags and project files share."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal
 
@@ -26,13 +27,18 @@ def _number_or_ratio(value: object) -> float | str:
     return f"1:{number!r}" if colon else number
 
 
-def _five_numbers(value: Any) -> Any:
-    numbers = value.split(",") if isinstance(value, str) else value
-    if isinstance(numbers, list | tuple) and len(numbers) != 5:
-        raise ValueError("should be x1,y1,x2,y2,metres, such as 120,40,860,40,18.5")
-    return numbers
+def _numbers(form: str, example: str) -> Callable[[Any], Any]:
+    def split(value: Any) -> Any:
+        numbers = value.split(",") if isinstance(value, str) else value
+        if isinstance(numbers, list | tuple) and len(numbers) != len(form.split(",")):
+            raise ValueError(f"should be {form}, such as {example}")
+        return numbers
+
+    return split
 
 
+_BETWEEN = BeforeValidator(_numbers("x1,y1,x2,y2,metres", "120,40,860,40,18.5"))
+_Box = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 _Between = tuple[Coordinate, Coordinate, Coordinate, Coordinate, Length]
 _ONE_OR_MANY = BeforeValidator(lambda value: (value,) if isinstance(value, str) else value)
 
@@ -52,7 +58,11 @@ class Reading(Spec):
         style: "scan" takes all that is white as floor, and "drawing" finds the walls among the
             ink. By default the picture decides.
         layers: A DXF file's wall layers, in which `*` matches any text.
+        door_layers: Its layers of doors, where their names do not say so.
+        glass_layers: Its layers of windows and glass walls.
         page: The page or frame, counted from 1, of a file that has several.
+        storey: The name of the storey to read, or its number from 1, in a model that has several.
+        crop: The part to read, as x1, y1, x2, y2 in the plan's own metres.
 
     Raises:
         InputError: If a value is not valid, or two of them set the scale.
@@ -64,17 +74,23 @@ class Reading(Spec):
 
     scale: Annotated[float | str, BeforeValidator(_number_or_ratio)] | None = None
     width: Length | None = None
-    between: Annotated[_Between, BeforeValidator(_five_numbers)] | None = None
+    between: Annotated[_Between, _BETWEEN] | None = None
     units: Literal["mm", "cm", "m", "in", "ft"] | None = None
     style: Literal["auto", "scan", "drawing"] = "auto"
     layers: Annotated[tuple[str, ...], _ONE_OR_MANY] = ()
+    door_layers: Annotated[tuple[str, ...], _ONE_OR_MANY] = ()
+    glass_layers: Annotated[tuple[str, ...], _ONE_OR_MANY] = ()
     page: PositiveWhole | None = None
+    storey: Annotated[str, BeforeValidator(str)] | None = None
+    crop: Annotated[_Box, BeforeValidator(_numbers("x1,y1,x2,y2", "2,0,30,18.5"))] | None = None
 
     def __post_init__(self) -> None:
         self._validate()
         scales = [name for name in self.given if name in ("scale", "width", "between", "units")]
         if len(scales) > 1:
             raise InputError(f"{' and '.join(scales)} each set the scale; give only one")
+        if self.crop and (self.crop[0] == self.crop[2] or self.crop[1] == self.crop[3]):
+            raise InputError("crop needs two opposite corners of a box")
         if self.between and self.between[:2] == self.between[2:4]:
             raise InputError("between needs two different points")
 

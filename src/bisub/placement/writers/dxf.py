@@ -27,7 +27,7 @@ def write_dxf(placement: Placement, path: Path) -> None:
     for floor in placement.floors:
         _draw_floor(drawing, placement, floor)
     first = placement.floors[0].plan
-    middle = first.to_metres(*((side.start + side.stop) / 2 for side in first.window))
+    middle = first.to_metres(*((side.start + side.stop) / 2 for side in first.extent))
     drawing.set_modelspace_vport(max(first.size) / first.unit, np.divide(middle, first.unit))
     drawing.saveas(path)
 

@@ -49,7 +49,7 @@ def _draw_plan(axes: Axes, plan: FloorPlan) -> None:
     width, height = plan.size
     picture = palette[plan.wall + 2 * plan.glass + 3 * plan.outside]
     axes.imshow(picture, extent=(0, width, 0, height), transform=frame + axes.transData)
-    rows, columns = plan.window
+    rows, columns = plan.extent
     x, y = plan.to_metres(
         np.array([rows.start, rows.stop])[:, None] - 0.5,
         np.array([columns.start, columns.stop]) - 0.5,

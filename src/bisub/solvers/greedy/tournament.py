@@ -8,7 +8,7 @@ import numpy as np
 
 from bisub.core.arrays import Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.core.tracker import Room, fits
+from bisub.core.tracker import Headroom, fits
 
 _FAN = 8
 _OUT = -(2**63) + 1
@@ -33,7 +33,7 @@ class Tournament:
         self._data = self._keys, levels, self._taken, self._batch, options, gains, seen_at, scale
         self._n_taken, self._best_fresh = len(options), _OUT
 
-    def step(self, room: Room, now: int, wanted: int) -> tuple[int, Ints]:
+    def step(self, room: Headroom, now: int, wanted: int) -> tuple[int, Ints]:
         """The leader, if its gain is fresh; or else -1 and about `wanted` options to refresh.
 
         When no option fits any more, that is -1 and none.
@@ -57,7 +57,7 @@ def _step(
     gains: Floats,
     seen_at: Ints,
     scale: Floats,
-    room: Room,
+    room: Headroom,
     now: int,
     wanted: int,
     n_taken: int,
@@ -88,7 +88,7 @@ def _step(
 
 @kernel
 def _sift(
-    keys: Ints, leaves: Ints, options: Ints, seen_at: Ints, room: Room, now: int, batch: Ints
+    keys: Ints, leaves: Ints, options: Ints, seen_at: Ints, room: Headroom, now: int, batch: Ints
 ) -> int:
     """Drop those that no longer fit, and list the stale ones."""
     count = 0

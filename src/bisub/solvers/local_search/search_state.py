@@ -4,7 +4,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.core.kernel import kernel
-from bisub.core.tracker import Room, fits
+from bisub.core.tracker import Headroom, fits
 from bisub.solvers.problem import Problem
 from bisub.solvers.state import State
 
@@ -101,7 +101,7 @@ class SearchState:
 
 
 @kernel
-def _stale_and_fitting(room: Room, pool: Ints, stale: Bools, out: Ints) -> int:
+def _stale_and_fitting(room: Headroom, pool: Ints, stale: Bools, out: Ints) -> int:
     count = 0
     for position in range(len(pool)):
         if stale[position] and fits(room, pool[position]):
@@ -112,7 +112,7 @@ def _stale_and_fitting(room: Room, pool: Ints, stale: Bools, out: Ints) -> int:
 
 
 @kernel
-def _best_fitting(room: Room, pool: Ints, gains: Floats, scale: Floats) -> int:
+def _best_fitting(room: Headroom, pool: Ints, gains: Floats, scale: Floats) -> int:
     best, best_key = -1, 0.0
     for position in range(len(pool)):
         if gains[position] * scale[position] > best_key and fits(room, pool[position]):

@@ -194,7 +194,7 @@ def test_empty_and_broken_files(tmp_path, read):
 
 def test_real_drawings(data):
     office = FloorPlan.read(data / "cad/office.dxf")
-    sides = [(side.stop - side.start) * office.cell for side in office.window]
+    sides = [(side.stop - side.start) * office.cell for side in office.extent]
     assert sides == pytest.approx([28, 58], abs=1)
     with pytest.raises(InputError, match="units='in'"):
         FloorPlan.read(data / "cad/house.dxf")

@@ -57,7 +57,7 @@ def read_picture(path: Path, grey: Greys, pixel: float | None, reading: Reading)
     # Walls are told by their size in metres, so the building is found first at a rough scale.
     for _ in range(3):
         plan = read(pixel)
-        columns = plan.window[1]
+        columns = plan.extent[1]
         stretch = reading.width / ((columns.stop - columns.start) * plan.cell)
         if abs(stretch - 1) < 0.1:
             break

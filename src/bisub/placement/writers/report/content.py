@@ -63,7 +63,7 @@ def _outlay(placement: Placement) -> float:
 
 def _floor(floor: CoveredFloor) -> Json:
     plan = floor.plan
-    rows, columns = plan.window
+    rows, columns = plan.extent
     zones = []
     for zone, cells in floor.rules.zones.items():
         if cells.any():

@@ -1,0 +1,1 @@
+"""Reads walls, doors, windows and floor from the picture of a plan."""

@@ -1,0 +1,138 @@
+"""Where a reading may be wrong, and when it is plainly so."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .enclosure import Enclosure
+from .network import FLOOR, OUTSIDE
+from .regions import Mask, dilate, each_region, regions, sizes
+from .segmentation import Doubt, Segmentation
+
+# The least that is worth a doubt, in metres: of a gap in the outline, an unsure wall, and a wall
+# that was left out.
+GAP, UNSURE_WALL, LEFT_OUT_WALL = 1.0, 2.0, 5.0
+# A barrier is unsure between these probabilities.
+UNSURE = 0.3, 0.7
+# The usual width of a building's doors, in metres, and how many it takes to judge it.
+DOOR_WIDTHS, LEAST_DOORS = (0.55, 1.35), 3
+# The floor's share of the rectangle round the ink, below which it is doubted and refused.
+SMALL_SHARE, UNUSABLE_SHARE = 0.1, 0.01
+# In square metres.
+LEAST_FLOOR, LEAST_BUILDING, LEAST_COURTYARD = 2.0, 10.0, 6.0
+MOST_OF_A_KIND = 3
+
+
+def find_doubts(
+    reading: Segmentation, guesses: Enclosure, classes: NDArray[np.uint8], ink: Mask
+) -> tuple[Doubt, ...]:
+    """The doubts about a reading, with the few largest of each kind."""
+    if not reading.floor.any():
+        return ()
+    free = (classes[OUTSIDE].astype(np.float32) + classes[FLOOR]) / 255
+    unsure = dilate((free > UNSURE[0]) & (free < UNSURE[1])) & ~dilate(free <= UNSURE[0], 2)
+    lines = (
+        ("outline", guesses.closed, GAP, "the outer wall has a gap here, which was closed"),
+        ("walls", unsure & dilate(reading.floor, 2), UNSURE_WALL, "this may or may not be a wall"),
+        (
+            "left-out",
+            guesses.left_out,
+            LEFT_OUT_WALL,
+            "these walls enclose no floor, and were left out",
+        ),
+    )
+    doubts = [
+        Doubt(kind, f"{message} (about {length:.0f} m)", *place)
+        for kind, mask, least, message in lines
+        for length, place in _longest(mask, reading.cell)
+        if length >= least
+    ]
+    return (
+        *doubts,
+        *_courtyards(guesses.courtyards, reading.cell),
+        *_small_floor(reading, ink),
+        *_unlikely_doors(reading),
+        *_other_buildings(reading),
+    )
+
+
+def why_unusable(reading: Segmentation, ink: Mask) -> str | None:
+    if not ink.any():
+        return "the picture is blank"
+    floor = reading.floor.sum()
+    if floor * reading.cell**2 < LEAST_FLOOR:
+        return (
+            "no room with walls round it was found: it is not a floor plan, or its scale is wrong"
+        )
+    if _floor_share(reading, ink) < UNUSABLE_SHARE:
+        return (
+            "almost none of the drawing was read as floor: crop it to the plan, and check its scale"
+        )
+    if (reading.wall | reading.door | reading.window).sum() > 1.5 * floor:
+        return "far more wall than floor was found: it is not a floor plan, or its scale is wrong"
+    return None
+
+
+def _place(mask: Mask, cell: float) -> tuple[float, float]:
+    """The place, in metres, of the mask's cell that is nearest to its middle."""
+    cells = np.argwhere(mask)
+    row, column = cells[((cells - cells.mean(0)) ** 2).sum(1).argmin()].tolist()
+    return (column + 0.5) * cell, (len(mask) - row - 0.5) * cell
+
+
+def _longest(mask: Mask, cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
+    """The length and the place of the mask's longest parts."""
+    parts = regions(mask, diagonal=True)
+    lengths = [math.hypot(*cells.shape) * cell for _, _, cells in each_region(parts)]
+    for index in np.argsort(lengths)[::-1][:MOST_OF_A_KIND]:
+        yield lengths[index], _place(parts == index + 1, cell)
+
+
+def _largest(parts: NDArray[np.int32], cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
+    """The area and the place of the largest regions."""
+    counts = sizes(parts)
+    for number in np.argsort(counts)[:0:-1][: MOST_OF_A_KIND + 1]:
+        if counts[number]:
+            yield counts[number] * cell**2, _place(parts == number, cell)
+
+
+def _courtyards(courtyards: Mask, cell: float) -> Iterator[Doubt]:
+    for area, place in _largest(regions(courtyards), cell):
+        if area >= LEAST_COURTYARD:
+            message = f"about {area:.0f} m² here is enclosed, but was taken for outdoors"
+            yield Doubt("left-out", message, *place)
+
+
+def _floor_share(reading: Segmentation, ink: Mask) -> float:
+    rows, columns = (np.ptp(np.flatnonzero(ink.any(axis))) + 1 for axis in (1, 0))
+    return float(reading.floor.sum() / (rows * columns))
+
+
+def _small_floor(reading: Segmentation, ink: Mask) -> Iterator[Doubt]:
+    if (share := _floor_share(reading, ink)) < SMALL_SHARE:
+        message = f"only {share:.0%} of the drawing was read as floor"
+        yield Doubt("small-floor", message, *_place(reading.floor, reading.cell))
+
+
+def _unlikely_doors(reading: Segmentation) -> Iterator[Doubt]:
+    doors = regions(reading.door, diagonal=True)
+    # A bar's length is the root of twelve times the variance along it.
+    widths = [
+        math.sqrt(12 * np.linalg.eigvalsh(np.cov(np.nonzero(cells), bias=True))[1]) * reading.cell
+        for _, _, cells in each_region(doors)
+    ]
+    if len(widths) >= LEAST_DOORS:
+        middle = np.argsort(widths)[len(widths) // 2]
+        if not DOOR_WIDTHS[0] <= widths[middle] <= DOOR_WIDTHS[1]:
+            message = f"doors are about {widths[middle]:.1f} m wide, so the scale may be wrong"
+            yield Doubt("scale", message, *_place(doors == middle + 1, reading.cell))
+
+
+def _other_buildings(reading: Segmentation) -> Iterator[Doubt]:
+    buildings = regions(reading.floor | reading.wall | reading.door | reading.window)
+    for area, place in list(_largest(buildings * reading.floor, reading.cell))[1:]:
+        if area >= LEAST_BUILDING:
+            message = f"about {area:.0f} m² here stands apart: it may be another storey or building"
+            yield Doubt("buildings", message, *place)

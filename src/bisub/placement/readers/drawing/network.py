@@ -1,0 +1,99 @@
+"""Runs the network over a picture, in tiles, for the probability of each class in each cell."""
+
+import math
+from functools import cache
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from PIL import Image
+
+OUTSIDE, FLOOR, WALL, DOOR, WINDOW = CLASSES = range(5)
+WEIGHTS = Path(__file__).with_name("drawings.onnx")
+# Metres per pixel of the pictures that the network was trained on, and per cell of a reading.
+PIXEL, CELL = 0.03, 0.05
+# A coarse picture gets larger cells, so that it has at most this many per pixel.
+MOST_CELLS_PER_PIXEL = 1.7
+# In cells: the most that a tile answers for, and the context that it is shown on each side.
+TILE, MARGIN = 520, 56
+# Answers are averaged over these views: pixels per cell, and a mirroring that undoes itself.
+VIEWS = (
+    (2.0, Image.Transpose.FLIP_LEFT_RIGHT),
+    (1.5, Image.Transpose.TRANSVERSE),
+)
+# The network takes pictures whose sides are multiples of this.
+STRIDE = 32
+# Anything lighter is paper.
+PAPER = 243
+
+
+def cell_size(metres_per_pixel: float) -> float:
+    return max(CELL, metres_per_pixel / MOST_CELLS_PER_PIXEL)
+
+
+def redraw(rgb: NDArray[np.uint8], metres_per_pixel: float) -> Image.Image:
+    """The picture as dark ink on white paper, with two pixels per cell.
+
+    It keeps its lower left corner, and gains paper at the top and the right to fill whole cells.
+    """
+    zoom = 2 * metres_per_pixel / cell_size(metres_per_pixel)
+    width, height = (max(1, round(side * zoom)) for side in rgb.shape[1::-1])
+    picture = Image.fromarray(rgb).resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
+    counts = np.array(picture.convert("L").histogram())
+    tones = np.arange(256)
+    # Light lines on a dark ground, as on a CAD screen or a blueprint.
+    ground = int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+    if ground < 110 and counts[ground + 25 :].sum() > 4 * counts[: max(0, ground - 15)].sum():
+        counts, tones = counts[::-1], tones[::-1]
+    paper = max(50, int(np.searchsorted(counts.cumsum(), 0.85 * counts.sum())))
+    sheet = Image.new("RGB", (width + width % 2, height + height % 2), "white")
+    sheet.paste(picture.point(np.minimum(tones * 255 // paper, 255).tolist() * 3), (0, height % 2))
+    return sheet
+
+
+def inked_cells(sheet: Image.Image) -> NDArray[np.bool_]:
+    """The cells of a redrawn sheet that are not blank."""
+    return np.asarray(sheet.convert("L").reduce(2)) < PAPER
+
+
+def classify(sheet: Image.Image, ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """The probabilities, in 0..255, by class, row and column."""
+    classes = np.zeros((len(CLASSES), *ink.shape), np.uint8)
+    classes[OUTSIDE] = 255
+    for (top, bottom), (left, right) in product(_tiles(ink.any(1)), _tiles(ink.any(0))):
+        if ink[top:bottom, left:right].any():
+            tile = Image.new(
+                "RGB", (2 * (right - left) + 4 * MARGIN, 2 * (bottom - top) + 4 * MARGIN), "white"
+            )
+            tile.paste(sheet, (2 * (MARGIN - left), 2 * (MARGIN - top)))
+            mean = np.mean([_classify_view(tile, *view) for view in VIEWS], axis=0)
+            classes[:, top:bottom, left:right] = 255 * mean[:, MARGIN:-MARGIN, MARGIN:-MARGIN] + 0.5
+    return classes
+
+
+def _tiles(inked: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Equal ranges that cover the inked part of one axis, and a little more."""
+    places = np.flatnonzero(inked)
+    if not len(places):
+        return []
+    start, stop = max(0, places[0] - 4), min(len(inked), places[-1] + 5)
+    count = math.ceil((stop - start) / TILE)
+    return list(pairwise(np.linspace(start, stop, count + 1).astype(int).tolist()))
+
+
+def _classify_view(tile: Image.Image, zoom: float, mirror: Image.Transpose) -> NDArray[np.float32]:
+    cells = tile.width // 2, tile.height // 2
+    width, height = (STRIDE * round(side * zoom / STRIDE) for side in cells)
+    view = tile.resize((width, height), Image.Resampling.BICUBIC).transpose(mirror)
+    rgb = np.asarray(view).transpose(2, 0, 1)[None].astype(np.float32, order="C")
+    planes = [Image.fromarray(plane) for plane in _session().run(None, {"rgb": rgb})[0][0]]
+    return np.array([p.transpose(mirror).resize(cells, Image.Resampling.BILINEAR) for p in planes])
+
+
+@cache
+def _session() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])
