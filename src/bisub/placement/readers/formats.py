@@ -27,18 +27,25 @@ class PlanFormat(NamedTuple):
     requires: tuple[str, str] | None = None
 
 
-_IMAGE = PlanFormat("image", "an image", ("scale", "width", "between", "style", "page"))
-_ROS = PlanFormat("ros", "a ROS map", ("scale",))
+_IMAGE = PlanFormat("image", "an image", ("scale", "width", "between", "style", "page", "crop"))
+_ROS = PlanFormat("ros", "a ROS map", ("scale", "crop"))
+_CAD = ("units", "width", "between", "layers", "door_layers", "glass_layers", "crop")
+_GEOJSON = PlanFormat("geojson", "a GeoJSON file", ("storey", "units", "crop"), ("pyproj", "maps"))
 FORMATS = {
     ".yaml": _ROS,
     ".yml": _ROS,
     ".pdf": PlanFormat("pdf", "a PDF", _IMAGE.options, ("pypdfium2", "pdf")),
-    ".dxf": PlanFormat(
-        "dxf", "a DXF file", ("units", "width", "between", "layers"), ("ezdxf", "cad")
-    ),
+    ".dxf": PlanFormat("dxf", "a DXF file", _CAD, ("ezdxf", "cad")),
+    ".dwg": PlanFormat("dwg", "a DWG file", _CAD, ("ezdwg", "cad")),
+    ".svg": PlanFormat("svg", "an SVG file", ("scale", *_CAD[1:]), ("resvg_py", "svg")),
+    ".ifc": PlanFormat("ifc", "an IFC model", ("storey", "crop"), ("ifcopenshell", "ifc")),
+    ".geojson": _GEOJSON,
+    ".json": _GEOJSON,
+    ".zip": _GEOJSON,
+    ".imdf": _GEOJSON,
 }
 """The format that each suffix stands for. Any other file is taken for an image."""
-_UNSUPPORTED = (".dwg", ".svg", ".ifc", ".rvt")
+_UNSUPPORTED = (".rvt",)
 
 
 def read_plan(path: Path, options: Reading | Mapping[str, object]) -> FloorPlan:
@@ -50,7 +57,7 @@ def read_plan(path: Path, options: Reading | Mapping[str, object]) -> FloorPlan:
             cause = "it is not a file" if path.exists() else "there is no such file"
             raise InputError(f"cannot read {path}: {cause}")
         if suffix in _UNSUPPORTED:
-            raise InputError(f"cannot read {path}: export the floor as DXF, PDF or PNG")
+            raise InputError(f"cannot read {path}: export the floor as IFC, DXF, PDF or PNG")
         if stray := [name for name in reading.given if name not in allowed]:
             raise InputError(
                 f"`{stray[0]}` does not apply to {path}, which is {description}; "
