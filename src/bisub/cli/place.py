@@ -53,6 +53,9 @@ _Zones = Annotated[
         "mount (false). Repeatable.",
     ),
 ]
+_Doors = Annotated[
+    str | None, _flag("--doors", "shut|open", "Shut doors, the default, block sight.")
+]
 _Existing = Annotated[
     Path | None, _flag("--existing", "FILE", "Sensors in place, which cost nothing: CSV or JSON.")
 ]
@@ -79,6 +82,7 @@ def place(
     budget: _Budget = None,
     coverage: _Coverage = None,
     zone: _Zones = None,
+    doors: _Doors = None,
     existing: _Existing = None,
     keep: _Keep = None,
     min_spacing: _MinSpacing = None,
@@ -106,7 +110,9 @@ def place(
         import_extra("ezdxf", "cad")
     types, zones = sensors_of(sensor or []), [zone_of(spec) for spec in zone or []]
     share = None if coverage is None else share_of(coverage)
-    given = _given(budget=budget, coverage=share, min_spacing=min_spacing, effort=effort)
+    given = _given(
+        budget=budget, coverage=share, doors=doors, min_spacing=min_spacing, effort=effort
+    )
     given |= _given(site_spacing=site_spacing, sample_spacing=sample_spacing, **search._asdict())
     table = _given(**table_flags._asdict())
     with working("Planning") as progress, call_limits(search.threads, search.time_limit):

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -137,7 +138,51 @@ class FloorPlan:
         from bisub.placement.readers.formats import read_plan
 
         options = {"scale": scale, **reading}
-        return read_plan(Path(path), {k: v for k, v in options.items() if v is not None})
+        plan = read_plan(Path(path), {k: v for k, v in options.items() if v is not None})
+        box: Any = reading.get("crop")
+        return plan if box is None else plan.cropped(box)
+
+    def cropped(self, box: Sequence[float] | str) -> "FloorPlan":
+        """The part between two opposite corners, x1, y1, x2, y2, in the same coordinates.
+
+        A plan that reaches no more than a cell past the box is returned as it is.
+        """
+        corners = np.array(box.split(",") if isinstance(box, str) else box, dtype=np.float64)
+        (left, bottom), (right, top) = np.sort(corners.reshape(2, 2), axis=0)
+        x, y = self.to_metres(*np.ogrid[: self.shape[0], : self.shape[1]])
+        beyond = np.maximum(np.maximum(left - x, x - right), np.maximum(bottom - y, y - top))
+        if (beyond[~self.outside] <= self.cell).all():
+            return self
+        inside = beyond <= 0
+        if not (inside & self.floor).any():
+            raise InputError("`crop` holds no floor; `bisub inspect` shows the coordinates")
+        window = rows, columns = bounds(inside)
+        inside = inside[window]
+        corner = self.to_metres(rows.stop - 0.5, columns.start - 0.5)
+        underlay = self.underlay
+        if underlay is not None:
+            for axis, part in enumerate(window):
+                zoom = underlay.shape[axis] / self.shape[axis]
+                count = max(1, round((part.stop - part.start) * zoom))
+                edges = np.linspace(part.start * zoom, part.stop * zoom, 2 * count + 1)
+                underlay = underlay.take(edges[1::2].astype(np.int64), axis)
+        return replace(
+            self,
+            floor=self.floor[window] & inside,
+            glass=self.glass[window] & inside,
+            door=self.door[window] & inside,
+            outside=self.outside[window] | ~inside,
+            origin=(float(corner[0]), float(corner[1])),
+            spaces=None if self.spaces is None else self.spaces[window],
+            underlay=underlay,
+            doubts=tuple(
+                doubt
+                for doubt in self.doubts
+                if doubt.x is None
+                or doubt.y is None
+                or (left <= doubt.x <= right and bottom <= doubt.y <= top)
+            ),
+        )
 
     @property
     def shape(self) -> tuple[int, int]:

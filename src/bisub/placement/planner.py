@@ -13,6 +13,7 @@ from bisub.placement.planning.curve import placement_curve
 from bisub.placement.planning.problem import ProblemCache
 from bisub.placement.planning.refinement import Refinement
 from bisub.placement.result import Placement
+from bisub.placement.spec.floor import Doors
 from bisub.placement.spec.job import PlacementJob, Plans
 from bisub.placement.spec.regions import Correction, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
@@ -26,6 +27,7 @@ class _Changes(TypedDict, total=False):
     sensors: Sensor | Iterable[Sensor]
     zones: Iterable[Zone]
     corrections: Iterable[Correction]
+    doors: Doors
     existing: Iterable[Existing]
     min_spacing: float
     site_spacing: float | None
@@ -42,7 +44,9 @@ class Planner:
         plan: A floor plan, or a list or a dict by name of several that share the budget.
         sensors: The types of sensor on offer.
         zones: Areas with their own priority, number of sensors, or ban on mounting.
-        corrections: Walls and glass to add to the plan or erase from it.
+        corrections: Changes to the plan as it was read, such as walls, doors and names of rooms.
+        doors: "shut" doors block sight, and "open" ones are floor. A plan made from an array has
+            only the doors that it is given.
         existing: Sensors that stay where they are.
         min_spacing: The least metres between a new sensor and any other on its floor.
         site_spacing: Metres between the places where a sensor may go. By default, every cell of a
@@ -70,13 +74,22 @@ class Planner:
         *,
         zones: Iterable[Zone] = (),
         corrections: Iterable[Correction] = (),
+        doors: Doors = "shut",
         existing: Iterable[Existing] = (),
         min_spacing: float = 0.0,
         site_spacing: float | None = None,
         sample_spacing: float | None = None,
     ) -> None:
         self._job = PlacementJob(
-            plan, sensors, zones, corrections, existing, min_spacing, site_spacing, sample_spacing
+            plan,
+            sensors,
+            zones,
+            corrections,
+            existing,
+            min_spacing,
+            site_spacing,
+            sample_spacing,
+            doors,
         )
         self._cache = ProblemCache()
         self._last: Placement | None = None
@@ -193,6 +206,7 @@ def place(
     *,
     zones: Iterable[Zone] = (),
     corrections: Iterable[Correction] = (),
+    doors: Doors = "shut",
     existing: Iterable[Existing] = (),
     min_spacing: float = 0.0,
     site_spacing: float | None = None,
@@ -234,6 +248,7 @@ def place(
             sensors,
             zones=zones,
             corrections=corrections,
+            doors=doors,
             existing=existing,
             min_spacing=min_spacing,
             site_spacing=site_spacing,

@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, Field
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.projects.saved import read_sensors
-from bisub.placement.readers.formats import read_plan
 from bisub.placement.readers.reading import Coordinate, Length, Reading
+from bisub.placement.spec.floor import Doors
 from bisub.placement.spec.regions import Correction, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.placement.validation import Share, Spec, check_version, validated
@@ -52,6 +52,7 @@ class _Document(BaseModel):
     version: int = 1
     budget: Annotated[Coordinate, Field(ge=0)] | None = None
     coverage: Share | None = None
+    doors: Doors = "shut"
     min_spacing: Annotated[Coordinate, Field(ge=0)] = 0.0
     site_spacing: Length | None = None
     sample_spacing: Length | None = None
@@ -93,7 +94,7 @@ def read_project(
             existing += read_sensors(
                 files[-1], to_buy=to_buy, on_note=notes.append, **table_options
             )
-    plain = {"budget", "coverage", "min_spacing", "site_spacing", "sample_spacing"}
+    plain = {"budget", "coverage", "doors", "min_spacing", "site_spacing", "sample_spacing"}
     parts: dict[str, Any] = {"plan": plans, "sensors": document.sensor, "zones": zones}
     parts |= {"corrections": document.correction, "existing": existing}
     return document.model_dump(include=plain) | parts, files, tuple(notes)
@@ -107,7 +108,8 @@ def _plans(floors: list[_Floor], path: Path) -> dict[str, FloorPlan]:
         try:
             if name in plans:
                 raise InputError(f"two floors are named {name!r}")
-            plans[name] = read_plan(path.parent / floor.plan, floor)
+            options = {option: getattr(floor, option) for option in floor.given}
+            plans[name] = FloorPlan.read(path.parent / floor.plan, **options)
         except InputError as error:
             raise InputError(f"{path}: floor[{number}]: {error}") from error
     return plans

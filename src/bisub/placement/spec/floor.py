@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +12,29 @@ from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.visibility import Sight
 from bisub.placement.spec.regions import Correction, Zone
 
+Doors = Literal["shut", "open"]
+
 
 class Floor:
     """One floor of a job, made from those of the job's zones and corrections that are on it.
 
     Attributes:
-        plan: The floor plan, with the corrections made.
+        plan: The floor plan, with its doors shut or open and the corrections made.
         zones: The floor cells of each zone.
         from_file: Whether the plan was read from a file. Such a plan has many small cells and some
             noise, so it is sampled and its specks are ignored. Any other is used cell for cell.
     """
 
     def __init__(
-        self, name: str, plan: FloorPlan, zones: Sequence[Zone], corrections: Sequence[Correction]
+        self,
+        name: str,
+        plan: FloorPlan,
+        zones: Sequence[Zone],
+        corrections: Sequence[Correction],
+        doors: Doors = "shut",
     ) -> None:
+        if doors == "shut":
+            plan = plan.with_doors_shut()
         for correction in corrections:
             if correction.floor in (None, name):
                 plan = correction.applied_to(plan)

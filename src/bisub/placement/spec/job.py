@@ -5,13 +5,13 @@ import pickle
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from bisub.core.errors import InputError, unknown
 from bisub.core.validation import real_number
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.spec.checks import all_of, checked_name, positive
-from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.floor import Doors, Floor
 from bisub.placement.spec.regions import Correction, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
 
@@ -57,7 +57,11 @@ class PlacementJob:
         min_spacing: float = 0.0,
         site_spacing: float | None = None,
         sample_spacing: float | None = None,
+        doors: Doors = "shut",
     ) -> None:
+        if not (isinstance(doors, str) and doors in get_args(Doors)):
+            raise InputError(f"`doors` should be 'shut' or 'open', not {doors!r:.60}")
+        self.doors = doors
         self.types = _by_name(all_of(Sensor, sensors, "sensors"))
         self.for_sale = [sensor for sensor in self.types.values() if sensor.most != 0]
         self.zones = all_of(Zone, zones, "zones")
@@ -81,7 +85,7 @@ class PlacementJob:
             if kind.most is not None and kept > kind.most:
                 raise InputError(f"{kept} of {kind.name!r} are kept, but its `most` is {kind.most}")
         self.committed = math.fsum(self.types[s.type].cost for s in self.existing if s.to_buy)
-        self.floors = tuple(Floor(*pair, self.zones, corrections) for pair in plans.items())
+        self.floors = tuple(Floor(*pair, self.zones, corrections, doors) for pair in plans.items())
         for zone in self.zones:
             if not any(floor.zones[zone].any() for floor in self.floors if zone in floor.zones):
                 raise InputError(
@@ -95,6 +99,7 @@ class PlacementJob:
             "sensors": tuple(self.types.values()),
             "zones": self.zones,
             "corrections": corrections,
+            "doors": doors,
             "existing": self.existing,
             "min_spacing": min_spacing,
             "site_spacing": site_spacing,
