@@ -1,7 +1,8 @@
 """The cells at which each kind of mounting may put a sensor.
 
-Cells are numbered along the rows. Of those in one square of `step` cells a side, the most central
-is kept, so a room that the squares' centres miss still has sites.
+Cells are numbered along the rows. Of those of one room in one square of `step` cells a side, the
+most central is kept, so a room that the squares' centres miss still has sites. No site is in a
+doorway, on a jamb or on a window.
 """
 
 from functools import cached_property
@@ -10,12 +11,15 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.masks import erode, larger_than
+from bisub.placement.geometry.masks import dilate, erode, larger_than, parts
 from bisub.placement.spec.floor import Floor
 from bisub.placement.spec.sensor import Sensor
 from bisub.placement.spec.snapping import cell_at
 
-_STAND_OFF = 0.1  # Metres. In a file, a ceiling sensor keeps this far from the walls.
+_CLEARANCE = 0.3  # Metres. In a file, a ceiling sensor keeps this far from the walls.
+_JAMB = 0.15  # Metres. In a file, no sensor is this near to a doorway.
+_PASSAGE = 1.5  # Metres. A narrow part of a room that is this long has sites of its own.
+_WALL_REACH = 0.1  # Metres. In a file, a wall may be this far behind the edge of the floor.
 _LEAST_WALL = 0.03  # Square metres. In a file, less is noise or the leg of a table.
 _CORNER_OPENNESS = 0.42  # A right angle leaves a quarter open, and a straight wall half.
 _COMPASS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
@@ -25,9 +29,8 @@ class Sites:
     """The sites of one floor for each kind of mounting, about `step` cells apart."""
 
     def __init__(self, floor: Floor, step: int) -> None:
-        plan = floor.plan
         self._floor, self._step = floor, step
-        self._stand_off = int(_STAND_OFF / plan.cell + 1e-9) if floor.from_file else 0
+        self._wall_reach = self._in_cells(_WALL_REACH)
 
     def of(self, sensor: Sensor) -> Ints:
         if sensor.mount == "points":
@@ -48,30 +51,71 @@ class Sites:
         ]
         return np.unique(np.array(allowed, np.int64))
 
+    def _in_cells(self, metres: float) -> int:
+        return int(metres / self._floor.plan.cell + 1e-9) if self._floor.from_file else 0
+
+    @cached_property
+    def _standing(self) -> Bools:
+        """Where a sensor may stand. A room that is too small to have such a place is all one."""
+        plan = self._floor.plan
+        standing = plan.standing & ~plan.door
+        return self._or_else(standing, plan.room_map > 0) if self._floor.from_file else standing
+
+    def _or_else(self, cells: Bools, fallback: Bools) -> Bools:
+        """`cells`, and those of `fallback` in the rooms that have none of them."""
+        rooms = self._floor.plan.room_map
+        lacking = np.bincount(rooms[cells], minlength=rooms.max() + 1) == 0
+        lacking[0] = False
+        return cells | (fallback & lacking[rooms]) if lacking.any() else cells
+
     @cached_property
     def _anywhere(self) -> Ints:
-        standing = self._floor.plan.standing
-        inner = erode(standing, self._stand_off)
-        allowed = (inner if inner.any() else standing) & self._floor.mountable
+        plan, standing, mountable = self._floor.plan, self._standing, self._floor.mountable
+        clearance = self._in_cells(_CLEARANCE + plan.cell / 2 - 1e-6)  # From a cell's centre.
+        allowed = erode(np.pad(plan.floor & ~plan.door, 1), clearance)[1:-1, 1:-1] & standing
+        if clearance:
+            allowed |= self._narrow_middles(allowed, clearance)
+        allowed &= mountable
         if self._step == 1:
             return np.flatnonzero(allowed)
         stride = max(self._step // 4, 1)
         tried = [
-            np.flatnonzero((np.arange(size) % self._step - self._step // 2) % stride == 0)
-            for size in allowed.shape
+            (np.arange(size) % self._step - self._step // 2) % stride == 0 for size in allowed.shape
         ]
-        rows, cols = np.nonzero(allowed[np.ix_(*tried)])
-        return self._thinned(tried[0][rows], tried[1][cols])
+        return self._thinned(*np.nonzero(self._or_else(allowed & np.outer(*tried), allowed)))
+
+    def _narrow_middles(self, roomy: Bools, clearance: int) -> Bools:
+        """The cells furthest from the walls, in floor that is too narrow for the clearance.
+
+        That is a whole room, or a passage or recess that is well away from its roomy part.
+        """
+        from scipy import ndimage
+
+        plan = self._floor.plan
+        narrow, _ = parts(self._standing & ~dilate(roomy, clearance))
+        middles = np.zeros_like(roomy)
+        has_sites = np.bincount(plan.room_map[roomy], minlength=plan.room_map.max() + 1) > 0
+        for number, box in enumerate(ndimage.find_objects(narrow), 1):
+            cells = narrow[box] == number
+            short = max(cells.shape) * plan.cell < _PASSAGE
+            if short and has_sites[plan.room_map[box][cells]].all():
+                continue
+            depth = ndimage.distance_transform_cdt(np.pad(cells, 1))[1:-1, 1:-1]
+            if depth.max() * plan.cell >= _JAMB or not has_sites[plan.room_map[box][cells]].all():
+                middles[box] |= depth >= max(0.7 * depth.max(), 1)
+        return middles
 
     @cached_property
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
-        rows, cols = np.nonzero(_border(self._floor.plan.standing) & self._floor.mountable)
+        plan = self._floor.plan
+        jambs = dilate(plan.door, max(self._in_cells(_JAMB), 1))
+        rows, cols = np.nonzero(_border(self._standing) & self._floor.mountable & ~jambs)
         hits = self._walls_around(rows, cols)
         blocked = hits.any(axis=1)
         # A straight wall blocks less than half the compass, at whatever angle it runs.
         cornered = np.all([np.roll(blocked, turn, axis=0) for turn in range(5)], axis=0).any(axis=0)
-        if self._stand_off:
+        if self._wall_reach:
             cornered[cornered] = self._openness(rows[cornered], cols[cornered]) < _CORNER_OPENNESS
         # The two faces of a thin wall can share a square, and each needs its own site.
         pull = _COMPASS.T @ blocked
@@ -85,7 +129,7 @@ class Sites:
 
     def _walls_around(self, rows: Ints, cols: Ints) -> Bools:
         """`[direction, distance, cell]` is whether a wall is there, and not behind glass."""
-        plan, reach = self._floor.plan, 1 + self._stand_off
+        plan, reach = self._floor.plan, 1 + self._wall_reach
         # Only a scan's outside may be its wall. Elsewhere it is unexplored, or beyond an entrance.
         solid = plan.opaque if plan.kind == "scan" else plan.wall
         if self._floor.from_file:
@@ -99,13 +143,15 @@ class Sites:
 
     def _openness(self, rows: Ints, cols: Ints) -> Floats:
         """The share of a small circle that each cell sees, which tells a corner from a dent."""
-        radius = 5.0 * self._stand_off
+        radius = 5.0 * self._wall_reach
         return self._floor.sight.cells_seen(rows, cols, Cone(radius)) / (np.pi * radius**2)
 
     def _thinned(self, rows: Ints, cols: Ints, face: Ints | int = 0, rank: Ints | int = 0) -> Ints:
-        """One cell for each square and face: the one of least rank, and then the most central."""
+        """One cell for each square, room and face: the one of least rank, and then the most central."""
         step, width = self._step, self._floor.plan.shape[1]
+        rooms = self._floor.plan.room_map
         square = (rows // step * width + cols // step) * 4 + face
+        square = square * (int(rooms.max()) + 1) + rooms[rows, cols]
         off_centre = (rows % step - step // 2) ** 2 + (cols % step - step // 2) ** 2
         order = np.lexsort((off_centre + rank * step**2, square))
         firsts = order[np.flatnonzero(np.diff(square[order], prepend=-1))]

@@ -1,0 +1,163 @@
+"""Draws a floor plan on Matplotlib axes, for every picture that shows one."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from bisub.core.arrays import Bools
+from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.geometry.straight_outlines import straight_outlines
+from bisub.placement.writers.room_names import LINE_HEIGHT, fit_captions
+
+INK = "#1f2937"
+_PARTS: dict[str, dict[str, Any]] = {
+    "Wall": {"facecolor": "#39414d", "edgecolor": "#39414d", "linewidth": 0.3},
+    "Window or glass": {"facecolor": "#8fd8f7", "edgecolor": "#2f9fd0", "linewidth": 0.5},
+    "Shut door": {"facecolor": "#d9a05b", "edgecolor": "#9a6424", "linewidth": 0.5},
+    "Open door": {"fill": False, "edgecolor": "#9a6424", "linewidth": 0.6, "linestyle": ":"},
+}
+_DOUBT: dict[str, Any] = {"marker": "D", "mfc": "#fde047", "mec": "#713f12", "mew": 0.8, "ls": ""}
+_DOUBT_SIZE = 13  # Points.
+_FADE = 0.26  # How dark the blackest line of the client's drawing is.
+
+
+def plan_parts(plan: FloorPlan) -> dict[str, Bools]:
+    """The cells of the walls, the windows, and the shut and the open doors."""
+    masks = plan.wall, plan.glass, plan.door & ~plan.floor, plan.door & plan.floor
+    return dict(zip(_PARTS, masks, strict=True))
+
+
+def faded_drawing(plan: FloorPlan) -> Image.Image | None:
+    """How opaque the client's own drawing is at each of its pixels, once faded."""
+    if plan.underlay is None:
+        return None
+    grey = Image.fromarray(plan.underlay).convert("L")
+    return grey.point([round(_FADE * (255 - level)) for level in range(256)])
+
+
+class PlanLayer:
+    """A floor plan on axes whose limits and aspect are the caller's to set.
+
+    Fills lie lowest. Over them come the client's drawing, the walls, doors and windows, the names
+    and the doubts, in whatever order they are asked for.
+
+    Args:
+        axes: Where to draw.
+        plan: What to draw.
+        in_metres: Whether the axes are in the plan's metres. If not, they are in columns and rows.
+
+    Attributes:
+        keys: What a legend needs for the things that have been drawn, by label.
+        marks: The column, row and radius in points of each thing that names must keep clear of.
+    """
+
+    def __init__(self, axes: Axes, plan: FloorPlan, *, in_metres: bool = True) -> None:
+        self.axes, self.plan = axes, plan
+        self.keys: dict[str, Artist] = {}
+        self.marks: list[tuple[float, float, float]] = []
+        frame = Affine2D()
+        if in_metres:
+            frame.translate(0.5, 0.5 - plan.shape[0]).scale(plan.cell, -plan.cell)
+            frame.rotate_deg(plan.yaw).translate(*plan.origin)
+        self.from_grid = frame + axes.transData
+
+    def fill(self, cells: Bools, colour: str, label: str = "") -> None:
+        """Tint some cells. The client's drawing shows through."""
+        self._shape(cells, label, 0.5, facecolor=colour, edgecolor=colour, linewidth=0.4)
+
+    def draw_building(self) -> None:
+        """Draw the client's drawing, faded, and over it the walls, windows and doors."""
+        if (drawing := faded_drawing(self.plan)) is not None:
+            self.axes.add_artist(_Underlay(self, drawing))
+        for label, cells in plan_parts(self.plan).items():
+            self._shape(cells, label, 1, **_PARTS[label])
+
+    def name_rooms(self, texts: Sequence[str] | None = None) -> None:
+        """Write each room's name, or else its text, wherever there is space for it."""
+        texts = [room.name for room in self.plan.rooms] if texts is None else texts
+        self.axes.add_artist(_RoomNames(self, texts))
+
+    def mark_doubts(self, first: int = 1) -> None:
+        """Mark the doubts that have a place. All of `plan.doubts` are numbered, from `first`."""
+        for number, doubt in enumerate(self.plan.doubts, first):
+            if doubt.x is not None and doubt.y is not None:
+                row, col = map(float, self.plan.to_grid(doubt.x, doubt.y))
+                self.mark_doubt(number, col, row)
+
+    def mark_doubt(self, number: int, col: float, row: float) -> None:
+        """Draw the numbered mark of one doubt at a point of the grid."""
+        style: Any = {"transform": self.from_grid, "zorder": 4, "clip_on": False}
+        self.axes.add_artist(Line2D([col], [row], ms=_DOUBT_SIZE, **_DOUBT, **style))
+        style |= {"ha": "center", "va": "center_baseline", "weight": "bold"}
+        self.axes.text(col, row, f"?{number}", size=6.5, color=INK, **style)
+        self.marks.append((col, row, _DOUBT_SIZE / math.sqrt(2)))
+        self.keys["To check"] = Line2D([], [], ms=8, label="To check", **_DOUBT)
+
+    def _shape(self, cells: Bools, label: str, zorder: float, **style: Any) -> None:
+        if not (loops := straight_outlines(cells)):
+            return
+        path = Path.make_compound_path(*(Path(loop, closed=True) for loop in loops))
+        patch = PathPatch(path, transform=self.from_grid, zorder=zorder, snap=False, **style)
+        self.axes.add_artist(patch).set_in_layout(False)
+        if label:
+            self.keys[label] = Patch(label=label, **style)
+
+
+class _Underlay(Artist):
+    """The client's drawing, as ink. `imshow` would take longer than the rest of the page."""
+
+    zorder = 0.7
+
+    def __init__(self, layer: PlanLayer, opacity: Image.Image) -> None:
+        super().__init__()
+        self._layer, self._opacity = layer, opacity
+
+    def draw(self, renderer: RendererBase) -> None:
+        box, zoom = self._layer.axes.bbox, renderer.get_image_magnification()
+        to_page = self._layer.from_grid + Affine2D().translate(-box.x0, -box.y0).scale(zoom)
+        to_grid = to_page.inverted().get_matrix()
+        cells = np.array(self._layer.plan.shape[::-1])
+        # Shrinking it first keeps the lines that are thinner than a pixel of the page.
+        size = np.minimum(np.ceil(cells / np.hypot(*to_grid[0, :2])), self._opacity.size)
+        small = self._opacity.resize(tuple(size.astype(int)), Image.Resampling.BOX)
+        matrix = Affine2D(to_grid).translate(0.5, 0.5).scale(*(size / cells)).get_matrix()
+        width, height = np.ceil(box.size * zoom).astype(int)
+        ink = Image.new("RGBA", (width, height), INK)
+        affine = Image.Transform.AFFINE
+        ink.putalpha(small.transform(ink.size, affine, matrix[:2].ravel(), Image.Resampling.BILINEAR))
+        renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.array(ink))
+
+
+class _RoomNames(Artist):
+    """The rooms' names, which can be fitted only once the size of the axes is known."""
+
+    zorder = 1.8
+
+    def __init__(self, layer: PlanLayer, texts: Sequence[str]) -> None:
+        super().__init__()
+        self._layer, self._texts = layer, texts
+
+    def draw(self, renderer: RendererBase) -> None:
+        layer = self._layer
+        along = layer.from_grid.get_matrix()[:2, 0]
+        cells_per_point = float(np.mean(renderer.points_to_pixels(1))) / math.hypot(*along)
+        style: Any = {"ha": "center", "va": "center", "color": INK, "linespacing": LINE_HEIGHT}
+        style |= {"parse_math": False, "transform": layer.from_grid, "figure": self.figure}
+        style["bbox"] = {"color": "white", "alpha": 0.7, "lw": 0, "boxstyle": "round,pad=0.15"}
+        turn = math.degrees(math.atan2(along[1], along[0]))
+        for text, col, row, size, upright in fit_captions(
+            layer.plan, self._texts, cells_per_point, layer.marks
+        ):
+            rotation = (turn + (0 if upright else 90) + 89) % 180 - 89
+            Text(col, row, text, size=size, rotation=rotation, **style).draw(renderer)

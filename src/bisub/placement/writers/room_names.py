@@ -1,0 +1,110 @@
+"""Finds where each room's name fits on a picture, clear of its walls and of the marks on it."""
+
+import math
+import textwrap
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from scipy import ndimage
+
+from bisub.core.arrays import Bools, Floats
+from bisub.placement.floor_plan import FloorPlan
+
+LINE_HEIGHT = 1.2  # As a share of the font's size.
+_SIZES, _GRAIN = (9.0, 7.5, 6.0), 1.5  # Points.
+_LONGEST = 48  # Letters.
+
+
+class Caption(NamedTuple):
+    """A room's text, centred on a point of the grid. Its `size` is in points."""
+
+    text: str
+    col: float
+    row: float
+    size: float
+    upright: bool
+
+
+def fit_captions(
+    plan: FloorPlan,
+    texts: Sequence[str],
+    cells_per_point: float,
+    marks: Sequence[tuple[float, float, float]] = (),
+) -> list[Caption]:
+    """Fit a text into each room, wrapped, shrunk or turned as needed.
+
+    A text that is too large for its room may cross the walls. It is left out if it would then lie
+    on another, or on one of `marks`, which are (column, row, radius in points).
+    """
+    step = _GRAIN * cells_per_point
+    rows, cols = (np.arange(0, side, step).astype(int) for side in plan.shape)
+    rooms = plan.room_map[np.ix_(rows, cols)]
+    free = np.ones(rooms.shape, dtype=bool)
+    for col, row, radius in marks:
+        free[_around(np.array([row + 0.5, col + 0.5]) / step, np.full(2, radius / _GRAIN))] = False
+    boxes = ndimage.find_objects(rooms)
+    waiting = {n: box for n, box in enumerate(boxes, 1) if box and texts[n - 1]}
+    captions = []
+    for may_cross, sizes in ((False, _SIZES), (True, _SIZES[-1:])):
+        for number, box in list(waiting.items()):
+            margin = round(30 / _GRAIN) * may_cross
+            window = tuple(slice(max(s.start - margin, 0), s.stop + margin) for s in box)
+            own = rooms[window] == number
+            clear = free[window] & (own | may_cross)
+            for text, size, upright, half in _layouts(texts[number - 1], sizes):
+                if (middle := _best_place(own, clear, half)) is not None:
+                    middle += [side.start for side in window]
+                    free[_around(middle, half)] = False
+                    row, col = (middle * step - 0.5).tolist()
+                    captions.append(Caption(text, col, row, size, upright))
+                    del waiting[number]
+                    break
+    return captions
+
+
+def _layouts(text: str, sizes: Sequence[float]) -> Iterator[tuple[str, float, bool, Floats]]:
+    """The ways to set a text, best first, each with half of its height and width in grains."""
+    lines = [line[: _LONGEST - 1] + "…" * (len(line) >= _LONGEST) for line in text.split("\n")]
+    wraps = dict.fromkeys(
+        "\n".join(
+            part
+            for line in lines
+            for part in textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
+        )
+        for width in (24, 14, 8)
+    )
+    for upright in (True, False):
+        for size in sizes:
+            for wrapped in wraps:
+                parts = wrapped.split("\n")
+                ems = [LINE_HEIGHT * len(parts), max(sum(map(_width, part)) for part in parts)]
+                half = (np.array(ems) * size + 3) / 2 / _GRAIN
+                yield wrapped, size, upright, half if upright else half[::-1]
+
+
+@cache
+def _width(letter: str) -> float:
+    """As a share of the font's size."""
+    font = FontProperties(size=100)
+    return float(text_to_path.get_text_width_height_descent(letter, font, False)[0]) / 100
+
+
+def _best_place(own: Bools, clear: Bools, half: Floats) -> Floats | None:
+    """The cell of the room nearest to its middle that has a clear rectangle round it."""
+    size = [2 * math.ceil(side - 0.5) + 1 for side in half]
+    if size[0] > own.shape[0] or size[1] > own.shape[1]:
+        return None
+    places = np.argwhere(ndimage.minimum_filter(clear, size, mode="constant") & own)
+    if not len(places):
+        return None
+    middle = np.argwhere(own).mean(axis=0)
+    return np.asarray(places[((places - middle) ** 2).sum(axis=1).argmin()], dtype=float)
+
+
+def _around(middle: Floats, half: Floats) -> tuple[slice, ...]:
+    starts, stops = np.maximum(np.rint([middle - half, middle + half + 1]), 0).astype(int)
+    return tuple(map(slice, starts, stops))
