@@ -40,6 +40,7 @@ class State:
         self._objective, self._counter = objective, counter
         self.oracle = objective.oracle()
         self.tracker = tracker
+        self._gains_per_change = len(objective.options) if objective.hints.keeps_gains else 2
         self.chosen: list[int] = []
         self.removes = self.oracle.removes
         self.checker: PropertyChecker | None = None
@@ -73,7 +74,7 @@ class State:
         return np.array([self.value - self._objective.evaluate(rest) for rest in rests])
 
     def add(self, option: int) -> None:
-        self._count_change()
+        self._counter.count(self._gains_per_change)
         self.oracle.add(option)
         self.tracker.add(option)
         self.chosen.append(option)
@@ -83,12 +84,12 @@ class State:
             self.chosen.remove(option)
             self.tracker.remove(option)
             if self.removes:
-                self._count_change()
+                self._counter.count(self._gains_per_change)
                 self.oracle.remove(option)
         if options and not self.removes:
             self.oracle = self._objective.oracle()
             for option in self.chosen:
-                self._count_change()
+                self._counter.count(self._gains_per_change)
                 self.oracle.add(option)
 
     def copy(self) -> Self:
@@ -96,8 +97,3 @@ class State:
         twin.oracle, twin.tracker = self.oracle.copy(), self.tracker.copy()
         twin.chosen = self.chosen[:]
         return twin
-
-    def _count_change(self) -> None:
-        self._counter.count(
-            len(self._objective.options) if self._objective.hints.keeps_gains else 2
-        )

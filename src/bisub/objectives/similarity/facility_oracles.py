@@ -178,7 +178,7 @@ class DenseOracle(FacilityOracle):
         super().remove(option)
 
     def _serve_again(self, clients: Ints) -> float:
-        chosen = np.flatnonzero(self._held)
+        chosen = self._held.nonzero()[0]
         block = self._matrix.at_hand().part(clients, self._copies[chosen])
         return nearest_two.serve_from_block(self.nearest[:], clients, chosen, block)
 

@@ -56,8 +56,8 @@ class Annealing:
             elapsed = max(move / moves, (counter.work - started) / (until - started))
             temperature = heat * typical * hot * (cold / hot) ** elapsed
             self._move()
-            if self._score() >= score + temperature * math.log(1 - self._random.random()):
-                score = self._score()
+            if (new := self._score()) >= score + temperature * math.log(1 - self._random.random()):
+                score = new
                 self._accept()
             else:
                 search.roll_back()
@@ -67,7 +67,7 @@ class Annealing:
         return self._search.state.value
 
     def _typical_pick(self) -> float:
-        held = np.flatnonzero(self._search.held)
+        held = self._search.picks()
         return float(np.abs(self._search.losses(held)).mean()) if len(held) else 0.0
 
     def _accept(self) -> None:
@@ -80,7 +80,7 @@ class Annealing:
 
     def _move(self) -> None:
         search, draw = self._search, self._random
-        held = np.flatnonzero(search.held)
+        held = search.picks()
         position = draw.randrange(len(search.pool))
         if len(held) and (search.held[position] or draw.random() > self._params.insertion_share):
             position = int(draw.choice(held))
@@ -100,12 +100,12 @@ class Annealing:
         """Add an option, and then drop whatever is in its way that is missed the least."""
         search = self._search
         tracker, option = search.state.tracker, int(search.pool[position])
-        held = np.flatnonzero(search.held)
+        held = search.picks()
         slots = tracker.packing.slot
         search.remove(*held[slots[search.pool[held]] == slots[option]].tolist())
         search.add(position)
         while True:
-            held = np.flatnonzero(search.held)
+            held = search.picks()
             excess = held[tracker.in_excess(search.pool[held])]
             if not len(excess):
                 return

@@ -33,6 +33,10 @@ class SearchState:
         self._scratch = np.empty(len(pool), np.int64)
         self.commit()
 
+    def picks(self) -> Ints:
+        """The positions of the options that are in the set."""
+        return self.held.nonzero()[0]
+
     def neighbours(self, position: int) -> Ints:
         """The places whose marginals depend on this one."""
         if position not in self._links:
@@ -90,7 +94,7 @@ class SearchState:
     def roll_back(self) -> None:
         held = self._saved[0]
         if self._saved_state is None:
-            changed = np.flatnonzero(held != self.held).tolist()
+            changed = (held != self.held).nonzero()[0].tolist()
             self.state.remove(*(int(self.pool[p]) for p in changed if not held[p]))
             for position in changed:
                 if held[position]:

@@ -3,8 +3,6 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from bisub.core.arrays import Ints
 from bisub.solvers.local_search.annealing import Annealing
 from bisub.solvers.local_search.rounds import work_limit
@@ -31,7 +29,7 @@ class _CostAnnealing(Annealing):
         super()._refill(avoid)
         search = self._search
         while self._is_full():
-            held = np.flatnonzero(search.held)
+            held = search.picks()
             spare = held[search.losses(held) <= search.state.value - self._run.goal.target]
             if not len(spare):
                 return
