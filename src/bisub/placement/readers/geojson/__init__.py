@@ -1,0 +1,1 @@
+"""Indoor maps in GeoJSON and IMDF."""
