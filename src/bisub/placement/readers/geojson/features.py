@@ -12,7 +12,7 @@ import shapely.geometry
 
 from bisub.core.errors import InputError
 from bisub.placement.readers.archives import require_size, unpacked
-from bisub.placement.readers.vector.polygon_grid import Region
+from bisub.placement.readers.vector.polygon_grid import Geometry
 
 _MOST_BYTES = 100_000_000
 _SUFFIXES = (".geojson", ".json")
@@ -39,7 +39,7 @@ class MapFeature:
     id: str
     type: str
     properties: dict[str, Any]
-    shape: Region | None
+    shape: Geometry | None
 
     def text(self, *keys: str) -> str:
         """The first of these properties that holds text or a number, in English if it can."""
@@ -55,7 +55,7 @@ class MapFeature:
         return self.text(*_NAME_KEYS, *_NUMBER_KEYS)
 
     @property
-    def mention(self) -> tuple[str, Region | None]:
+    def mention(self) -> tuple[str, Geometry | None]:
         """What a message calls it, and where it is."""
         return self.name or self.id, self.shape
 

@@ -9,10 +9,11 @@ from bisub.placement.floor_plan import Doubt
 from bisub.placement.readers.geojson.features import MapFeature
 from bisub.placement.readers.geojson.tags import MapRole
 from bisub.placement.readers.vector.polygon_grid import (
-    united, Region,
+    Geometry,
     centre_line,
     pieces_of,
     polygons_of,
+    united,
     without_gaps,
     without_slivers,
 )
@@ -33,7 +34,7 @@ def level_polygons(level: MapLevel) -> FloorPolygons:
     """All but the doors."""
     _find_outlines(level)
 
-    def shapes(*roles: MapRole) -> list[Region]:
+    def shapes(*roles: MapRole) -> list[Geometry]:
         return [feature.shape for role in roles for feature in level[role]]
 
     solids = shapes(MapRole.WALL, MapRole.SHAFT)
@@ -94,7 +95,7 @@ def add_doors(polygons: FloorPolygons, level: MapLevel, cell: float) -> None:
         polygons.doubts.append(Doubt(message))
 
 
-def _span(door: Region, wall: Region, width: str) -> Region:
+def _span(door: Geometry, wall: Geometry, width: str) -> Geometry:
     """The line from jamb to jamb of a door that is a line, a polygon or a point."""
     if door.area:
         return centre_line(door)[0]

@@ -13,7 +13,7 @@ from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt
 from bisub.placement.readers.limits import LONGEST_PLAN, SHORTEST_PLAN
 from bisub.placement.readers.reading import UNITS, Reading
-from bisub.placement.readers.vector.polygon_grid import Region
+from bisub.placement.readers.vector.polygon_grid import Geometry
 from bisub.placement.readers.vector.scale import metres_per_unit
 
 _LARGEST_ROOM = 0.05  # Degrees, or some 5 km. A typical shape that is larger is not in degrees.
@@ -37,7 +37,7 @@ class MapProjection(NamedTuple):
 
 
 def projection(
-    path: Path, shapes: list[Region], crs: str | None, reading: Reading
+    path: Path, shapes: list[Geometry], crs: str | None, reading: Reading
 ) -> MapProjection:
     """The projection that suits the shapes of a building, whose `crs` may be stated."""
     points, boxes = shapely.get_coordinates(shapes), shapely.bounds(shapes)

@@ -15,7 +15,7 @@ from bisub.placement.readers.geojson.projection import projection
 from bisub.placement.readers.geojson.tags import MapRole, height_of, levels_of, role_in_map
 from bisub.placement.readers.reading import Reading
 from bisub.placement.readers.storeys import choose_storey
-from bisub.placement.readers.vector.polygon_grid import united, Region, polygons_of
+from bisub.placement.readers.vector.polygon_grid import Geometry, polygons_of, united
 from bisub.placement.readers.vector.polygons import listed
 
 _AREAS = (*FLOORS, MapRole.OUTLINE, MapRole.FOOTPRINT)
@@ -46,7 +46,7 @@ def read(path: Path, reading: Reading) -> FloorPlan:
     return replace(polygons.plan(path, kind, grid, frame.unit), references=siblings)
 
 
-def _mended(shape: Region | None) -> Region | None:
+def _mended(shape: Geometry | None) -> Geometry | None:
     """A valid shape. Polygons that overlap within it are joined, and do not cancel out."""
     if shape is None or shape.is_valid:
         return shape

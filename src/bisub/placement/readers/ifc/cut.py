@@ -9,7 +9,7 @@ import shapely
 
 from bisub.placement.readers.ifc.model import Storey, bodies_of, name_of, of_type
 from bisub.placement.readers.ifc.solids import IfcEntity, Solid, solids_of
-from bisub.placement.readers.vector.polygon_grid import united, Region, centre_line, offset
+from bisub.placement.readers.vector.polygon_grid import Geometry, centre_line, offset, united
 from bisub.placement.readers.vector.polygons import FloorPolygons
 
 _CUT = 1.2003  # Metres above the floor. The odd figure misses the faces of things 1.2 m high.
@@ -90,7 +90,9 @@ class StoreyCut:
         self._fillings(polygons, [each for each in loose if self._is_close(each)], hosts)
         return polygons
 
-    def _openings(self, polygons: FloorPolygons, hosts: dict[IfcEntity, Region]) -> set[IfcEntity]:
+    def _openings(
+        self, polygons: FloorPolygons, hosts: dict[IfcEntity, Geometry]
+    ) -> set[IfcEntity]:
         """Add the openings in the walls, and return the doors and windows that fill them."""
         openings = [(wall, opening) for wall in hosts for opening in openings_of(wall)]
         self.solids((opening for _, opening in openings), vital=False)
@@ -113,7 +115,7 @@ class StoreyCut:
         return placed
 
     def _fillings(
-        self, polygons: FloorPolygons, fillings: list[IfcEntity], hosts: dict[IfcEntity, Region]
+        self, polygons: FloorPolygons, fillings: list[IfcEntity], hosts: dict[IfcEntity, Geometry]
     ) -> None:
         """Add the doors and windows that have no opening, in whichever wall they stand."""
         tree = shapely.STRtree(list(hosts.values()))
@@ -145,7 +147,7 @@ def _whole(part: IfcEntity) -> IfcEntity:
     return _whole(parent) if parent else part
 
 
-def _through(shape: Region) -> Region:
+def _through(shape: Geometry) -> Geometry:
     """A strip as wide as a door or a window, which runs right through its wall."""
     line, depth = centre_line(shape)
     return line.buffer(depth / 2 + _REACH, cap_style="flat")

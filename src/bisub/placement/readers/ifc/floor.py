@@ -7,9 +7,10 @@ from bisub.placement.readers.ifc.cut import STEP, StoreyCut, openings_of
 from bisub.placement.readers.ifc.model import name_of
 from bisub.placement.readers.ifc.solids import IfcEntity
 from bisub.placement.readers.vector.polygon_grid import (
-    united, Region,
+    Geometry,
     offset,
     polygons_of,
+    united,
     without_gaps,
     without_holes,
     without_slivers,
@@ -77,7 +78,7 @@ def _is_room(space: IfcEntity) -> bool:
     return kind not in ("EXTERNAL", "GFA")
 
 
-def _slabs(cut: StoreyCut) -> tuple[Region, Region]:
+def _slabs(cut: StoreyCut) -> tuple[Geometry, Geometry]:
     """The slabs at the level of the floor, and the holes in them."""
     elements = cut.near("IfcSlab")
     cut.solids(elements)
@@ -95,7 +96,7 @@ def _slabs(cut: StoreyCut) -> tuple[Region, Region]:
     return whole, united(outlines) - whole
 
 
-def _with_gaps_closed(polygons: FloorPolygons, enclosed: Region, slabs: Region) -> Region:
+def _with_gaps_closed(polygons: FloorPolygons, enclosed: Geometry, slabs: Geometry) -> Geometry:
     """What the walls enclose if a gap in them is a way in, or else all of the slabs."""
     closed = without_gaps(enclosed, _WIDEST_GAP)
     behind = without_holes(closed) - closed

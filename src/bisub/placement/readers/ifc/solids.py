@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from bisub.core.arrays import Floats
-from bisub.placement.readers.vector.polygon_grid import united, Region, offset, polygons_of
+from bisub.placement.readers.vector.polygon_grid import Geometry, offset, polygons_of, united
 
 IfcEntity: TypeAlias = Any
 """An entity of IfcOpenShell, such as a wall."""
@@ -41,12 +41,12 @@ class Solid:
         return float(self.triangles[..., 2].max())
 
     @cached_property
-    def hull(self) -> Region:
+    def hull(self) -> Geometry:
         """The convex hull of the footprint, which is much quicker to find."""
         return shapely.linestrings(self.triangles[..., :2].reshape(-1, 2)).convex_hull
 
     @cached_property
-    def footprint(self) -> Region:
+    def footprint(self) -> Geometry:
         """What it covers, seen from above."""
         faces = shapely.polygons(self.triangles[..., :2])
         faces = faces[shapely.area(faces) > _PRECISION**2]
@@ -55,7 +55,7 @@ class Solid:
     def spans(self, height: float) -> bool:
         return self.bottom < height < self.top
 
-    def section(self, height: float) -> Region:
+    def section(self, height: float) -> Geometry:
         """What a level cut passes through. It is lines where the faces enclose nothing."""
         start, end = self.triangles, np.roll(self.triangles, 1, axis=1)
         crossed = (start[..., 2] < height) != (end[..., 2] < height)

@@ -8,11 +8,11 @@ import shapely
 
 from bisub.core.arrays import Bools, Floats
 
-Region: TypeAlias = Any
+Geometry: TypeAlias = Any
 """A Shapely geometry."""
 
 
-def pieces_of(shapes: Region | Sequence[Region]) -> list[Region]:
+def pieces_of(shapes: Geometry | Sequence[Geometry]) -> list[Geometry]:
     """The single points, lines and polygons that some geometries are made of."""
     pieces = shapely.get_parts(shapes)
     while (shapely.get_type_id(pieces) >= shapely.GeometryType.MULTIPOINT).any():
@@ -20,37 +20,37 @@ def pieces_of(shapes: Region | Sequence[Region]) -> list[Region]:
     return list(pieces[~shapely.is_empty(pieces)])
 
 
-def polygons_of(shapes: Region | Sequence[Region]) -> list[Region]:
+def polygons_of(shapes: Geometry | Sequence[Geometry]) -> list[Geometry]:
     return [piece for piece in pieces_of(shapes) if piece.geom_type == "Polygon"]
 
 
-def united(shapes: Region | Sequence[Region]) -> Region:
+def united(shapes: Geometry | Sequence[Geometry]) -> Geometry:
     """The area that the shapes cover, without the lines and points that GEOS cannot overlay."""
     polygons = polygons_of(shapes)
     return shapely.union_all(polygons) if polygons else shapely.Polygon()
 
 
-def offset(shape: Region, distance: float) -> Region:
+def offset(shape: Geometry, distance: float) -> Geometry:
     """The shape grown by a distance, or shrunk if that is negative, with its corners sharp."""
     with np.errstate(invalid="ignore"):  # GEOS divides by zero at a spike, and copes.
         return shapely.buffer(shape, distance, join_style="mitre", cap_style="square")
 
 
-def without_gaps(shape: Region, width: float) -> Region:
+def without_gaps(shape: Geometry, width: float) -> Geometry:
     """The shape with every gap narrower than `width` filled."""
     return united([offset(offset(shape, width / 2), -width / 2), shape])
 
 
-def without_slivers(shape: Region, width: float) -> Region:
+def without_slivers(shape: Geometry, width: float) -> Geometry:
     """The parts of the shape that are wider than `width`."""
     return united(offset(offset(shape, -width / 2), width / 2) & united(shape))
 
 
-def without_holes(shape: Region) -> Region:
+def without_holes(shape: Geometry) -> Geometry:
     return united([shapely.Polygon(part.exterior) for part in polygons_of(shape)])
 
 
-def centre_line(shape: Region) -> tuple[Region, float]:
+def centre_line(shape: Geometry) -> tuple[Geometry, float]:
     """The long axis of the least rectangle round a shape, and the rectangle's width across it."""
     a, b, c = shapely.get_coordinates(shapely.oriented_envelope(offset(shape, 1e-4)))[:3]
     along, across = sorted([b - a, c - b], key=np.linalg.norm, reverse=True)
@@ -76,20 +76,20 @@ class PolygonGrid(NamedTuple):
         (x, y), (rows, columns) = self.origin, self.shape
         return x, y, x + columns * self.cell, y + rows * self.cell
 
-    def holds(self, shape: Region) -> bool:
+    def holds(self, shape: Geometry) -> bool:
         return bool(shapely.box(*self.bounds).covers(shape))
 
     def centre(self, row: int, column: int) -> tuple[float, float]:
         left, _, _, top = self.bounds
         return float(left + (column + 0.5) * self.cell), float(top - (row + 0.5) * self.cell)
 
-    def window(self, shape: Region) -> tuple[slice, slice]:
+    def window(self, shape: Geometry) -> tuple[slice, slice]:
         """The rows and columns that hold a shape."""
         corners = np.sort(self._in_cells(np.reshape(shape.bounds, (2, 2))), axis=0)
         start, stop = np.clip(np.floor(corners) + np.c_[[0, 1]], 0, self.shape).astype(int)
         return slice(start[0], stop[0]), slice(start[1], stop[1])
 
-    def inside(self, polygon: Region) -> tuple[tuple[slice, slice], Bools]:
+    def inside(self, polygon: Geometry) -> tuple[tuple[slice, slice], Bools]:
         """A polygon's window, and the cells of that whose centres are in the polygon."""
         rows, columns = window = self.window(polygon)
         height, width = rows.stop - rows.start, columns.stop - columns.start
@@ -107,7 +107,7 @@ class PolygonGrid(NamedTuple):
         np.logical_xor.at(switches, (row, column.clip(0, width).astype(int)), True)
         return window, np.logical_xor.accumulate(switches, axis=1)[:, :-1]
 
-    def fill(self, shapes: Sequence[Region]) -> Bools:
+    def fill(self, shapes: Sequence[Geometry]) -> Bools:
         """The cells whose centres are in any of the shapes."""
         mask = np.zeros(self.shape, dtype=bool)
         for polygon in polygons_of(shapes):
@@ -115,7 +115,7 @@ class PolygonGrid(NamedTuple):
             mask[window] |= inside
         return mask
 
-    def trace(self, shapes: Sequence[Region]) -> Bools:
+    def trace(self, shapes: Sequence[Geometry]) -> Bools:
         """The cells along the shapes' lines and outlines, each sharing a side with the next."""
         lines = [each.boundary if each.area else each for each in pieces_of(shapes)]
         lines = pieces_of(shapely.intersection(lines, shapely.box(*self.bounds)))
@@ -128,7 +128,7 @@ class PolygonGrid(NamedTuple):
         mask[rows[:-1][joined], columns[1:][joined]] = True
         return mask
 
-    def barrier(self, shapes: Sequence[Region]) -> Bools:
+    def barrier(self, shapes: Sequence[Geometry]) -> Bools:
         """As `fill`, but lines and parts too thin to hold the cells' centres leave no gap."""
         pieces = pieces_of(shapes)
         broad = offset(offset(pieces, -0.75 * self.cell), 0.76 * self.cell)

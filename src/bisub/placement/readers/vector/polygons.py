@@ -16,7 +16,7 @@ from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, opening, parts, touching
 from bisub.placement.readers.limits import LONGEST_PLAN
-from bisub.placement.readers.vector.polygon_grid import PolygonGrid, Region, polygons_of
+from bisub.placement.readers.vector.polygon_grid import Geometry, PolygonGrid, polygons_of
 from bisub.placement.rooms import RoomLabel
 
 _MARGIN = 1.0  # Metres round the building.
@@ -33,7 +33,7 @@ class StatedRoom(NamedTuple):
     """A room as a file gives it. The name may be empty."""
 
     name: str
-    shape: Region
+    shape: Geometry
 
 
 @dataclass
@@ -53,13 +53,13 @@ class FloorPolygons:
     """
 
     rooms: list[StatedRoom] = field(default_factory=list)
-    floor: list[Region] = field(default_factory=list)
-    walls: list[Region] = field(default_factory=list)
-    glass: list[Region] = field(default_factory=list)
-    voids: list[Region] = field(default_factory=list)
-    doors: list[Region] = field(default_factory=list)
-    passages: list[Region] = field(default_factory=list)
-    details: list[Region] = field(default_factory=list)
+    floor: list[Geometry] = field(default_factory=list)
+    walls: list[Geometry] = field(default_factory=list)
+    glass: list[Geometry] = field(default_factory=list)
+    voids: list[Geometry] = field(default_factory=list)
+    doors: list[Geometry] = field(default_factory=list)
+    passages: list[Geometry] = field(default_factory=list)
+    details: list[Geometry] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
 
     def grid(self, path: Path, crop: Sequence[float] | None) -> PolygonGrid:
@@ -138,7 +138,7 @@ class FloorPolygons:
         return picture
 
 
-def listed(what: str, things: Iterable[tuple[str, Region | None]]) -> list[Doubt]:
+def listed(what: str, things: Iterable[tuple[str, Geometry | None]]) -> list[Doubt]:
     """One doubt that names some things, at the place of the first, or none if there are none."""
     things = list(things)
     counts = Counter(name for name, _ in things)
@@ -149,7 +149,7 @@ def listed(what: str, things: Iterable[tuple[str, Region | None]]) -> list[Doubt
     return [doubt_at(message, next(places, None))] if things else []
 
 
-def doubt_at(message: str, shape: Region | None) -> Doubt:
+def doubt_at(message: str, shape: Geometry | None) -> Doubt:
     """A doubt whose place is a point of the shape."""
     if shape is None:
         return Doubt(message)
