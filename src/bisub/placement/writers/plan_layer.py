@@ -135,7 +135,9 @@ class _Underlay(Artist):
         width, height = np.ceil(box.size * zoom).astype(int)
         ink = Image.new("RGBA", (width, height), INK)
         affine = Image.Transform.AFFINE
-        ink.putalpha(small.transform(ink.size, affine, matrix[:2].ravel(), Image.Resampling.BILINEAR))
+        ink.putalpha(
+            small.transform(ink.size, affine, matrix[:2].ravel(), Image.Resampling.BILINEAR)
+        )
         renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.array(ink))
 
 

@@ -3,14 +3,17 @@
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, larger_than, opening, rim, touching
+from bisub.placement.readers.doorways.doorways import with_doorways
 from bisub.placement.readers.raster.decode import Greys
 
 UNEXPLORED = 205  # The grey that robots' map savers give it.
 
+_LARGEST_UNDERLAY = 2500  # Pixels a side.
 _FAINT = 20  # Grey levels below white that may be noise.
 _THICKEST_WALL, _COURTYARD = 0.7, 3.0  # Metres.
 
@@ -22,7 +25,16 @@ def read_scan(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan:
         floor = ~_marks_through_noise(darkness)
     else:
         floor = grey >= min(250, white - 4)
-    return FloorPlan(floor, pixel, outside=_outside(grey, floor, pixel), source=path, kind="scan")
+    outside, underlay = _outside(grey, floor, pixel), scan_underlay(grey)
+    plan = FloorPlan(floor, pixel, outside=outside, source=path, kind="scan", underlay=underlay)
+    return with_doorways(plan)
+
+
+def scan_underlay(grey: Greys) -> Greys:
+    """The scan at a size that suits a picture."""
+    image = Image.fromarray(grey)
+    image.thumbnail((_LARGEST_UNDERLAY, _LARGEST_UNDERLAY), Image.Resampling.BOX, None)
+    return np.asarray(image)
 
 
 def white_level(grey: Greys) -> int:

@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.readers.doorways.doorways import with_doorways
 from bisub.placement.readers.raster.decode import open_image
-from bisub.placement.readers.raster.scan import UNEXPLORED
+from bisub.placement.readers.raster.scan import UNEXPLORED, scan_underlay
 from bisub.placement.readers.reading import Coordinate, Reading
 from bisub.placement.validation import Finite, Share, validated
 
@@ -56,7 +57,7 @@ def read(path: Path, reading: Reading) -> FloorPlan:
     if not free.any():
         raise InputError(f"{path} has no free space: check negate, mode and free_thresh")
     x, y, yaw = keys.origin
-    return FloorPlan(
+    plan = FloorPlan(
         free,
         keys.resolution,
         outside=~occupied,
@@ -65,7 +66,11 @@ def read(path: Path, reading: Reading) -> FloorPlan:
         source=path,
         image=picture,
         kind="ROS map",
+        underlay=scan_underlay(
+            np.where(occupied, 0, np.where(free, 255, UNEXPLORED)).astype(np.uint8)
+        ),
     )
+    return with_doorways(plan, scale_is_stated=True)
 
 
 def _parse(path: Path) -> _Map:

@@ -1,0 +1,1 @@
+"""Finds the doorways of scans and robots' maps from their geometry."""
