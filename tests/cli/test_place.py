@@ -249,7 +249,7 @@ def test_one_ctrl_c_lets_the_files_be_written(bisub, monkeypatch):
         exports.WRITERS, ".pdf", lambda _, path: (signal.raise_signal(signal.SIGINT), path.touch())
     )
     assert bisub(f"{JOB} --budget 300 --out a.pdf --out a.csv")[0] == 0
-    assert "dome" in Path("a.csv").read_text()
+    assert "\n1," in Path("a.csv").read_text()
 
 
 def test_the_demo_shows_that_a_mix_is_best(bisub):
