@@ -126,11 +126,12 @@ def test_single_lines_with_no_layers_keep_the_short_walls_beside_doors(drawing, 
     assert wall.tolist() == [True, False, True, False, True]
 
 
-def test_many_layers_with_no_telling_name_need_a_choice(drawing, read):
+def test_many_layers_with_no_telling_name_are_read_as_a_picture(drawing, read):
     draw(drawing.modelspace(), "L1", "L2", "L3", "L4")
     drawing.modelspace().add_point((0, 0))
-    with pytest.raises(InputError, match=r"`layers` from .*'L1'"):
-        read()
+    plan = read()
+    assert faults(plan, np.asarray) == []
+    assert "`layers` from '0', 'L1', 'L2'" in plan.doubts[0].message
 
 
 def test_chosen_layers(drawing, read):

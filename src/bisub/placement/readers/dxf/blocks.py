@@ -13,12 +13,13 @@ from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.readers.dxf.entities import AREAS, shapes_of
 from bisub.placement.readers.dxf.files import DxfFile, is_reference
+from bisub.placement.readers.dxf.texts import TEXTS, text_shapes
 from bisub.placement.readers.dxf.underlays import UNDERLAYS, underlay_shape
-from bisub.placement.readers.vector.layers import Layer, Role, role_of
+from bisub.placement.readers.vector.layers import BUILT, Layer, LayerState, Role, role_of
 from bisub.placement.readers.vector.shapes import Clip, Shape, merged
 
 _ANNOTATIONS = {
-    *("TEXT", "MTEXT", "ATTDEF", "ATTRIB", "RTEXT", "ARCALIGNEDTEXT", "ACAD_TABLE", "SHAPE"),
+    *("ATTDEF", "RTEXT", "ARCALIGNEDTEXT", "ACAD_TABLE", "SHAPE"),
     *("DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "TOLERANCE"),
     *("LEADER", "MLEADER", "MULTILEADER", "POINT", "XLINE", "RAY", "VIEWPORT", "LIGHT"),
     *("SECTIONOBJECT", "GEOPOSITIONMARKER"),
@@ -43,15 +44,16 @@ class Expansion:
     Args:
         drawing: The file, with its references opened.
         layers: Every layer that holds anything.
-        walls: The role of the layers that hold the walls. What cannot be read there is refused.
 
     Attributes:
-        shapes: The walls, doors and windows, and every underlay that is shown.
+        shapes: Every line, text and underlay that is shown.
         doubts: What was left out, or read on an assumption, perhaps with repeats.
     """
 
-    def __init__(self, drawing: DxfFile, layers: dict[str, Layer], walls: Role) -> None:
-        self._layers, self._walls = layers, walls
+    def __init__(self, drawing: DxfFile, layers: dict[str, Layer]) -> None:
+        self._layers = layers
+        walled = any(role == Role.WALL and not any(state) for role, state, _ in layers.values())
+        self._needed = BUILT if walled else (*BUILT, Role.UNNAMED)
         self._blocks: dict[tuple[DxfFile, str, _Within], list[Shape]] = {}
         self._points = 0
         self._checked = 0
@@ -75,18 +77,24 @@ class Expansion:
                 continue
             if kind == "INSERT":
                 yield from self._insert(file, entity, _Within(layer, bool(within and within.fixed)))
-            elif layer.state.off or layer.role == Role.IGNORED:
+                yield from self._walk(file, entity.attribs, _Within(layer))
+            elif layer.state.off:
                 continue
+            elif kind in TEXTS:
+                yield from text_shapes(entity, layer.name)
             elif kind in UNDERLAYS:
-                yield from underlay_shape(file, entity, layer.role)
-            # Furniture symbols often borrow the walls' layer for their fill.
-            elif not (within and within.layer.role == Role.IGNORED and kind in AREAS):
-                yield from self._entity(file, entity, layer.role)
+                if layer.role != Role.IGNORED:
+                    yield from underlay_shape(file, entity, layer.role)
+            else:
+                # Furniture symbols often borrow the walls' layer for their fill.
+                is_fill = within and within.layer.role == Role.IGNORED and kind in AREAS
+                shapes = self._entity(file, entity, Role.IGNORED if is_fill else layer.role)
+                yield from (shape._replace(layer=layer.name) for shape in shapes)
 
     def _entity(self, file: DxfFile, entity: Any, role: Role) -> list[Shape]:
         kind = entity.dxftype()
-        if role == Role.UNNAMED and self._walls != role:
-            return []
+        if role not in self._needed:
+            return _as_far_as_readable(entity, role)
         shapes = shapes_of(entity, role)
         if shapes is None and (shapes := _stored_picture(entity, role)):
             self.doubts.append(
@@ -94,7 +102,7 @@ class Expansion:
             )
         if shapes is None or not all(np.isfinite(shape.points).all() for shape in shapes):
             cause = "is not read" if shapes is None else "has a coordinate that is not a number"
-            may_be_wall = role == self._walls and shapes is None and kind not in _NEVER_WALLS
+            may_be_wall = role == Role.WALL and shapes is None and kind not in _NEVER_WALLS
             self._leave_out(file, f"{_named(file, entity)} {cause}", may_be_wall)
             return []
         return shapes
@@ -106,13 +114,13 @@ class Expansion:
         block = entity.block()
         if block is not None and is_reference(block) and file.references.get(block.name):
             named = Role.UNNAMED  # A whole drawing, whose layers speak for themselves.
-        if role in (Role.WALL, Role.UNNAMED) and named in (Role.DOOR, Role.WINDOW):
+        if role in (*BUILT, Role.UNNAMED) and named in (Role.DOOR, Role.WINDOW):
             within = _Within(within.layer._replace(role=named), fixed=True)
         elif role == Role.UNNAMED and named == Role.IGNORED:
             within = within._replace(layer=within.layer._replace(role=named))
         if block is None:
             fault = f"block {entity.dxf.name!r} is inserted but not defined"
-            self._leave_out(file, fault, within.layer == Layer(self._walls))
+            self._leave_out(file, fault, within.layer[:2] == (Role.WALL, LayerState()))
             return
         if not file.shows(block):
             return
@@ -158,10 +166,10 @@ class Expansion:
         name = block.block.dxf.get("xref_path") or block.name
         if role in (Role.WALL, Role.UNNAMED):
             raise InputError(
-                f"{file.path} refers to {name}, which may hold walls: save that beside it as DXF, "
+                f"{file.path} refers to {name}, which may hold walls: put that beside it, "
                 "or bind or detach the reference"
             )
-        self.doubts.append(f"{file.path.name} refers to {name}, which is not beside it as DXF")
+        self.doubts.append(f"{file.path.name} refers to {name}, which is not beside it")
 
     def _leave_out(self, file: DxfFile, fault: str, may_be_wall: bool) -> None:
         if may_be_wall:
@@ -182,6 +190,15 @@ class Expansion:
 
 def _named(file: DxfFile, entity: Any) -> str:
     return f"{entity.dxftype()} on layer {file.layer_of(entity)!r}"
+
+
+def _as_far_as_readable(entity: Any, role: Role) -> list[Shape]:
+    """The shapes of an entity that is no part of the building, so that a fault in it is no loss."""
+    try:
+        shapes = shapes_of(entity, role) or []
+    except Exception:  # ezdxf checks an entity's geometry only as it is used.
+        return []
+    return [shape for shape in shapes if np.isfinite(shape.points).all()]
 
 
 def _stored_picture(entity: Any, role: Role) -> list[Shape] | None:

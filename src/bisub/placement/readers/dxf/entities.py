@@ -10,6 +10,7 @@ from ezdxf.lldxf.const import VTX_SPLINE_FRAME_CONTROL_POINT
 from ezdxf.math import Vec3
 
 from bisub.core.arrays import Floats
+from bisub.placement.readers.dxf.curves import curve_points
 from bisub.placement.readers.vector.layers import Role
 from bisub.placement.readers.vector.shapes import Form, Shape, rescaled
 
@@ -25,11 +26,14 @@ def shapes_of(entity: Any, role: Role) -> list[Shape] | None:
         return [Shape(role, np.array([entity.dxf.start.xyz[:2], entity.dxf.end.xyz[:2]]), [2])]
     if kind == "MLINE":
         return _multiline(entity, role)
+    if (points := curve_points(entity)) is not None:
+        return [Shape(role, points, [len(points)])] if len(points) > 1 else []
     if kind in _CURVES or kind in AREAS:
-        # A door's swing is no part of the outline.
-        return [] if role == Role.DOOR else _outline(entity, role)
+        return _outline(entity, role)
     if kind == "LWPOLYLINE" or (kind == "POLYLINE" and entity.get_mode().endswith("Polyline")):
         return _polyline(entity, role)
+    if role == Role.IGNORED:
+        return []
     if (faces := _faces(entity)) is None:
         return None
     rings = [np.array([Vec3(point).xyz for point in (*face, face[0])]) for face in faces if face]
@@ -51,8 +55,6 @@ def _polyline(entity: Any, role: Role) -> list[Shape]:
     if old:  # A smoothed polyline also stores the frame of its spline, which is not drawn.
         drawn = [v for v in entity.vertices if not v.dxf.flags & VTX_SPLINE_FRAME_CONTROL_POINT]
         entity.vertices[:] = drawn or entity.vertices
-    if role == Role.DOOR and entity.has_arc:
-        return []
     wide = len(entity) > 1 and entity.has_width and not (old and entity.is_3d_polyline)
     return (_band(entity, role) if wide else []) or _outline(entity, role)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
+from bisub.placement.readers.dwg.conversion import converted
 from bisub.placement.readers.vector.layers import LayerState
 
 _MOST_BYTES = 200_000_000
@@ -43,6 +44,7 @@ class DxfFile:
         host: The file that refers to it.
         prefix: What CAD programs put before its layers' names, such as "core|".
         references: The file that each reference names, or `None` if it is not to be found.
+        losses: What could not be converted, if the file is a DWG.
     """
 
     path: Path
@@ -51,20 +53,27 @@ class DxfFile:
     host: "DxfFile | None" = None
     prefix: str = ""
     references: dict[str, "DxfFile | None"] = field(default_factory=dict)
+    losses: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: Path, host: "DxfFile | None" = None, prefix: str = "") -> "DxfFile":
-        document = _load(path)
+        if path.suffix.lower() == ".dwg":
+            with converted(path) as conversion:
+                document = _load(conversion.path, path)
+            conversion.restore_layers(document)
+            unit = HEADER_UNITS.get(conversion.units)
+            return cls(path, document, unit, host, prefix, losses=conversion.losses)
+        document = _load(path, path)
         # A file with no header counts as R12, and ezdxf gives it a header in metres.
         stated = document.dxfversion > "AC1009" or b"$INSUNITS" in path.read_bytes()
         unit = HEADER_UNITS.get(document.header.get("$INSUNITS", 0)) if stated else None
         return cls(path, document, unit, host, prefix)
 
     @property
-    def files(self) -> list[Path]:
+    def files(self) -> list["DxfFile"]:
         """This file, and every file that was opened through it."""
         found = [file for file in self.references.values() if file]
-        return [self.path, *(path for file in found for path in file.files)]
+        return [self, *(other for file in found for other in file.files)]
 
     def layer_of(self, entity: Any) -> str:
         layer = "0"
@@ -88,9 +97,10 @@ class DxfFile:
         return not (self.host and block.block.is_xref_overlay)
 
     def reference(self, block: Any) -> "DxfFile | None":
-        """The file that a block stands for. A DWG file is looked for as DXF."""
+        """The file that a block stands for. A copy in DXF is preferred to a DWG."""
         if block.name not in self.references:
-            path = self.beside(block.block.dxf.get("xref_path") or block.name, ".dxf")
+            name = block.block.dxf.get("xref_path") or block.name
+            path = self.beside(name, ".dxf") or self.beside(name, ".dwg")
             if path and any(path.samefile(file.path) for file in (self, *self._hosts())):
                 raise InputError(
                     f"{self.path} refers to {path}, which leads back to it: detach one"
@@ -130,6 +140,8 @@ def used_layers(drawing: DxfFile) -> dict[str, LayerState]:
             kind, layer = entity.dxftype(), file.layer_of(entity)
             if layer not in layers:
                 layers[layer] = (drawing if layer == "0" else file).state_of(layer)
+            for attribute in entity.attribs if kind == "INSERT" else ():
+                layers.setdefault(own := file.layer_of(attribute), file.state_of(own))
             count += len(entity) if kind in ("LWPOLYLINE", "POLYLINE", "MLINE") else 1
             count += len(entity.faces) if kind == "MESH" else 0
             if kind == "INSERT" and (block := entity.block()) is not None and file.shows(block):
@@ -155,18 +167,19 @@ def used_layers(drawing: DxfFile) -> dict[str, LayerState]:
     return dict(sorted(layers.items()))
 
 
-def _load(path: Path) -> Any:
+def _load(file: Path, path: Path) -> Any:
+    """The document in a DXF `file`, which messages call `path`."""
     # The writer imports this module, and must be able to say that ezdxf is missing.
     from ezdxf.filemanagement import readfile
 
-    size = path.stat().st_size
+    size = file.stat().st_size
     if size > _MOST_BYTES:
         raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
     require_memory(size * _MEMORY_PER_BYTE, f"reading {path}", "export one floor")
     collecting = gc.isenabled()
     gc.disable()  # The parser makes millions of objects, and collecting would add half its time.
     try:
-        return readfile(path, errors="replace")
+        return readfile(file, errors="replace")
     except Exception as error:  # A damaged file can fail anywhere in the parser.
         cause = " ".join(str(error).split()) or "it ends too soon"
         raise InputError(f"cannot read {path} as DXF: {cause:.200}") from error

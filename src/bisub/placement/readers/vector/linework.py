@@ -1,30 +1,45 @@
-"""Turns a CAD drawing's polylines into a grid of floor, wall and glass."""
+"""Makes a floor plan of a CAD drawing's shapes: by their layers, or else through the network."""
 
 import math
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from bisub.core.arrays import Bools, Floats
-from bisub.core.memory import require_memory
+from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import closing, dilate, erode, touching
-from bisub.placement.readers.outline import footprint
-from bisub.placement.readers.vector.layers import Role
-from bisub.placement.readers.vector.rasterize import CAVITY, MARGIN, filled_walls, rasterize
+from bisub.placement.geometry.masks import bounds, dilate, touching
+from bisub.placement.readers.limits import require_pixels
+from bisub.placement.readers.vector.building import layered_plan
+from bisub.placement.readers.vector.doubts import unread_layers
+from bisub.placement.readers.vector.layers import BUILT, Role
+from bisub.placement.readers.vector.picture import picture_of, underlay_grid
+from bisub.placement.readers.vector.rasterize import CellGrid, rasterize
+from bisub.placement.readers.vector.rooms import with_rooms
 from bisub.placement.readers.vector.section import sectioned
-from bisub.placement.readers.vector.shapes import Shape, extent
+from bisub.placement.readers.vector.shapes import Form, Shape, extent
+from bisub.placement.readers.vector.swings import with_swings_as_doors
+from bisub.placement.readers.vector.unnamed import without_grid_lines
 
-_BYTES_PER_CELL = 30
+Crop = tuple[float, float, float, float]
+
+_PIXEL = 0.025  # Metres, in the picture that the network reads.
+_MOST_PIXELS = 25_000_000
+# A reading is refused unless this share of its outline is within so many metres of a line.
+_DRAWN_SHARE, _OFF_LINE = 0.7, 0.2
+_THICKEST = 0.6  # Metres of outer wall.
+_BEYOND_CROP = 100.0  # Metres of a building that are read outside a crop that cuts it.
 
 
 class Linework:
     """The shapes of one floor, in a drawing's own units, from which a plan is made.
 
     Args:
-        shapes: The walls, doors and windows.
-        walls: The role of the shapes that hold the walls. Unless that is `Role.WALL`, the walls
-            have to be told from the other lines among them.
+        shapes: All that the drawing shows.
+        walls: The role of the shapes that hold the walls. Unless that is `Role.WALL`, the network
+            tells the walls from the other lines among them.
 
     Attributes:
         size: The width and height that the walls and windows span.
@@ -33,44 +48,79 @@ class Linework:
     def __init__(self, shapes: list[Shape], walls: Role) -> None:
         self._shapes = shapes
         self._walls = walls
-        self._low, high = extent(s for s in shapes if s.role in (walls, Role.WINDOW))
+        self._low, high, self._strays = extent(
+            shape for shape in shapes if shape.role in (walls, Role.WALL, Role.WINDOW)
+        )
         self.size: Floats = high - self._low
 
-    def plan(self, path: Path, unit: float, kind: str) -> FloorPlan | None:
-        """The plan at `unit` metres per unit, or `None` if no walls enclose a floor."""
-        size = self.size * unit + 2 * MARGIN
-        cell = 0.025 if size.prod() < 600 else 0.05 * math.ceil(math.sqrt(size.prod() / 20_000))
-        origin = np.floor((self._low * unit - MARGIN) / cell) * cell
-        columns, rows = np.ceil(size / cell).astype(int) + 1
-        require_memory(columns * rows * _BYTES_PER_CELL, f"reading {path}", "export a part of it")
-        flat, doubts = sectioned(self._shapes, self._walls, unit, float(self.size.prod()))
-
-        def drawn(role: Role) -> Bools:
-            shapes = [shape for shape in flat if shape.role == role]
-            return rasterize(shapes, unit, cell, origin, (int(columns), int(rows)))[::-1]
-
-        lines, doors, windows = drawn(self._walls), drawn(Role.DOOR), drawn(Role.WINDOW)
-        if self._walls == Role.WALL:
-            wall, closers = filled_walls(lines, cell), doors | windows
-        else:
-            from bisub.placement.readers.heuristics.drawing import find_walls
-
-            wall, building = find_walls(lines * np.uint8(255), cell, ink=lines)
-            closers = doors | windows | (building & dilate(~building, 1))
-        building = footprint(wall | closers, cell)
-        glass = (closing(windows, CAVITY / cell) | (doors & dilate(~building, 2))) & ~wall
-        space = building & ~wall & ~glass
-        floor = touching(space, erode(space, CAVITY / cell / 2))
-        if not floor.any():
+    def plan(self, path: Path, unit: float, crop: Crop | None) -> FloorPlan | None:
+        """The plan at `unit` metres per unit, or `None` if the wall layers enclose no floor."""
+        flat, notes = sectioned(self._shapes, self._walls, unit, float(self.size.prod()))
+        doubts = [*map(Doubt, notes)]
+        box = np.array([self._low, self._low + self.size]) * unit
+        if crop:
+            box = self._within(path, flat, unit, np.sort(np.reshape(crop, (2, 2)), axis=0))
+        elif len(self._strays):
+            x, y = self._strays[0] * unit
+            message = f"lines far from the rest, as at {x:.1f}, {y:.1f}, were left out"
+            doubts.append(Doubt(f"{message}: `crop` can read them", float(x), float(y)))
+        read = _by_layers if self._walls == Role.WALL else _by_network
+        if (plan := read(path, flat, unit, box)) is None:
             return None
-        return FloorPlan(
-            floor,
-            cell,
-            glass=glass & building,
-            outside=~building,
-            origin=(float(origin[0]), float(origin[1])),
-            source=path,
-            kind=kind,
-            unit=unit,
-            doubts=tuple(map(Doubt, doubts)),
-        )
+        grid = underlay_grid(CellGrid(plan.origin, plan.cell, *plan.shape[::-1]))
+        underlay = picture_of(flat, unit, grid)
+        plan = replace(plan, unit=unit, underlay=underlay, doubts=(*plan.doubts, *doubts))
+        return with_rooms(plan, flat, unit)
+
+    def _within(self, path: Path, shapes: list[Shape], unit: float, crop: Floats) -> Floats:
+        """The corners of the walls that a crop holds, and of any building that it cuts."""
+        window = np.array([self._low, self._low + self.size, *self._strays]) * unit
+        low = np.maximum(crop[0] - _BEYOND_CROP, window.min(axis=0))
+        high = np.maximum(np.minimum(crop[1] + _BEYOND_CROP, window.max(axis=0)), low)
+        grid = CellGrid.around(low, high, max(0.5, (high - low).max() / 2000))
+        drawn = [shape for shape in shapes if shape.role in (self._walls, *BUILT)]
+        lines = rasterize(drawn, unit, grid)[::-1].T
+        (left, bottom), (right, top) = ((crop - grid.origin) / grid.cell).clip(0, 1e6).astype(int)
+        held = np.zeros_like(lines)
+        held[left : right + 1, bottom : top + 1] = True
+        if not (held & lines).any():
+            raise InputError(f"`crop` holds no walls of {path}")
+        found = lines & touching(dilate(lines, 2), held & lines)
+        spans = np.array([(axis.start, axis.stop) for axis in bounds(found)]).T
+        box = grid.origin + spans * grid.cell
+        # With no layers to go by, grid lines and borders would join every storey on the sheet.
+        return np.asarray(box if self._walls == Role.WALL else box.clip(crop[0], crop[1]))
+
+
+def _by_layers(path: Path, shapes: list[Shape], unit: float, box: Floats) -> FloorPlan | None:
+    grid, shapes = CellGrid.around(*box), with_swings_as_doors(shapes, unit)
+
+    def drawn(role: Role) -> Bools:
+        return rasterize([shape for shape in shapes if shape.role == role], unit, grid)
+
+    if (plan := layered_plan(path, grid, drawn)) is None:
+        return None
+    unread = defaultdict(list)
+    for shape in shapes:
+        if shape.role == Role.UNNAMED:
+            unread[shape.layer].append(shape.segments * unit)
+    segments = {layer: np.concatenate(pieces) for layer, pieces in unread.items()}
+    return replace(plan, doubts=(*plan.doubts, *unread_layers(plan, segments)))
+
+
+def _by_network(path: Path, shapes: list[Shape], unit: float, box: Floats) -> FloorPlan:
+    from bisub.placement.readers.raster.drawn import read_drawn
+
+    pixel = max(_PIXEL, math.sqrt(np.ptp(box, axis=0).prod() / _MOST_PIXELS))
+    grid = CellGrid.around(box[0], box[1], pixel)
+    require_pixels(path, grid.columns * grid.rows)
+    shown = [s for s in shapes if s.role in (Role.UNNAMED, *BUILT) and s.form != Form.TEXT]
+    picture = picture_of(without_grid_lines(shown, unit), unit, grid)
+    plan = read_drawn(path, picture, pixel, origin=grid.origin)
+    edge = ~plan.outside & dilate(plan.outside, 1) & dilate(plan.floor, _THICKEST / plan.cell)
+    x, y = plan.to_metres(*np.nonzero(edge))
+    columns, rows = ((np.array([x, y]).T - grid.origin) / pixel).astype(int).T
+    inked = dilate(picture[::-1] < 128, _OFF_LINE / pixel)
+    if inked[rows.clip(0, grid.rows - 1), columns.clip(0, grid.columns - 1)].mean() < _DRAWN_SHARE:
+        raise InputError(f"{path} shows no outer walls round a floor, so it may be no floor plan")
+    return plan

@@ -1,7 +1,9 @@
 """Paints shapes on to a grid of cells."""
 
+import math
 from collections import defaultdict
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -16,21 +18,34 @@ CAVITY = 0.4  # Metres between a wall's two lines, where its ends are open.
 _THICKEST = 0.9  # The same, where the lines close round it.
 
 
-def rasterize(
-    shapes: list[Shape], unit: float, cell: float, origin: Floats, size: tuple[int, int]
-) -> Bools:
-    """The cells that the shapes meet, with row 0 at the bottom.
+class CellGrid(NamedTuple):
+    """Square cells, with the lower-left corner and a cell's side in metres, and their numbers."""
 
-    Args:
-        shapes: Flat shapes, in the drawing's units.
-        unit: Metres per unit of the drawing.
-        cell: Metres per cell.
-        origin: The grid's lower-left corner, in metres.
-        size: The numbers of columns and rows.
-    """
+    origin: tuple[float, float]
+    cell: float
+    columns: int
+    rows: int
+
+    @classmethod
+    def around(cls, low: Floats, high: Floats, cell: float | None = None) -> "CellGrid":
+        """The grid that holds a box and a margin. By default its cells suit the box's size."""
+        size = high - low + 2 * MARGIN
+        area = size.prod()
+        cell = cell or (0.025 if area < 600 else 0.05 * math.ceil(math.sqrt(area / 20_000)))
+        x, y = (np.floor((low - MARGIN) / cell) * cell).tolist()
+        columns, rows = (np.ceil(size / cell).astype(int) + 1).tolist()
+        return cls((x, y), cell, columns, rows)
+
+    def finer(self, times: int) -> "CellGrid":
+        return CellGrid(self.origin, self.cell / times, self.columns * times, self.rows * times)
+
+
+def rasterize(shapes: list[Shape], unit: float, grid: CellGrid) -> Bools:
+    """The cells that flat shapes meet, with row 0 at the top. `unit` is their unit in metres."""
+    origin, cell, size = np.array(grid.origin), grid.cell, (grid.columns, grid.rows)
 
     def in_cells(points: Floats) -> Floats:
-        return np.floor(points * (unit / cell) - origin / cell + 1e-6)
+        return np.asarray(np.floor(points * (unit / cell) - origin / cell + 1e-6))
 
     clipped: dict[tuple[Clip, ...], list[Shape]] = defaultdict(list)
     for shape in shapes:
@@ -55,16 +70,18 @@ def rasterize(
             ImageDraw.Draw(hidden).line(ring + ring[:2], fill=0)  # A line on the boundary shows.
             patch.paste(0, mask=hidden)
         canvas.paste(1, tuple(low), patch)
-    return np.asarray(canvas)
+    return np.asarray(canvas)[::-1]
 
 
 def _draw(canvas: Image.Image, shapes: list[Shape], cell: float, far: float) -> None:
     """Draw shapes whose points are in cells, but for strays that lie `far` off the canvas."""
     pen = ImageDraw.Draw(canvas)
     for shape in shapes:
+        if (shape.points.max(axis=0) < 0).any() or (shape.points.min(axis=0) > canvas.size).any():
+            continue
         near = np.abs(shape.points) < far
         whole = near.all()
-        if shape.form == Form.HATCH and whole:
+        if shape.form == Form.HATCH and whole and shape.role not in (Role.IGNORED, Role.ROOM):
             # On a layer that is not named for walls, a broad fill is a floor finish.
             widest = _THICKEST / cell if shape.role == Role.UNNAMED else None
             if not _fill(canvas, shape.loops, widest):

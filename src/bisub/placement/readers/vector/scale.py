@@ -1,5 +1,6 @@
 """Settles how many metres one unit of a drawing stands for."""
 
+import math
 from pathlib import Path
 
 from bisub.core.arrays import Floats
@@ -17,7 +18,8 @@ def metres_per_unit(path: Path, reading: Reading, size: Floats, stated: float | 
     given = reading.width / size[0] if reading.width else reading.measured()
     given = given or UNITS.get(reading.units or "")
     unit = given or stated
-    if unit and SHORTEST_PLAN <= unit * size.max() <= LONGEST_PLAN:
+    longest = math.inf if reading.crop else LONGEST_PLAN
+    if unit and SHORTEST_PLAN <= unit * size.max() <= longest:
         return float(unit)
 
     def across(unit: float) -> str:
@@ -29,6 +31,8 @@ def metres_per_unit(path: Path, reading: Reading, size: Floats, stated: float | 
         if SHORTEST_PLAN <= metres * size.max() <= LONGEST_PLAN / 4
     ]
     remedy = f"give {' or '.join(likely) or '`width`'}"
+    if unit and unit * size.max() > LONGEST_PLAN:
+        remedy += ", or `crop` to read a part of it"
     if unit is None:
         raise InputError(f"{path} does not state its units: {remedy}")
     name = next((name for name, metres in UNITS.items() if metres == unit), f"{unit:.3g} m")

@@ -51,7 +51,7 @@ def _below(shape: Shape, cut: float, area: float) -> list[Shape]:
     # An edge that two faces of a slab share is only where it was cut into triangles.
     lines += [np.array(edge)[:, :2] for edge, count in slab_edges.items() if count == 1]
     return [
-        Shape.of(shape.role, loops, form)._replace(clips=shape.clips)
+        Shape.of(shape.role, loops, form)._replace(clips=shape.clips, layer=shape.layer)
         for loops, form in [(patches, Form.PATCHES), (lines, Form.LINES)]
         if loops
     ]

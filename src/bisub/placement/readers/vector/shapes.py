@@ -26,6 +26,8 @@ class Form(Enum):
     """The closed faces of a 3D model, whose points also have a z."""
     UNDERLAY = auto()
     """A picture in another file. The points are its origin and the ends of its two axes."""
+    TEXT = auto()
+    """A line of text. The points are its centre, and one letter's height further along it."""
 
 
 class Clip(NamedTuple):
@@ -48,6 +50,8 @@ class Shape(NamedTuple):
     form: Form = Form.LINES
     clips: tuple[Clip, ...] = ()
     underlay: Any = None
+    layer: str = ""
+    text: str = ""
 
     @classmethod
     def of(cls, role: Role, loops: Sequence[Floats], form: Form = Form.LINES) -> "Shape":
@@ -56,6 +60,12 @@ class Shape(NamedTuple):
     @property
     def loops(self) -> list[Floats]:
         return [self.points[start:stop] for start, stop in pairwise([0, *self.ends])]
+
+    @property
+    def segments(self) -> Floats:
+        """The straight pieces, by piece, end and axis."""
+        pairs = np.stack([self.points[:-1, :2], self.points[1:, :2]], axis=1)
+        return np.delete(pairs, np.array(self.ends[:-1], dtype=np.int64) - 1, axis=0)
 
     def moved(self, matrix: Floats) -> "Shape":
         """The shape under a 4 × 4 matrix for row vectors, as ezdxf has them."""
@@ -80,10 +90,10 @@ def rescaled(quads: Floats, lengths: Callable[[Floats], Floats]) -> Floats:
 def merged(shapes: Iterable[Shape]) -> list[Shape]:
     """One shape for all that are alike, so that a block is placed in a few steps."""
     result: list[Shape] = []
-    alike: dict[tuple[Role, Form, tuple[Clip, ...]], list[Shape]] = defaultdict(list)
+    alike: dict[tuple[Role, str, Form, tuple[Clip, ...]], list[Shape]] = defaultdict(list)
     for shape in shapes:
-        apart = shape.form in (Form.HATCH, Form.UNDERLAY)
-        (result if apart else alike[shape.role, shape.form, shape.clips]).append(shape)
+        apart = shape.form in (Form.HATCH, Form.UNDERLAY, Form.TEXT)
+        (result if apart else alike[shape.role, shape.layer, shape.form, shape.clips]).append(shape)
     for group in alike.values():
         starts = accumulate((len(shape.points) for shape in group), initial=0)
         ends = [
@@ -94,19 +104,20 @@ def merged(shapes: Iterable[Shape]) -> list[Shape]:
     return result
 
 
-def extent(shapes: Iterable[Shape]) -> tuple[Floats, Floats]:
-    """The corners of what is shown, leaving out a stray mark that lies far from the rest."""
+def extent(shapes: Iterable[Shape]) -> tuple[Floats, Floats, Floats]:
+    """The corners of what is shown, and the points of any stray marks that lie far from it."""
     shown = [_shown(shape) for shape in shapes]
     if not any(len(points) for points, _ in shown):
-        return np.zeros(2), np.zeros(2)
+        return np.zeros(2), np.zeros(2), np.zeros((0, 2))
     points, lengths = (np.concatenate(part) for part in zip(*shown, strict=True))
+    near = np.ones(len(points), dtype=bool)
     if lengths.any():
         low, high = np.quantile(
             points, [0.02, 0.98], axis=0, weights=lengths, method="inverted_cdf"
         )
         reach = 2 * (high - low).max()
-        points = points[((points >= low - reach) & (points <= high + reach)).all(axis=1)]
-    return points.min(axis=0), points.max(axis=0)
+        near = ((points >= low - reach) & (points <= high + reach)).all(axis=1)
+    return points[near].min(axis=0), points[near].max(axis=0), points[~near]
 
 
 def _shown(shape: Shape) -> tuple[Floats, Floats]:

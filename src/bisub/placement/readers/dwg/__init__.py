@@ -1,0 +1,1 @@
+"""CAD drawings in DWG, which are converted and then read as DXF."""

@@ -1,0 +1,89 @@
+"""Converts a DWG file to DXF with ezdwg, and keeps what the conversion would lose."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from bisub.core.errors import InputError, import_extra
+from bisub.core.memory import require_memory
+
+_MOST_BYTES = 40_000_000
+_MEMORY_PER_BYTE = 150  # DWG is packed tightly, and the converter holds each entity twice.
+_CONVERTED = (
+    *("LINE", "LWPOLYLINE", "POLYLINE", "VERTEX", "SEQEND", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"),
+    *("3DFACE", "SOLID", "TRACE", "HATCH", "MLINE", "INSERT", "MINSERT", "BLOCK", "ENDBLK"),
+    *("TEXT", "MTEXT", "ATTRIB"),
+)
+_NOTES = (
+    *("ATTDEF", "DIM", "ARC_DIMENSION", "LEADER", "MLEADER", "MULTILEADER", "TOLERANCE", "SHAPE"),
+    *("POINT", "RAY", "XLINE", "VIEWPORT", "OLE", "WIPEOUT", "ACAD_TABLE", "LIGHT"),
+)
+
+
+class DwgConversion(NamedTuple):
+    """A DWG file as DXF.
+
+    Attributes:
+        path: The DXF file, which is temporary.
+        units: The DWG's `$INSUNITS`. The DXF file always claims metres.
+        layers: The DWG's own layers.
+        losses: A sentence for each kind of thing that was left out.
+    """
+
+    path: Path
+    units: int
+    layers: list[Any]
+    losses: list[str]
+
+    def restore_layers(self, document: Any) -> None:
+        """Give the layers back their states, and the names that the converter found invalid."""
+        names = {f"LAYER_{layer.handle:X}": layer.name for layer in self.layers}
+        for layer in self.layers:
+            if not document.layers.has_entry(layer.name):
+                document.layers.add(f"restored {layer.handle}").dxf.unprotected_set(
+                    "name", layer.name
+                )
+        for entry in list(document.layers):
+            document.layers.entries[document.layers.key(entry.dxf.name)] = entry
+        for layer in self.layers:
+            if not layer.on:
+                document.layers.get(layer.name).off()
+            if layer.frozen:
+                document.layers.get(layer.name).freeze()
+        for entity in document.entitydb.values():
+            if entity.dxf.hasattr("layer") and entity.dxf.layer in names:
+                entity.dxf.unprotected_set("layer", names[entity.dxf.layer])
+
+
+@contextmanager
+def converted(path: Path) -> Iterator[DwgConversion]:
+    ezdwg = import_extra("ezdwg", "cad")
+    size = path.stat().st_size
+    if size > _MOST_BYTES:
+        raise InputError(f"{path} is past the limit of {_MOST_BYTES // 10**6} MB: export one floor")
+    require_memory(size * _MEMORY_PER_BYTE, f"reading {path}", "export one floor")
+    with TemporaryDirectory() as folder:
+        target = Path(folder, "converted.dxf")
+        ezdwg.clear_decode_caches()  # They go by the path alone, and the file may have changed.
+        try:
+            source = ezdwg.read(str(path))
+            result = ezdwg.to_dxf(source, str(target), modelspace_only=True)
+            headers = ezdwg.raw.list_object_headers_with_type(source.decode_path)
+            units, layers = source.insunits or 0, list(source.layers)
+        except Exception as error:  # A damaged file can fail anywhere in the decoder.
+            cause = " ".join(str(error).split())
+            raise InputError(f"cannot read {path} as DWG ({cause:.200}): save it as DXF") from error
+        finally:
+            ezdwg.clear_decode_caches()
+        kinds = (row[4] for row in headers if row[5] == "E")
+        lost = Counter(kind for kind in kinds if not kind.startswith(_CONVERTED))
+        lost.update(result.skipped_by_type)
+        named = [f"{n} {kind}" for kind, n in sorted(lost.items()) if not kind.startswith(_NOTES)]
+        loss = (
+            f"{', '.join(named)} of {path.name} could not be converted: "
+            "if they hold walls, save the drawing as DXF"
+        )
+        yield DwgConversion(target, units, layers, [loss] if named else [])

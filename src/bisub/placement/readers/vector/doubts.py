@@ -1,0 +1,99 @@
+"""Where a plan that was read from layers may be wrong."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import ndimage
+
+from bisub.core.arrays import Bools, Floats
+from bisub.placement.floor_plan import Doubt, FloorPlan
+from bisub.placement.geometry.masks import dilate, parts, touching
+from bisub.placement.readers.vector.doorways import DrawnSymbol
+from bisub.placement.readers.vector.layers import listed
+
+# In metres: the least gap and the least wall that are worth a doubt, and the usual door leaves.
+_GAP, _WALL, _LEAVES = 0.5, 2.0, (0.5, 1.4)
+_NEAR = 0.3
+_LEAST_BUILDING = 4.0  # Square metres.
+_MOST_OF_A_KIND = 4
+
+
+def doubts_about(plan: FloorPlan, doors: list[DrawnSymbol]) -> tuple[Doubt, ...]:
+    closed = plan.floor & dilate(plan.outside, 1)
+    apart = ~plan.outside & ~touching(~plan.outside, plan.floor, corners=True)
+    return (
+        *_unlikely_doors(plan, doors),
+        *_buildings(plan),
+        *_along(plan, closed, _GAP, "the outer wall has a gap here, which was closed"),
+        *_along(plan, apart, _WALL, "these walls enclose no floor"),
+    )
+
+
+def unread_layers(plan: FloorPlan, segments: dict[str, Floats]) -> Iterator[Doubt]:
+    """A doubt if layers that were left out have long lines that run from a wall, as walls do.
+
+    `segments` has each layer's straight pieces in metres, by piece, end and axis.
+    """
+    if not segments:
+        return
+    near = np.pad(dilate(plan.wall | plan.glass | plan.door, _NEAR / plan.cell), 1)
+    suspects = {}
+    for layer, pieces in segments.items():
+        lengths = np.linalg.norm(pieces[:, 1] - pieces[:, 0], axis=1)
+        pieces, lengths = pieces[lengths >= _WALL], lengths[lengths >= _WALL]
+        points = np.linspace(pieces[:, 0], pieces[:, 1], 5)
+        rows, columns = plan.to_cell(points[..., 0], points[..., 1])
+        by_wall = near[rows.clip(-1, plan.shape[0]) + 1, columns.clip(-1, plan.shape[1]) + 1]
+        lengths = lengths * ((by_wall[0] | by_wall[-1]) & (by_wall[1:-1].sum(axis=0) < 2))
+        if lengths.any():
+            suspects[layer] = lengths.sum(), points[2, lengths.argmax()].tolist()
+    if names := sorted(suspects, key=lambda layer: -suspects[layer][0]):
+        yield Doubt(
+            f"long lines like this one were left out, on {listed(names, 8)}: if they are walls "
+            "or glass, name their layers in `layers` or `glass_layers`",
+            *suspects[names[0]][1],
+        )
+
+
+def _along(plan: FloorPlan, mask: Bools, least: float, message: str) -> Iterator[Doubt]:
+    """A doubt for each of the longest parts of a mask."""
+    if not mask.any():
+        return
+    labels, _ = parts(mask, corners=True)
+    found = [
+        (math.hypot(np.ptp(rows), np.ptp(columns)) * plan.cell, rows, columns)
+        for rows, columns in ndimage.value_indices(labels, ignore_value=0).values()
+    ]
+    for length, rows, columns in sorted(found, key=lambda part: -part[0])[:_MOST_OF_A_KIND]:
+        if length >= least:
+            middle = np.hypot(rows - rows.mean(), columns - columns.mean()).argmin()
+            x, y = plan.to_metres(rows[middle], columns[middle])
+            yield Doubt(f"{message} (about {length:.1f} m)", float(x), float(y))
+
+
+def _unlikely_doors(plan: FloorPlan, doors: list[DrawnSymbol]) -> Iterator[Doubt]:
+    swings = [door for door in doors if door.is_swing and door.sides[0] > 4]
+    if len(swings) > 1:
+        usual = sorted(swings, key=lambda door: door.sides[0])[len(swings) // 2]
+        if not _LEAVES[0] <= (width := usual.sides[0] * plan.cell) <= _LEAVES[1]:
+            x, y = plan.to_metres(*usual.centre)
+            message = f"doors are about {width:.1f} m wide, so the units or the scale may be wrong"
+            yield Doubt(message, float(x), float(y))
+
+
+def _buildings(plan: FloorPlan) -> Iterator[Doubt]:
+    labels, sizes = parts(dilate(plan.floor, _WALL / 2 / plan.cell) & ~plan.outside)
+    areas = np.bincount(labels[plan.floor], minlength=sizes.size) * plan.cell**2
+    large = [number for number in np.argsort(-areas) if areas[number] >= _LEAST_BUILDING]
+    boxes = ndimage.find_objects(labels) if len(large) > 1 else []
+    for number in large[1 : _MOST_OF_A_KIND + 1]:
+        rows, columns = boxes[number - 1]
+        x, y = plan.to_metres([rows.stop, rows.start - 1], [columns.start - 1, columns.stop])
+        box = ",".join(f"{edge:.1f}" for edge in (x[0] - 0.5, y[0] - 0.5, x[1] + 0.5, y[1] + 0.5))
+        yield Doubt(
+            f"{areas[number]:,.0f} m² here stands apart, and may be another building or storey: "
+            f"`crop` reads one alone, and this one is `crop='{box}'`",
+            float(x.mean()),
+            float(y.mean()),
+        )
