@@ -1,7 +1,6 @@
 """A placement of sensors, what it covers, and how far from the best possible that is."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
@@ -10,14 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bisub.core.arrays import Bools, Ints
-from bisub.core.runtime import overtime
+from bisub.core.arrays import Bools
 from bisub.core.selection import ProgressCallback, Selection, Status, relative_gap
-from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.visibility import TargetGrid
-from bisub.placement.sensing.model import Poses
-from bisub.placement.sensing.response import covered_runs
-from bisub.placement.spec.floor import Floor
+from bisub.placement.covered_floor import BlindSpot, CoveredFloor, RoomCoverage, ZoneCoverage
+from bisub.placement.spec.checks import Point
 from bisub.placement.spec.job import Detail, PlacementJob
 from bisub.placement.spec.sensor import PlacedSensor, Sensor, total_cost
 from bisub.tables.notes import Note
@@ -31,6 +26,8 @@ class Sampling(NamedTuple):
     n_points: int
     sample_spacing: float
     skips_cells: bool
+    barred_points: tuple[Point, ...] = ()
+    """The sensors' listed points that are no sites, being in a doorway or on a window."""
 
 
 class Purchase(NamedTuple):
@@ -40,73 +37,6 @@ class Purchase(NamedTuple):
     new: int
     existing: int
     cost: float
-
-
-class ZoneCoverage(NamedTuple):
-    """How much of a zone is covered, in square metres, counted on the plan's own cells."""
-
-    name: str
-    floor: str
-    area: float
-    covered_area: float
-
-    @property
-    def coverage(self) -> float:
-        return self.covered_area / self.area
-
-
-class CoveredFloor:
-    """One floor's sensors, and what they see of the plan's own cells."""
-
-    def __init__(self, floor: Floor, sensors: Sequence[PlacedSensor], types: dict[str, Sensor]):
-        self.name, self.rules, self._types = floor.name, floor, types
-        self.plan: FloorPlan = floor.plan
-        """With the corrections made."""
-        self.sensors = tuple(sensor for sensor in sensors if sensor.floor == floor.name)
-
-    @cached_property
-    def views(self) -> list[Ints]:
-        """For each sensor, lines of (row, first column, one past the last column) that it sees."""
-        aims = list(dict.fromkeys((sensor.type, sensor.heading) for sensor in self.sensors))
-        poses = Poses(
-            np.array([s.row * self.plan.shape[1] + s.col for s in self.sensors], np.int64),
-            np.array([aims.index((s.type, s.heading)) for s in self.sensors], np.int64),
-            [(self._types[name], heading) for name, heading in aims],
-        )
-        with overtime():
-            start, spans, _ = covered_runs(
-                self.rules, poses, TargetGrid.every_cell(self.plan.shape)
-            )
-        rows, cols = np.divmod(spans.astype(np.int64), self.plan.shape[1] + 1)
-        return np.split(np.column_stack([rows[:, 0], cols]), start[1:])[:-1]
-
-    @cached_property
-    def depth(self) -> Ints:
-        """How many sensors see each cell."""
-        steps = np.zeros((self.plan.shape[0], self.plan.shape[1] + 1), np.int32)
-        for view in self.views:
-            steps[view[:, 0], view[:, 1]] += 1
-            steps[view[:, 0], view[:, 2]] -= 1
-        return np.asarray(steps.cumsum(axis=1, dtype=np.int32)[:, :-1])
-
-    @cached_property
-    def covered(self) -> Bools:
-        """The floor cells that enough sensors see."""
-        return np.asarray(self.plan.floor & (self.depth >= self.rules.seen_by))
-
-    @property
-    def blind(self) -> Bools:
-        """The floor cells that need covering and are not covered."""
-        return self.rules.wanted & ~self.covered
-
-    @property
-    def zones(self) -> list[ZoneCoverage]:
-        unit = self.plan.cell**2
-        return [
-            ZoneCoverage(zone.name, self.name, n * unit, int(self.covered[cells].sum()) * unit)
-            for zone, cells in self.rules.zones.items()
-            if (n := int(np.count_nonzero(cells)))
-        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,6 +163,23 @@ class Placement:
     def zones(self) -> list[ZoneCoverage]:
         """How much of each zone is covered, on each of its floors."""
         return [zone for floor in self.floors for zone in floor.zones]
+
+    @property
+    def rooms(self) -> list[RoomCoverage]:
+        """Each room's `name`, `floor`, `area`, `coverage` and `sensors`, floor after floor."""
+        return [room for floor in self.floors for room in floor.rooms]
+
+    def blind_spots(self, most: int = 10) -> list[BlindSpot]:
+        """The largest pieces of floor that need covering and are not covered.
+
+        Args:
+            most: How many to list.
+
+        Returns:
+            Each one's `floor`, `room`, `area`, `x` and `y`, largest first.
+        """
+        spots = [spot for floor in self.floors for spot in floor.blind_spots(most)]
+        return sorted(spots, key=lambda spot: -spot.area)[:most]
 
     @property
     def bill(self) -> list[Purchase]:

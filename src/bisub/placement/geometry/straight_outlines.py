@@ -11,7 +11,7 @@ _STRAY = 0.65  # Cells. Less than the depth of a single cell's corner, so that n
 
 
 def straight_outlines(mask: Bools) -> list[Floats]:
-    """Closed loops of (column, row) round each part, and the other way round each hole.
+    """Loops of (row, column) round each part, and the other way round each hole.
 
     Cells' centres are whole numbers. A stair of cells becomes one sloping edge.
     """
@@ -27,7 +27,7 @@ def straight_outlines(mask: Bools) -> list[Floats]:
         shapely.linestrings(points, indices=numbers), _STRAY, preserve_topology=False
     )
     points, numbers = shapely.get_coordinates(straight, return_index=True)
-    return np.split(points, np.flatnonzero(np.diff(numbers)) + 1)
+    return [loop[:-1, ::-1] for loop in np.split(points, np.flatnonzero(np.diff(numbers)) + 1)]
 
 
 def _cell_corners(line: Floats) -> Floats:
@@ -35,7 +35,7 @@ def _cell_corners(line: Floats) -> Floats:
     starts, ends = line[:-1], line[1:]
     cuts = (starts != ends).all(axis=1)
     starts, ends = starts[cuts], ends[cuts]
-    return np.floor((starts + ends) / 2) + 0.5
+    return np.asarray(np.floor((starts + ends) / 2) + 0.5)
 
 
 def _without_stairs(corners: Floats) -> Floats:

@@ -50,6 +50,9 @@ class Candidates:
             n_points=len(self.samples.area),
             sample_spacing=steps.sample * plan.cell,
             skips_cells=steps.sample > 1,
+            barred_points=tuple(
+                point for kind in job.for_sale for point in sites[steps.sites[kind.name]].barred(kind)
+            ),
         )
 
     def _vacant(self, cells: Ints) -> Ints:

@@ -15,6 +15,7 @@ from bisub.core.runtime import checkpoint
 from bisub.core.selection import Progress, Selection
 from bisub.objectives.covering.coverage import Coverage
 from bisub.objectives.covering.runs import Runs
+from bisub.placement.covered_floor import room_name
 from bisub.placement.planning.candidates import Candidates
 from bisub.placement.planning.samples import steps_for
 from bisub.placement.planning.spacing import Spacing
@@ -193,6 +194,7 @@ class CoverageProblem:
                     cost=float(self.prices[option]),
                     existing=bool(given and not given.to_buy),
                     gain=round(gain, 9),
+                    room=room_name(floor.plan, row, col),
                 )
             )
         return tuple(sensors)

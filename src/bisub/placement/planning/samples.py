@@ -83,12 +83,14 @@ class Samples(NamedTuple):
 
 
 def sample(floor: Floor, step: int, slivers: Sequence[int]) -> Samples:
-    """Put a point every `step` cells, and one more in each of the cells `slivers`."""
+    """Put a point every `step` cells, in each room that those miss, and in the cells `slivers`."""
     plan, lattice = floor.plan, slice(step // 2, None, step)
     is_point = np.zeros(plan.shape, dtype=bool)
     is_point[lattice, lattice] = floor.wanted[lattice, lattice]
     if not is_point.any() and floor.wanted.any():
         raise InputError("no sample point falls on the floor; lower `sample_spacing`")
+    if step > 1:
+        _add_missed_rooms(is_point, floor)
     # Ringed by cells that are not floor, so that the walk needs no test of bounds.
     owner = np.pad(floor.wanted, 1).astype(np.int32) - 2
     seeds = points = np.flatnonzero(np.pad(is_point, 1))
@@ -109,6 +111,19 @@ def sample(floor: Floor, step: int, slivers: Sequence[int]) -> Samples:
         np.maximum.at(seen_by, owners, floor.seen_by[owned])
     unit = np.float64(plan.cell**2)
     return Samples(is_point, cells * unit, weight * unit, seen_by, floor.wanted & ~owned)
+
+
+def _add_missed_rooms(is_point: Bools, floor: Floor) -> None:
+    """Put a point in the middle of each room that needs covering and has none."""
+    from scipy import ndimage
+
+    rooms = floor.plan.room_map
+    counts = np.bincount(rooms[is_point], minlength=rooms.max() + 1)[1:]
+    boxes = [] if counts.all() else ndimage.find_objects(rooms)
+    for missed in np.flatnonzero(counts == 0):
+        box = boxes[missed]
+        if len(cells := np.argwhere((rooms[box] == missed + 1) & floor.wanted[box])):
+            is_point[box][tuple(cells[np.abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()])] = 1
 
 
 @kernel

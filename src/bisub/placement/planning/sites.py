@@ -11,7 +11,8 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.geometry.cones import Cone
-from bisub.placement.geometry.masks import dilate, erode, larger_than, parts
+from bisub.placement.geometry.masks import chosen, dilate, erode, larger_than, parts
+from bisub.placement.spec.checks import Point
 from bisub.placement.spec.floor import Floor
 from bisub.placement.spec.sensor import Sensor
 from bisub.placement.spec.snapping import cell_at
@@ -40,14 +41,28 @@ class Sites:
         walls, corners = self._by_walls
         return walls if sensor.mount == "wall" else corners
 
-    def _listed(self, sensor: Sensor) -> Ints:
+    def barred(self, sensor: Sensor) -> list[Point]:
+        """Those of a sensor's listed points that are in a doorway, on a jamb or on a window."""
+        plan, barred = self._floor.plan, []
+        for point, cell in self._snapped(sensor).items():
+            given = tuple(np.clip(plan.to_cell(*point), 0, np.subtract(plan.shape, 1)))
+            if self._jambs[cell] or plan.door[given] or plan.glass[given]:
+                barred.append(point)
+        return barred
+
+    def _snapped(self, sensor: Sensor) -> dict[Point, tuple[int, int]]:
         floor = self._floor
-        cells = [
-            cell_at(floor.plan, (x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
-            for x, y in sensor.points_on(floor.name)
-        ]
+        return {
+            (x, y): cell_at(floor.plan, (x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
+            for x, y in (sensor.points_on(floor.name) if sensor.mount == "points" else ())
+        }
+
+    def _listed(self, sensor: Sensor) -> Ints:
+        floor, barred = self._floor, self.barred(sensor)
         allowed = [
-            row * floor.plan.shape[1] + col for row, col in cells if floor.mountable[row, col]
+            row * floor.plan.shape[1] + col
+            for point, (row, col) in self._snapped(sensor).items()
+            if floor.mountable[row, col] and point not in barred
         ]
         return np.unique(np.array(allowed, np.int64))
 
@@ -55,62 +70,63 @@ class Sites:
         return int(metres / self._floor.plan.cell + 1e-9) if self._floor.from_file else 0
 
     @cached_property
+    def _jambs(self) -> Bools:
+        """The doorways, and the cells just beside them."""
+        return dilate(self._floor.plan.door, self._in_cells(_JAMB))
+
+    @cached_property
     def _standing(self) -> Bools:
-        """Where a sensor may stand. A room that is too small to have such a place is all one."""
+        """Where a sensor may stand. That is all of a room that is too small to have such a place."""
         plan = self._floor.plan
         standing = plan.standing & ~plan.door
-        return self._or_else(standing, plan.room_map > 0) if self._floor.from_file else standing
+        return standing | self._rooms_without(standing) if self._floor.from_file else standing
 
-    def _or_else(self, cells: Bools, fallback: Bools) -> Bools:
-        """`cells`, and those of `fallback` in the rooms that have none of them."""
+    def _rooms_without(self, cells: Bools) -> Bools:
+        """The cells of the rooms that hold none of `cells`."""
         rooms = self._floor.plan.room_map
         lacking = np.bincount(rooms[cells], minlength=rooms.max() + 1) == 0
-        lacking[0] = False
-        return cells | (fallback & lacking[rooms]) if lacking.any() else cells
+        return chosen(rooms, lacking) if lacking[1:].any() else np.zeros_like(cells)
 
     @cached_property
     def _anywhere(self) -> Ints:
-        plan, standing, mountable = self._floor.plan, self._standing, self._floor.mountable
-        clearance = self._in_cells(_CLEARANCE + plan.cell / 2 - 1e-6)  # From a cell's centre.
-        allowed = erode(np.pad(plan.floor & ~plan.door, 1), clearance)[1:-1, 1:-1] & standing
-        if clearance:
-            allowed |= self._narrow_middles(allowed, clearance)
-        allowed &= mountable
+        plan, allowed = self._floor.plan, self._standing
+        if clearance := self._in_cells(_CLEARANCE + plan.cell / 2 - 1e-6):  # From a cell's centre.
+            roomy = erode(np.pad(plan.floor & ~plan.door, 1), clearance)[1:-1, 1:-1] & allowed
+            allowed = roomy | self._narrow_middles(roomy, clearance)
+        allowed = allowed & self._floor.mountable
         if self._step == 1:
             return np.flatnonzero(allowed)
         stride = max(self._step // 4, 1)
-        tried = [
+        rows, cols = (
             (np.arange(size) % self._step - self._step // 2) % stride == 0 for size in allowed.shape
-        ]
-        return self._thinned(*np.nonzero(self._or_else(allowed & np.outer(*tried), allowed)))
+        )
+        # A lattice is quicker to thin than every cell. The border holds what it would miss.
+        return self._thinned(*np.nonzero(allowed & np.outer(rows, cols) | _border(allowed)))
 
     def _narrow_middles(self, roomy: Bools, clearance: int) -> Bools:
-        """The cells furthest from the walls, in floor that is too narrow for the clearance.
-
-        That is a whole room, or a passage or recess that is well away from its roomy part.
-        """
+        """The cells furthest from the walls, in rooms and passages too narrow for the clearance."""
         from scipy import ndimage
 
-        plan = self._floor.plan
-        narrow, _ = parts(self._standing & ~dilate(roomy, clearance))
+        cell, cramped = self._floor.plan.cell, self._rooms_without(roomy)
+        passages = ~dilate(roomy, clearance) & ~cramped & ~self._jambs
         middles = np.zeros_like(roomy)
-        has_sites = np.bincount(plan.room_map[roomy], minlength=plan.room_map.max() + 1) > 0
-        for number, box in enumerate(ndimage.find_objects(narrow), 1):
-            cells = narrow[box] == number
-            short = max(cells.shape) * plan.cell < _PASSAGE
-            if short and has_sites[plan.room_map[box][cells]].all():
-                continue
-            depth = ndimage.distance_transform_cdt(np.pad(cells, 1))[1:-1, 1:-1]
-            if depth.max() * plan.cell >= _JAMB or not has_sites[plan.room_map[box][cells]].all():
-                middles[box] |= depth >= max(0.7 * depth.max(), 1)
+        for numbers, least_length, least_depth in [
+            (self._floor.plan.room_map * cramped, 0.0, 0.0),
+            (parts(passages & self._standing)[0], _PASSAGE, _JAMB),
+        ]:
+            for number, box in enumerate(ndimage.find_objects(numbers), 1):
+                if box and max(numbers[box].shape) * cell >= least_length:
+                    cells = np.pad(numbers[box] == number, 1)
+                    depth = ndimage.distance_transform_cdt(cells)[1:-1, 1:-1]
+                    middles[box] |= depth >= max(0.8 * depth.max(), least_depth / cell)
         return middles
 
     @cached_property
     def _by_walls(self) -> tuple[Ints, Ints]:
         """The sites along walls, which include corners, and those in corners."""
         plan = self._floor.plan
-        jambs = dilate(plan.door, max(self._in_cells(_JAMB), 1))
-        rows, cols = np.nonzero(_border(self._standing) & self._floor.mountable & ~jambs)
+        framed = self._jambs | dilate(plan.door | (plan.glass & self._floor.from_file), 1)
+        rows, cols = np.nonzero(_border(self._standing) & self._floor.mountable & ~framed)
         hits = self._walls_around(rows, cols)
         blocked = hits.any(axis=1)
         # A straight wall blocks less than half the compass, at whatever angle it runs.

@@ -18,6 +18,7 @@ NO_START = np.empty(0, np.int64)
 _SAVINGS = 0.12, 0.06, 0.03, 0.015, 0.0075
 """The shares of the cost that short searches try to save in one step, in turn."""
 _NEAR_MISS, _LAST_EFFORT = 0.02, 4.0
+_NAMED_SPOTS = 5
 
 
 class TargetMissed(Unreachable):
@@ -42,8 +43,18 @@ class TargetMissed(Unreachable):
         most = f"{math.floor(self.plan.assured * 1000 + 1e-9) / 10:.1f}%"
         found = f"the most found with these sensors, sites and limits, at any cost, is {most}"
         if self.proved:
-            return f"{target} is out of reach: {found}"
-        return f"a plan with {target} was not found, though one may exist: {found}"
+            return f"{target} is out of reach: {found}{self._unseen()}"
+        return f"a plan with {target} was not found, though one may exist: {found}{self._unseen()}"
+
+    def _unseen(self) -> str:
+        spots, places = self.plan.blind_spots(_NAMED_SPOTS + 1), []
+        for spot in spots[:_NAMED_SPOTS]:
+            room = f" in room {spot.room!r}" if spot.room else ""
+            floor = f" on floor {spot.floor!r}" if len(self.plan.floors) > 1 else ""
+            area = f"{spot.area:,.1f}" if spot.area >= 1 else f"{spot.area:.2g}"
+            places.append(f"{area} m²{room}{floor} near ({spot.x:.1f}, {spot.y:.1f})")
+        places += ["and smaller pieces"] * (len(spots) > _NAMED_SPOTS)
+        return f". The unseen floor, largest first: {'; '.join(places)}" if places else ""
 
 
 class TargetSearch:

@@ -168,6 +168,7 @@ class PlacedSensor:
         cost: What it takes from the budget.
         existing: Whether it was in place already.
         gain: The square metres, times their priority, that it adds to the sensors before it.
+        room: The name of its room, or `None` if it is in none.
     """
 
     number: int
@@ -181,3 +182,4 @@ class PlacedSensor:
     cost: float
     existing: bool
     gain: float
+    room: str | None = None

@@ -1,4 +1,4 @@
-"""The sensors and their views as a DXF file, to lay over the drawing that was read."""
+"""The sensors, their views and the rooms as a DXF file, to lay over the drawing that was read."""
 
 import math
 import re
@@ -11,9 +11,12 @@ import numpy as np
 from bisub.core.arrays import Floats
 from bisub.core.errors import import_extra
 from bisub.placement.floor_plan import FloorPlan
-from bisub.placement.geometry.contours import outlines, view_outlines
+from bisub.placement.geometry.contours import view_outlines
+from bisub.placement.geometry.straight_outlines import straight_outlines
 from bisub.placement.readers.dxf.files import HEADER_UNITS
-from bisub.placement.result import CoveredFloor, Placement
+from bisub.placement.covered_floor import CoveredFloor
+from bisub.placement.result import Placement
+from bisub.placement.writers.wording import one_line, room_share, room_title
 
 _MARK = 0.2  # Metres: a sensor's radius, and the height of its label.
 _COLOURS = (5, 30, 3, 6, 4, 1)  # AutoCAD's colour numbers, for the types in turn.
@@ -46,7 +49,10 @@ def _draw_floor(drawing: Any, placement: Placement, floor: CoveredFloor) -> None
 
     sensors, views = layer("SENSORS"), layer("VIEWS")
     if not floor.plan.layers:  # There is no CAD drawing to lay the sensors over.
-        _draw_loops(space, floor.plan, outlines(floor.plan.wall), {"layer": layer("WALLS")})
+        plan = floor.plan
+        for name, cells in {"WALLS": plan.wall, "DOORS": plan.door, "GLASS": plan.glass}.items():
+            if cells.any():
+                _draw_loops(space, plan, straight_outlines(cells), {"layer": layer(name)})
     for sensor, view in zip(floor.sensors, floor.views, strict=True):
         colour = _COLOURS[list(placement.types).index(sensor.type) % len(_COLOURS)]
         _draw_loops(space, floor.plan, view_outlines(view), {"layer": views, "color": colour})
@@ -59,6 +65,17 @@ def _draw_floor(drawing: Any, placement: Placement, floor: CoveredFloor) -> None
             space.add_line((x, y), tip, style)
         label = f"{sensor.number} {_literal(sensor.type)}" + " (existing)" * sensor.existing
         space.add_text(label, height=mark, dxfattribs=style | {"insert": (x + mark, y + mark)})
+    _draw_rooms(space, floor, {"layer": layer("ROOMS")})
+
+
+def _draw_rooms(space: Any, floor: CoveredFloor, style: Any) -> None:
+    unit = floor.plan.unit
+    for room, own in zip(floor.plan.rooms, floor.rooms, strict=True):
+        space.add_lwpolyline(np.divide(room.polygon, unit), "xy", close=True, dxfattribs=style)
+        label = f"{_literal(room_title(own))}: {room_share(own)}"
+        text = space.add_text(label, height=_MARK / unit, dxfattribs=style | {"halign": 1})
+        x, y = room.centre  # A room's one sensor is often there, so the name goes just below.
+        text.dxf.insert = text.dxf.align_point = x / unit, (y - 2.5 * _MARK) / unit
 
 
 def _draw_loops(space: Any, plan: FloorPlan, loops: Iterable[Floats], style: Any) -> None:
@@ -69,5 +86,5 @@ def _draw_loops(space: Any, plan: FloorPlan, loops: Iterable[Floats], style: Any
 
 def _literal(text: str) -> str:
     """CAD programs read %%, \\U+ and ^ as codes."""
-    text = text.replace("\\", "\\U+005C").replace("^", "^ ")
+    text = one_line(text).replace("\\", "\\U+005C").replace("^", "^ ")
     return text.replace("%", "%%%") if "%%" in text else text

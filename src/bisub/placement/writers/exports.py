@@ -1,5 +1,6 @@
 """The files that a plan is saved as."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -10,12 +11,13 @@ from typing import Any
 
 from bisub.core.outputs import write_outputs
 from bisub.placement.result import Placement
+from bisub.placement.writers.wording import one_line
 from bisub.tables.write import table_writers
 
 FORMAT_VERSION = 1
 """Every later release reads this version. New keys may appear without raising it."""
 
-_COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing")
+_COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing", "room")
 
 
 def document(placement: Placement) -> dict[str, Any]:
@@ -35,6 +37,7 @@ def document(placement: Placement) -> dict[str, Any]:
         "budget": placement.budget,
         "target": placement.target,
         "status": placement.selection.status,
+        "doors": placement.job.doors,
         "coarsened": placement.coarsened,
         "notes": [note.to_dict() for note in placement.notes],
         "doubts": [asdict(d) | {"floor": f.name} for f in placement.floors for d in f.plan.doubts],
@@ -43,6 +46,13 @@ def document(placement: Placement) -> dict[str, Any]:
             {"name": kind.name, "range": kind.range, "min_range": kind.min_range, "fov": kind.fov}
             | {"cost": kind.cost, "new": new, "existing": existing}
             for kind, new, existing, _ in placement.bill
+        ],
+        "rooms": [
+            own._asdict()
+            | {"coverage": own.coverage, "sensors": list(own.sensors)}
+            | {"polygon": list(map(list, room.polygon))}
+            for floor in placement.floors
+            for room, own in zip(floor.plan.rooms, floor.rooms, strict=True)
         ],
         "zones": [zone._asdict() | {"coverage": zone.coverage} for zone in placement.zones],
         "floors": [
@@ -67,7 +77,32 @@ def _write_json(placement: Placement, path: Path) -> None:
 def _write_table(placement: Placement, path: Path) -> None:
     columns = {name: [getattr(sensor, name) for sensor in placement.sensors] for name in _COLUMNS}
     columns["existing"] = ["yes" if existing else "no" for existing in columns["existing"]]
+    shares = {(room.floor, room.name): _rounded(room.coverage) for room in placement.rooms}
+    columns["room_coverage"] = [shares.get((s.floor, s.room or "")) for s in placement.sensors]
     table_writers(columns)[path.suffix.lower()](path)
+
+
+def _write_workbook(placement: Placement, path: Path) -> None:
+    """The sensors on the first sheet, and the rooms on the second."""
+    import openpyxl
+
+    _write_table(placement, path)
+    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()))
+    book.worksheets[0].title = "Sensors"
+    sheet = book.create_sheet("Rooms")
+    sheet.append(["room", "floor", "area", "covered_area", "coverage", "sensors"])
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["D"].width = 30, 14
+    for line, room in enumerate(placement.rooms, 2):
+        figures = map(_rounded, (room.area, room.covered_area, room.coverage))
+        sheet.append([one_line(room.name), one_line(room.floor), *figures, len(room.sensors)])
+        sheet.cell(line, 1).data_type = sheet.cell(line, 2).data_type = "s"  # Never a formula.
+        sheet.cell(line, 5).number_format = "0.0%"
+    book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getvalue())
+
+
+def _rounded(figure: float | None) -> float | None:
+    return None if figure is None else round(figure, 6)
 
 
 def _lazily(module: str, name: str) -> Callable[[Placement, Path], None]:
@@ -80,7 +115,7 @@ WRITERS: dict[str, Callable[[Placement, Path], None]] = {
     ".html": _lazily("report.page", "write_report"),
     ".dxf": _lazily("dxf", "write_dxf"),
     ".csv": _write_table,
-    ".xlsx": _write_table,
+    ".xlsx": _write_workbook,
     ".json": _write_json,
 }
 

@@ -38,6 +38,16 @@ def plan_parts(plan: FloorPlan) -> dict[str, Bools]:
     return dict(zip(_PARTS, masks, strict=True))
 
 
+def doubt_cells(plan: FloorPlan, first: int = 1) -> dict[int, tuple[float, float]]:
+    """The column and row of each doubt that has a place, by its number."""
+    return {
+        number: (float(col), float(row))
+        for number, doubt in enumerate(plan.doubts, first)
+        if doubt.x is not None and doubt.y is not None
+        for row, col in [plan.to_grid(doubt.x, doubt.y)]
+    }
+
+
 def faded_drawing(plan: FloorPlan) -> Image.Image | None:
     """How opaque the client's own drawing is at each of its pixels, once faded."""
     if plan.underlay is None:
@@ -90,10 +100,8 @@ class PlanLayer:
 
     def mark_doubts(self, first: int = 1) -> None:
         """Mark the doubts that have a place. All of `plan.doubts` are numbered, from `first`."""
-        for number, doubt in enumerate(self.plan.doubts, first):
-            if doubt.x is not None and doubt.y is not None:
-                row, col = map(float, self.plan.to_grid(doubt.x, doubt.y))
-                self.mark_doubt(number, col, row)
+        for number, (col, row) in doubt_cells(self.plan, first).items():
+            self.mark_doubt(number, col, row)
 
     def mark_doubt(self, number: int, col: float, row: float) -> None:
         """Draw the numbered mark of one doubt at a point of the grid."""
@@ -107,7 +115,8 @@ class PlanLayer:
     def _shape(self, cells: Bools, label: str, zorder: float, **style: Any) -> None:
         if not (loops := straight_outlines(cells)):
             return
-        path = Path.make_compound_path(*(Path(loop, closed=True) for loop in loops))
+        rings = [Path(np.vstack([loop, loop[:1]])[:, ::-1], closed=True) for loop in loops]
+        path = Path.make_compound_path(*rings)
         patch = PathPatch(path, transform=self.from_grid, zorder=zorder, snap=False, **style)
         self.axes.add_artist(patch).set_in_layout(False)
         if label:
@@ -132,11 +141,11 @@ class _Underlay(Artist):
         size = np.minimum(np.ceil(cells / np.hypot(*to_grid[0, :2])), self._opacity.size)
         small = self._opacity.resize(tuple(size.astype(int)), Image.Resampling.BOX)
         matrix = Affine2D(to_grid).translate(0.5, 0.5).scale(*(size / cells)).get_matrix()
-        width, height = np.ceil(box.size * zoom).astype(int)
+        width, height = np.ceil(np.multiply(box.size, zoom)).astype(int)
         ink = Image.new("RGBA", (width, height), INK)
         affine = Image.Transform.AFFINE
         ink.putalpha(
-            small.transform(ink.size, affine, matrix[:2].ravel(), Image.Resampling.BILINEAR)
+            small.transform(ink.size, affine, matrix[:2].ravel().tolist(), Image.Resampling.BILINEAR)
         )
         renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.array(ink))
 
@@ -153,7 +162,7 @@ class _RoomNames(Artist):
     def draw(self, renderer: RendererBase) -> None:
         layer = self._layer
         along = layer.from_grid.get_matrix()[:2, 0]
-        cells_per_point = float(np.mean(renderer.points_to_pixels(1))) / math.hypot(*along)
+        cells_per_point = np.asarray(renderer.points_to_pixels(1)).item() / math.hypot(*along)
         style: Any = {"ha": "center", "va": "center", "color": INK, "linespacing": LINE_HEIGHT}
         style |= {"parse_math": False, "transform": layer.from_grid, "figure": self.figure}
         style["bbox"] = {"color": "white", "alpha": 0.7, "lw": 0, "boxstyle": "round,pad=0.15"}

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Sized
+from collections.abc import Iterable, Sized
 
 from bisub.core.selection import Status
+from bisub.placement.covered_floor import CoveredFloor, RoomCoverage
 from bisub.placement.result import Placement
 
 _ENDINGS = {
@@ -13,6 +14,7 @@ _ENDINGS = {
     Status.NOTHING_FITS: "No sensor fits the budget and the limits.",
 }
 _LEAST_FLOOR, _LEAST_RANGE = 2.0, 4  # Square metres, and cells.
+_LISTED_ROOMS = 8
 
 
 def percent(share: float) -> str:
@@ -65,14 +67,79 @@ def caveats(placement: Placement) -> list[str]:
     return sentences
 
 
-def reading_notes(placement: Placement) -> list[str]:
-    """What was left out of the user's files, or read on an assumption."""
-    doubts = [
-        f"Check {floor.plan.source.name if floor.plan.source else 'the plan'}: {doubt.message}"
-        for floor in placement.floors
-        for doubt in floor.plan.doubts
+def one_line(name: str) -> str:
+    """A user's name, with a space for each line break or other control character."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+", " ", name)
+
+
+def room_title(room: RoomCoverage) -> str:
+    """What to call a room where a bare number could be taken for a sensor's."""
+    return f"Room {room.name}" if room.name == str(room.number) else one_line(room.name)
+
+
+def room_share(room: RoomCoverage) -> str:
+    return "–" if room.coverage is None else percent(room.coverage)
+
+
+def worst_first(placement: Placement) -> list[RoomCoverage]:
+    """The rooms, from the least covered. Those that need no covering come last."""
+    return sorted(placement.rooms, key=lambda r: (r.coverage is None, r.coverage, -r.area))
+
+
+def room_rows(placement: Placement, rooms: Iterable[RoomCoverage]) -> list[tuple[str, ...]]:
+    """The name, the coverage, the area and the number of sensors of each of these rooms."""
+    several = len(placement.floors) > 1
+    return [
+        (
+            room_title(room) + f" ({one_line(room.floor)})" * several,
+            room_share(room),
+            f"{room.area:,.1f} m²",
+            str(len(room.sensors)),
+        )
+        for room in rooms
     ]
-    return [*dict.fromkeys(doubts), *map(str, placement.notes)]
+
+
+def has_rooms(placement: Placement) -> bool:
+    """Whether coverage by room would say more than coverage by floor does."""
+    return any(len(floor.plan.rooms) > 1 for floor in placement.floors)
+
+
+def first_doubt(placement: Placement, floor: CoveredFloor) -> int:
+    """The number of a floor's first doubt. The numbers run on from one floor to the next."""
+    return 1 + sum(len(f.plan.doubts) for f in placement.floors[: placement.floors.index(floor)])
+
+
+def doubts(placement: Placement) -> list[str]:
+    """A sentence for each doubt, in the order of their numbers."""
+    sentences = []
+    for floor in placement.floors:
+        file = floor.plan.source.name if floor.plan.source else "the plan"
+        file += f", floor {floor.name}" * (len(placement.floors) > 1)
+        for doubt in floor.plan.doubts:
+            place = "" if doubt.x is None else f" near ({doubt.x:.1f}, {doubt.y:.1f})"
+            sentences.append(f"Check {file}{place}: {doubt.message}")
+    return sentences
+
+
+def notes(placement: Placement) -> list[str]:
+    """What was left out of the user's tables and lists of points."""
+    barred = [point for floor in placement.sampling for point in floor.barred_points]
+    points = ", ".join(dict.fromkeys(f"({x:g}, {y:g})" for x, y in barred))
+    unused = f"No sensor goes in a doorway or on a window, so these points are not used: {points}."
+    return [*map(str, placement.notes), *[unused] * bool(barred)]
+
+
+def doors(placement: Placement) -> str:
+    """A sentence on how the doors were taken. It is empty if there are none."""
+    plans = [floor.plan for floor in placement.floors]
+    if not any(plan.door.any() for plan in plans):
+        return ""
+    if not any((plan.door & plan.floor).any() for plan in plans):
+        return "All doors are taken as shut."
+    if placement.job.doors == "open":
+        return "Inner doors are taken as open."
+    return "Doors are taken as shut, except those that were opened."
 
 
 def headline(placement: Placement) -> str:
@@ -139,6 +206,20 @@ def _doubtful_scale(placement: Placement) -> str:
     return ""
 
 
+def _room_lines(placement: Placement) -> list[str]:
+    """A table of the least covered rooms."""
+    rooms = worst_first(placement)
+    rest = rooms[_LISTED_ROOMS:] if len(rooms) > _LISTED_ROOMS + 1 else []
+    listed = room_rows(placement, rooms[: len(rooms) - len(rest)])
+    rows = [("Room", "Covered", "Area", "Sensors"), *listed]
+    width = max(len(row[0]) for row in rows)
+    lines = [f"  {name:<{width}}{share:>9}{area:>13}{n:>9}" for name, share, area, n in rows]
+    if rest and rest[0].coverage is not None:
+        least = percent(math.floor(rest[0].coverage * 1000) / 1000)
+        lines.append(f"  The other {len(rest)} rooms have {least}{' or more' * (least != '100.0%')}.")
+    return ["", *lines]
+
+
 def summary(placement: Placement) -> str:
     lines = ["; ".join(filter(None, [headline(placement), proof(placement)])) + ".", ""]
     spare = (
@@ -165,9 +246,11 @@ def summary(placement: Placement) -> str:
         ]
     width = max(len(name) for name, _ in facts)
     lines += [f"  {name:<{width}}  {fact}" for name, fact in facts]
-    lines += ["", sampling(placement)]
+    lines += _room_lines(placement) if has_rooms(placement) else []
+    lines += ["", *filter(None, [doors(placement), sampling(placement)])]
     if recounted := recount(placement):
         lines.append(recounted)
     if doubt := _doubtful_scale(placement):
         lines.append(f"Check the scale: {doubt}.")
-    return "\n".join([*lines, *reading_notes(placement), *caveats(placement)])
+    lines += [f"?{number} {doubt}" for number, doubt in enumerate(doubts(placement), 1)]
+    return "\n".join([*lines, *notes(placement), *caveats(placement)])

@@ -7,19 +7,17 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from bisub.core.arrays import Floats
+from bisub.placement.covered_floor import CoveredFloor
 from bisub.placement.geometry.contours import outlines, view_outlines
-from bisub.placement.geometry.masks import parts
-from bisub.placement.result import CoveredFloor, Placement
+from bisub.placement.result import Placement
 from bisub.placement.spec.sensor import PlacedSensor, Sensor
 from bisub.placement.writers import wording
+from bisub.placement.writers.report.shapes import Json, floor_shapes, svg_box, svg_path
 from bisub.placement.writers.wording import money, percent
 
 _LISTED_SPOTS = 6
 _LEAST_SPOT = 0.25  # Square metres.
 _MOUNTS = {"wall": "on a wall", "corner": "in a corner", "points": "at set points"}
-
-Json = dict[str, Any]
 
 
 def content(placement: Placement) -> Json:
@@ -36,7 +34,7 @@ def content(placement: Placement) -> Json:
         key = sensor.floor, sensor.type, sensor.row, sensor.col, sensor.heading
         if key not in views:
             views[key] = len(paths)
-            paths.append(_path(view_outlines(floor.views[place])))
+            paths.append(svg_path(view_outlines(floor.views[place])))
         return views[key]
 
     plans = []
@@ -44,16 +42,19 @@ def content(placement: Placement) -> Json:
         floors = entry.floors
         seen = {s.number: view(floor, i) for floor in floors for i, s in enumerate(floor.sensors)}
         sensors = [_sensor(entry, s) | {"view": seen[s.number]} for s in entry.sensors]
-        plans.append(_figures(entry) | _coverage(floors) | {"sensors": sensors})
+        tables = {"sensors": sensors, "rooms": _rooms(entry), "spots": _spots(entry)}
+        plans.append(_figures(entry) | _coverage(floors) | tables)
     return {
-        "floors": [_floor(floor) for floor in placement.floors],
+        "floors": [
+ floor_shapes(placement, floor) | {"rooms": _room_boxes(floor)} for floor in placement.floors],
         "types": [
             {"name": k.name, "fov": k.fov, "spec": _spec(k)} for k in placement.types.values()
         ],
         "views": paths,
         "plans": plans,
         "own": own,
-        "method": wording.sampling(placement),
+        "doubts": [doubt.removeprefix("Check ") for doubt in wording.doubts(placement)],
+        "method": f"{wording.doors(placement)} {wording.sampling(placement)}".strip(),
     }
 
 
@@ -61,25 +62,8 @@ def _outlay(placement: Placement) -> float:
     return placement.cost if placement.budget is None else placement.budget
 
 
-def _floor(floor: CoveredFloor) -> Json:
-    plan = floor.plan
-    rows, columns = plan.extent
-    zones = []
-    for zone, cells in floor.rules.zones.items():
-        if cells.any():
-            top, left = divmod(int(cells.argmax()), cells.shape[1])
-            zones.append({"name": zone.name, "at": [left, top], "path": _path(outlines(cells))})
-    return {
-        "name": floor.name,
-        "cell": plan.cell,
-        "yaw": plan.yaw,
-        "box": _box((rows, columns)),
-        "floor": _path(outlines(plan.floor)),
-        "spare": _path(outlines(plan.floor & ~floor.rules.wanted)),
-        "wall": _path(outlines(plan.wall)),
-        "glass": _path(outlines(plan.glass)),
-        "zones": zones,
-    }
+def _room_boxes(floor: CoveredFloor) -> list[list[float]]:
+    return list(map(svg_box, ndimage.find_objects(floor.plan.room_map)))
 
 
 def _figures(placement: Placement) -> Json:
@@ -137,12 +121,12 @@ def _verdict(placement: Placement) -> list[str]:
                 f"So it falls short of the best possible plan by {wording.gap(placement)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
-    return [*sentences, *wording.caveats(placement), *wording.reading_notes(placement)]
+    return [*sentences, *wording.caveats(placement), *wording.notes(placement)]
 
 
 def _coverage(floors: Sequence[CoveredFloor]) -> Json:
-    zones, spots, paths, blind_area = [], [], [], 0.0
-    for number, floor in enumerate(floors):
+    zones, paths, blind_area = [], [], 0.0
+    for floor in floors:
         unit, blind = floor.plan.cell**2, floor.blind
         wanted, missed = (np.count_nonzero(cells) * unit for cells in (floor.rules.wanted, blind))
         named = floor.name if len(floors) > 1 else ""
@@ -155,15 +139,12 @@ def _coverage(floors: Sequence[CoveredFloor]) -> Json:
             _zone(z.name, z.area, z.covered_area) | {"part": True, "optional": z.name in optional}
             for z in floor.zones
         ]
-        paths.append(_path(outlines(blind)))
-        spots += [spot | {"floor": number} for spot in _spots(floor)]
+        paths.append(svg_path(outlines(blind)))
         blind_area += missed
-    spots.sort(key=lambda spot: -spot["area"])
     return {
         "zones": zones,
         "blind": paths,
         "blindText": f"{blind_area:,.1f} m² in all." if blind_area else "There are none.",
-        "spots": spots[:_LISTED_SPOTS],
     }
 
 
@@ -172,19 +153,26 @@ def _zone(name: str, area: float, covered: float) -> Json:
     return {"name": name, "area": f"{area:,.1f} m²", "share": share, "text": percent(share)}
 
 
-def _spots(floor: CoveredFloor) -> list[Json]:
-    labels, sizes = parts(floor.blind)
-    windows = ndimage.find_objects(labels)
-    spots = []
-    for label in np.argsort(-sizes, kind="stable")[:_LISTED_SPOTS]:
-        if (area := float(sizes[label] * floor.plan.cell**2)) < _LEAST_SPOT:
-            break
-        window = windows[label - 1]
-        cells = np.argwhere(labels[window] == label) + [side.start for side in window]
-        x, y = floor.plan.to_metres(*cells[np.abs(cells - cells.mean(axis=0)).sum(axis=1).argmin()])
-        where = f"x\xa0{x:.1f},\xa0y\xa0{y:.1f}"
-        spots.append({"area": area, "text": f"{area:,.1f} m²", "at": where, "box": _box(window)})
-    return spots
+def _rooms(placement: Placement) -> list[Json]:
+    """The rooms, from the least covered."""
+    floors = {floor.name: number for number, floor in enumerate(placement.floors)}
+    return [
+        {"name": room.name, "number": room.number, "floor": floors[room.floor]}
+        | {"area": f"{room.area:,.1f} m²", "sensors": len(room.sensors)}
+        | {"share": round(room.coverage or 0, 3), "text": wording.room_share(room)}
+        | {"optional": room.coverage is None}
+        for room in (wording.worst_first(placement) if wording.has_rooms(placement) else [])
+    ]
+
+
+def _spots(placement: Placement) -> list[Json]:
+    floors = [floor.name for floor in placement.floors]
+    return [
+        {"floor": floors.index(spot.floor), "room": spot.room or "", "box": svg_box(spot.window)}
+        | {"text": f"{spot.area:,.1f} m²", "at": f"x\xa0{spot.x:.1f},\xa0y\xa0{spot.y:.1f}"}
+        for spot in placement.blind_spots(_LISTED_SPOTS)
+        if spot.area >= _LEAST_SPOT
+    ]
 
 
 def _sensor(placement: Placement, sensor: PlacedSensor) -> Json:
@@ -195,6 +183,7 @@ def _sensor(placement: Placement, sensor: PlacedSensor) -> Json:
         "at": [sensor.col, sensor.row],
         "heading": sensor.heading,
         "existing": sensor.existing,
+        "room": sensor.room or "",
         "facts": [f"{sensor.x:.2f}", f"{sensor.y:.2f}", f"{sensor.heading:g}°" if aimed else "–"],
     }
 
@@ -203,23 +192,3 @@ def _spec(kind: Sensor) -> str:
     reach = f"{kind.min_range:.3g} to " * bool(kind.min_range) + f"{kind.range:.3g} m"
     view = f"{kind.fov:g}°" if kind.fov < 360 else "all round"
     return ", ".join(filter(None, [reach, view, _MOUNTS.get(kind.mount)]))
-
-
-def _box(window: tuple[slice, ...]) -> list[float]:
-    rows, columns = window
-    return [
-        columns.start - 0.5,
-        rows.start - 0.5,
-        columns.stop - columns.start,
-        rows.stop - rows.start,
-    ]
-
-
-def _path(loops: list[Floats]) -> str:
-    """An SVG path in half cells, in which every corner is a whole number."""
-    pieces = []
-    for loop in loops:
-        steps = np.diff(np.rint(2 * loop[:, ::-1]).astype(int), axis=0, prepend=0)
-        first, *rest = (f"{x} {y}" for x, y in steps.tolist())
-        pieces.append(f"M{first}l{' '.join(rest)}z" if rest else "")
-    return "".join(pieces).replace(" -", "-")

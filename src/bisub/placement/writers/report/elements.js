@@ -39,6 +39,10 @@ function bodyOf(type) {
   return svg("path", { class: "body", d: SHAPES[type % SHAPES.length] });
 }
 
+function doubtBody() {
+  return svg("path", { class: "query", d: "M0-12L12 0 0 12-12 0z" });
+}
+
 function key(content, attributes = {}) {
   return svg("svg", { class: "key", viewBox: "-11 -11 22 22", ...attributes }, content);
 }
@@ -52,6 +56,14 @@ function table(headings, rows, texts = 1) {
     {},
     html("thead", {}, html("tr", {}, cells("th", headings))),
     html("tbody", {}, rows.map(({ values, ...rest }) => html("tr", rest, cells("td", values)))),
+  );
+}
+
+// A long, narrow table, as up to `most` tables side by side.
+function sideBySide(most, headings, rows, texts) {
+  const each = Math.max(6, Math.ceil(rows.length / most));
+  return Array.from({ length: Math.ceil(rows.length / each) }, (_, i) =>
+    table(headings, rows.slice(i * each, (i + 1) * each), texts),
   );
 }
 

@@ -1,4 +1,4 @@
-// One floor: its walls, its blind spots, and the sensors with their views. Units are cells.
+// One floor: its walls and rooms, its blind spots, and the sensors with their views. Units are cells.
 
 class FloorMap {
   constructor(floor, data, captioned) {
@@ -10,29 +10,39 @@ class FloorMap {
     this.tip = html("div", { class: "tip", hidden: "" });
     this.ruler = svg("g", { class: "ruler" });
     const [x, y, width, height] = floor.box;
-    const margin = 0.05 * Math.max(width, height);
+    const margin = 0.03 * Math.max(width, height);
     const home = [x - margin / 2, y - margin, width + margin, height + 2.2 * margin];
+    const underlay = floor.drawing && svg("image", { ...floor.drawing, preserveAspectRatio: "none" });
+    this.doubts = floor.doubts.map(({ number, at }) => [
+      at,
+      FloorMap.pin(at, { class: "doubt" }, FloorMap.badge(doubtBody(), `?${number}`, 8)),
+    ]);
     const drawing = svg(
       "svg",
       { role: "group", "aria-label": "Floor plan", style: `aspect-ratio: ${home[2] / home[3]}` },
       svg(
         "g",
         { transform: "scale(0.5)" }, // Paths are in half cells.
-        [shape("covered", floor.floor), shape("spare", floor.spare), this.blind, this.views],
-        [shape("glass", floor.glass), shape("wall", floor.wall)],
+        [shape("covered", floor.floor), shape("spare", floor.spare), this.blind, underlay],
+        this.views,
+        ["wall", "glass", "shut", "open"].map((part) => shape(part, floor[part])),
         floor.zones.map((zone) => shape("zone", zone.path)),
       ),
       floor.zones.map((zone) =>
         FloorMap.pin(zone.at, {}, svg("text", { class: "zone-name", x: 5, y: 14 }, zone.name)),
       ),
+      floor.captions.map(FloorMap.caption),
       this.sensors,
+      this.doubts.map(([, mark]) => mark),
       this.ruler,
     );
     this.camera = new Camera(drawing, home, (box, pixel) => {
       this.drawRuler(box, pixel);
       // Marks shrink on a crowded or small map, and grow back as it is zoomed.
       const room = Math.sqrt((width * height) / (this.marks.size || 1)) / pixel;
-      drawing.style.setProperty("--pixel", pixel * Math.min(1.1, Math.max(0.45, room / 55)));
+      const scale = pixel * Math.min(1.1, Math.max(0.45, room / 55));
+      drawing.style.setProperty("--pixel", scale);
+      if (scale !== this.scale) this.spread(scale);
     });
     const button = (text, label, onclick) =>
       html("button", { type: "button", "aria-label": label, title: label, onclick }, text);
@@ -57,6 +67,40 @@ class FloorMap {
     return svg("g", placed, svg("g", { class: "fixed" }, ...content));
   }
 
+  // A numbered body on a leader, which `spread` may draw out.
+  static badge(body, label, size) {
+    const number = svg("text", { class: "number", y: 0.36 * size, "font-size": size }, label);
+    const leader = svg("path", { class: "leader" });
+    return svg("g", {}, leader, svg("g", { class: "badge" }, body, number));
+  }
+
+  // A room's name grows with the room, until it is easy to read.
+  static caption({ lines, at: [x, y], size, upright }) {
+    const line = (text, i) => svg("tspan", { x: 0, y: 12 * (i - (lines.length - 1) / 2) + 3.5 }, text);
+    const text = svg("text", { class: "room-name", style: `--size: ${size / 10}` }, lines.map(line));
+    return svg("g", { transform: `translate(${x} ${y}) rotate(${upright ? 0 : -90})` }, text);
+  }
+
+  // Moves each badge that would lie on an earlier one to the nearest clear place.
+  spread(scale) {
+    this.scale = scale;
+    const marks = [...[...this.marks].map(([sensor, mark]) => [sensor.at, mark]), ...this.doubts];
+    const taken = [];
+    const claim = (x, y) =>
+      taken.every(([u, v]) => (u - x) ** 2 + (v - y) ** 2 >= 21 ** 2) && taken.push([x, y]);
+    const stays = marks.map(([[x, y]]) => claim(x / scale, y / scale));
+    marks.forEach(([[x, y], mark], i) => {
+      let [right, down] = [0, 0];
+      for (let step = 0; !stays[i]; step++) {
+        const [far, turn] = [25 + 10 * Math.floor(step / 12), (step * Math.PI) / 6];
+        [right, down] = [far * Math.cos(turn), far * Math.sin(turn)];
+        stays[i] = claim(x / scale + right, y / scale + down);
+      }
+      mark.querySelector(".badge").setAttribute("transform", `translate(${right} ${down})`);
+      mark.querySelector(".leader").setAttribute("d", `M0 0L${right} ${down}`);
+    });
+  }
+
   // It is part of the drawing, so it stays true on any paper.
   drawRuler([left, top, width, height], pixel) {
     const metres = roundStep((width / 7) * this.floor.cell);
@@ -75,6 +119,7 @@ class FloorMap {
     // The most important sensors are drawn last, on top.
     this.sensors.replaceChildren(...[...this.marks.values()].reverse());
     this.light(null);
+    this.scale = null;
     this.camera.show(this.camera.box);
   }
 
@@ -94,9 +139,8 @@ class FloorMap {
     };
     const cone = type.fov < 360 ? FloorMap.cone(type.fov, this.floor.yaw - sensor.heading) : null;
     const size = sensor.number < 100 ? 9.5 : 7;
-    const lettering = { class: "number", y: 0.36 * size, "font-size": size };
-    const number = svg("text", lettering, String(sensor.number));
-    return FloorMap.pin(sensor.at, attributes, cone, bodyOf(sensor.type), number);
+    const badge = FloorMap.badge(bodyOf(sensor.type), String(sensor.number), size);
+    return FloorMap.pin(sensor.at, attributes, cone, badge);
   }
 
   static cone(fov, turn) {
@@ -117,7 +161,10 @@ class FloorMap {
     if (!sensor) return;
     const { name, spec } = this.data.types[sensor.type];
     const [x, y] = sensor.facts;
-    this.tip.textContent = `${sensor.number} · ${name} · ${spec} · x ${x}, y ${y}`;
+    const hasRooms = this.data.plans[0].rooms.length > 0;
+    this.tip.textContent = [sensor.number, name, spec, hasRooms && sensor.room, `x ${x}, y ${y}`]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   reveal(box) {

@@ -2,6 +2,7 @@
 
 const data = JSON.parse(byId("data").textContent);
 const severalFloors = data.floors.length > 1;
+const hasRooms = data.plans[0].rooms.length > 0;
 const maps = data.floors.map((floor) => new FloorMap(floor, data, severalFloors));
 const [chart, markOnCurve] = data.plans.length > 1 ? budgetCurve(data.plans, data.own, show) : [];
 
@@ -23,6 +24,7 @@ function show(index) {
   byId("legend").replaceChildren(...legend(sensors));
   byId("bill").replaceChildren(bill(plan));
   byId("zones").replaceChildren(zones(plan));
+  byId("rooms").replaceChildren(...rooms(plan));
   byId("spots").replaceChildren(...spots(plan));
   byId("schedule").replaceChildren(...schedule(sensors));
 }
@@ -42,7 +44,10 @@ function legend(sensors) {
     [swatch("blind"), "Blind spot", true],
     [swatch("spare"), "Need not be covered", drawn("spare")],
     [swatch("wall"), "Wall", drawn("wall")],
-    [swatch("glass"), "Glass", drawn("glass")],
+    [swatch("glass"), "Window or glass", drawn("glass")],
+    [swatch("shut"), "Shut door", drawn("shut")],
+    [swatch("open"), "Open door", drawn("open")],
+    [key(doubtBody()), "To check", drawn("doubts")],
     [swatch("zone"), "Zone", drawn("zones")],
   ];
   return entries.filter(([, , used]) => used).map(([icon, name]) => html("li", {}, icon, name));
@@ -59,14 +64,43 @@ function bill(plan) {
   return table(shown(["Type", "To buy", "Existing", "Each", "Cost"]), rows);
 }
 
+function shareBar({ share, text }) {
+  const bar = html("span", { class: "bar", style: `--share: ${100 * share}%` });
+  return [bar, html("span", { class: "share" }, text)];
+}
+
 function zones(plan) {
-  const rows = plan.zones.map(({ name, area, share, text, part, optional }) => {
-    const bar = html("span", { class: "bar", style: `--share: ${100 * share}%` });
-    const covered = [bar, html("span", { class: "share" }, text)];
-    const kinds = `${part ? "part" : ""} ${optional ? "optional" : ""}`;
-    return { class: kinds, values: [name, area, covered] };
-  });
+  const rows = plan.zones.map((zone) => ({
+    class: `${zone.part ? "part" : ""} ${zone.optional ? "optional" : ""}`,
+    values: [zone.name, zone.area, shareBar(zone)],
+  }));
   return table(["Zone", "Area", "Covered"], rows);
+}
+
+function rooms(plan) {
+  const rows = plan.rooms.map((room) => {
+    const floor = data.floors[room.floor];
+    return {
+      class: room.optional ? "linked optional" : "linked",
+      onclick: () => maps[room.floor].reveal(floor.rooms[room.number - 1]),
+      values: [room.name, ...floorColumn(floor.name), room.area, room.sensors, shareBar(room)],
+    };
+  });
+  const headings = ["Room", ...floorColumn("Floor"), "Area", "Sensors", "Covered"];
+  return sideBySide(severalFloors ? 2 : 3, headings, rows, 1 + severalFloors);
+}
+
+function doubt(sentence, index) {
+  const item = html("li", {}, html("b", {}, `?${index + 1}`), html("span", {}, sentence));
+  for (const map of maps) {
+    const place = map.floor.doubts.find(({ number }) => number === index + 1);
+    if (place) filled(item, { class: "linked", onclick: () => map.reveal([...place.at, 0, 0]) }, []);
+  }
+  return item;
+}
+
+function roomColumn(value) {
+  return hasRooms ? [value] : [];
 }
 
 function floorColumn(value) {
@@ -77,15 +111,14 @@ function spots(plan) {
   const rows = plan.spots.map((spot) => ({
     class: "linked",
     onclick: () => maps[spot.floor].reveal(spot.box),
-    values: [...floorColumn(data.floors[spot.floor].name), spot.at, spot.text],
+    values: [...floorColumn(data.floors[spot.floor].name), ...roomColumn(spot.room), spot.at, spot.text],
   }));
-  const headings = [...floorColumn("Floor"), "Largest, near", "Area"];
-  const largest = table(headings, rows, 1 + severalFloors);
+  const headings = [...floorColumn("Floor"), ...roomColumn("Room"), "Largest, near", "Area"];
+  const largest = table(headings, rows, 1 + severalFloors + hasRooms);
   const total = html("p", { class: "hint" }, plan.blindText);
   return rows.length ? [total, largest] : [total];
 }
 
-// In up to three tables side by side, because the list is long and narrow.
 function schedule(sensors) {
   const rows = sensors.map((sensor) => ({
     class: "linked",
@@ -99,17 +132,19 @@ function schedule(sensors) {
       sensor.number,
       data.types[sensor.type].name + (sensor.existing ? " (existing)" : ""),
       ...floorColumn(data.floors[sensor.floor].name),
+      ...roomColumn(sensor.room),
       ...sensor.facts,
     ],
   }));
-  const headings = ["No.", "Type", ...floorColumn("Floor"), "x", "y", "Heading"];
-  const each = Math.max(6, Math.ceil(rows.length / (severalFloors ? 2 : 3)));
-  return Array.from({ length: Math.ceil(rows.length / each) }, (_, i) =>
-    table(headings, rows.slice(i * each, (i + 1) * each), 2 + severalFloors),
-  );
+  const words = ["No.", "Type", ...floorColumn("Floor"), ...roomColumn("Room")];
+  const most = severalFloors || hasRooms ? 2 : 3;
+  return sideBySide(most, [...words, "x", "y", "Heading"], rows, words.length);
 }
 
 byId("maps").append(...maps.map((map) => map.element));
+byId("doubts").append(...data.doubts.map(doubt));
+byId("checks").hidden = !data.doubts.length;
+byId("by-room").hidden = !hasRooms;
 byId("method").textContent = data.method;
 byId("budgets").hidden = !chart;
 byId("curve").append(chart ?? "");
