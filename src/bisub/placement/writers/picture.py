@@ -14,7 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D
 
 from bisub.placement.result import Placement
 from bisub.placement.writers import wording
@@ -47,7 +47,7 @@ class _Page:
         self.figure, self.width, self.y = Figure(facecolor="white"), width, 0.0
         self._origin = Affine2D()
         self.inches = self._origin + self.figure.dpi_scale_trans
-        self._boxes: list[tuple[Axes, Bbox]] = []
+        self._boxes: list[tuple[Axes, float, float, float, float]] = []
 
     def put(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
         self.figure.text(x, y, text, size=size, transform=self.inches, **{"color": INK} | style)
@@ -61,7 +61,7 @@ class _Page:
 
     def axes(self, wide: float, tall: float) -> Axes:
         axes = self.figure.add_axes((0, 0, *np.divide([wide, tall], self.figure.get_size_inches())))
-        self._boxes.append((axes, Bbox.from_bounds((self.width - wide) / 2, self.y + tall, wide, -tall)))
+        self._boxes.append((axes, (self.width - wide) / 2, self.y + tall, wide, tall))
         self.y += tall
         return axes
 
@@ -69,8 +69,9 @@ class _Page:
         height = self.y + 0.25
         self.figure.set_size_inches(self.width + 2 * _MARGIN, height)
         self._origin.scale(1, -1).translate(_MARGIN, height)
-        for axes, box in self._boxes:
-            axes.set_position(TransformedBbox(box, self.inches - self.figure.transFigure).frozen())
+        for axes, left, bottom, *size in self._boxes:
+            box = np.array([(_MARGIN + left, height - bottom), size])
+            axes.set_position(tuple((box / self.figure.get_size_inches()).flat))
         return self.figure
 
 
