@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -41,7 +42,9 @@ class _Sheet:
         self._pen.rectangle(_pixels(x - half, y - 0.5, x + half, y + 0.5, _PIXEL), None, 0, 2)
         for u in x + 1.2 * (np.arange(seats) - (seats - 1) / 2):
             for v in (y - 0.85, y + 0.85):
-                self._pen.ellipse(_pixels(u - 0.25, v - 0.25, u + 0.25, v + 0.25, _PIXEL), None, 0, 2)
+                self._pen.ellipse(
+                    _pixels(u - 0.25, v - 0.25, u + 0.25, v + 0.25, _PIXEL), None, 0, 2
+                )
 
     def rooms(
         self, names: Sequence[str], sides: list[float], front: float, back: float, kind: int = _WALL
@@ -54,7 +57,9 @@ class _Sheet:
         for number, (name, (left, right)) in enumerate(zip(names, pairwise(sides), strict=True)):
             door = left + 0.45 if number % 2 else right - 0.45 - _DOOR_WIDTH
             self.wall(door, front, door + _DOOR_WIDTH - 0.15, front, _DOOR)
-            self.desk((left + right) / 2, 0.35 * front + 0.65 * back, int(right - left) // 2 - 1 or 1)
+            self.desk(
+                (left + right) / 2, 0.35 * front + 0.65 * back, int(right - left) // 2 - 1 or 1
+            )
             self.labels.append(RoomLabel(name, (left + right) / 2, (front + back) / 2))
 
     def windows(self, sides: Sequence[float], y: float) -> None:
@@ -80,6 +85,7 @@ def demo_building() -> FloorPlan:
     sheet.rooms(["Store", "Workshop", "Studio"], [3.6, 7.4, 12.4, 17.4], 12, 16)
     sheet.rooms(["Boardroom", "Meeting room"], meeting, 25.2, 30.8, _GLASS)
     sheet.rooms(["Kitchen"], [29.6, 34.8], 12, 16)
+    sheet.wall(22, 26.7, 22.2, 27)
     sheet.wall(29.6, 16, 34.8, 18.4)  # Lifts and risers.
     sheet.wall(34.8, 9.8, 34.8, 25.2)
     sheet.wall(34.8, 20.8, 34.8, 22.6, _DOOR)
@@ -89,7 +95,7 @@ def demo_building() -> FloorPlan:
     sheet.windows([*meeting, 40.4, 46, 51.6, 56.8], 30.65)
     for x, y in [(23.5, 17.5), *((x, y) for x in (40.4, 46, 51.6) for y in (16.5, 24))]:
         sheet.box(x - 0.25, y - 0.25, x + 0.25, y + 0.25, _WALL)
-        sheet.desk(x, y + 3.6, 3)
+        sheet.desk(x, y + 3.6, 3 if x > 35 else 1)
     sheet.labels += [RoomLabel("Lounge", 21, 14), RoomLabel("Open office", 46, 10)]
     kinds = np.asarray(sheet.kinds)
     inner = (kinds == _DOOR) & (np.arange(kinds.shape[1]) * _CELL < 56)
@@ -99,6 +105,7 @@ def demo_building() -> FloorPlan:
         glass=kinds == _GLASS,
         outside=kinds == _OUTSIDE,
         door=kinds == _DOOR,
+        source=Path("office"),  # So that it is planned as a plan from a file is.
         labels=tuple(sheet.labels),
         underlay=np.asarray(sheet.drawing),
     )

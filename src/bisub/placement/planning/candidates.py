@@ -51,7 +51,9 @@ class Candidates:
             sample_spacing=steps.sample * plan.cell,
             skips_cells=steps.sample > 1,
             barred_points=tuple(
-                point for kind in job.for_sale for point in sites[steps.sites[kind.name]].barred(kind)
+                point
+                for kind in job.for_sale
+                for point in sites[steps.sites[kind.name]].barred(kind)
             ),
         )
 

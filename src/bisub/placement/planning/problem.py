@@ -144,9 +144,18 @@ class CoverageProblem:
 
     def positions(self) -> Floats:
         """Two coordinates in metres for each site, with the floors laid far apart in a row."""
+        return self._in_a_row(self._cell, self._floor)
+
+    def point_positions(self) -> Floats:
+        """The same for each sample point."""
+        cells = [np.argwhere(floor.samples.points) for floor in self.floors]
+        floors = np.repeat(np.arange(len(cells)), list(map(len, cells)))
+        return self._in_a_row(np.concatenate(cells), floors)
+
+    def _in_a_row(self, cells: Ints, floors: Ints) -> Floats:
         plans = [floor.plan for floor in self.job.floors]
-        metres = self._cell * np.array([plan.cell for plan in plans])[self._floor, None]
-        metres[:, 1] += self._floor * 3 * max(max(plan.size) for plan in plans)
+        metres = cells * np.array([plan.cell for plan in plans])[floors, None]
+        metres[:, 1] += floors * 3 * max(max(plan.size) for plan in plans)
         return np.ascontiguousarray(metres)
 
     def covered(self, chosen: Ints) -> tuple[float, float]:

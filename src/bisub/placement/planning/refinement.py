@@ -99,6 +99,8 @@ class Refinement:
             else:
                 placement = self._solved(search)
             yield placement
+        if not placement.selection.status.cut_short:
+            yield search.centred(placement)
 
     def _finer(self, search: PlacementSearch, seconds: float) -> PlacementSearch:
         """A search with closer sites, if their lines of sight should take at most `seconds`."""

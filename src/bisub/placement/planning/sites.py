@@ -53,7 +53,9 @@ class Sites:
     def _snapped(self, sensor: Sensor) -> dict[Point, tuple[int, int]]:
         floor = self._floor
         return {
-            (x, y): cell_at(floor.plan, (x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}")
+            (x, y): cell_at(
+                floor.plan, (x, y), f"the point ({x:g}, {y:g}) of sensor {sensor.name!r}"
+            )
             for x, y in (sensor.points_on(floor.name) if sensor.mount == "points" else ())
         }
 
@@ -76,7 +78,7 @@ class Sites:
 
     @cached_property
     def _standing(self) -> Bools:
-        """Where a sensor may stand. That is all of a room that is too small to have such a place."""
+        """Where a sensor may stand, and all of each room that is too small for such a place."""
         plan = self._floor.plan
         standing = plan.standing & ~plan.door
         return standing | self._rooms_without(standing) if self._floor.from_file else standing
@@ -163,7 +165,7 @@ class Sites:
         return self._floor.sight.cells_seen(rows, cols, Cone(radius)) / (np.pi * radius**2)
 
     def _thinned(self, rows: Ints, cols: Ints, face: Ints | int = 0, rank: Ints | int = 0) -> Ints:
-        """One cell for each square, room and face: the one of least rank, and then the most central."""
+        """For each square, room and face, the cell of least rank and then the most central."""
         step, width = self._step, self._floor.plan.shape[1]
         rooms = self._floor.plan.room_map
         square = (rows // step * width + cols // step) * 4 + face

@@ -4,8 +4,8 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.objectives.covering.runs import Runs
-from bisub.placement.planning.problem import CoverageProblem
 from bisub.placement.covered_floor import CoveredFloor
+from bisub.placement.planning.problem import CoverageProblem
 from bisub.placement.result import Placement
 
 

@@ -13,7 +13,7 @@ def spread_badges(places: Sequence[complex], width: float) -> list[complex]:
     stays = np.ones(len(badges), dtype=bool)
     for number, place in enumerate(places):
         stays[number] = not (abs(badges[:number][stays[:number]] - place) < width).any()
-    for number in np.flatnonzero(~stays):
+    for number in np.flatnonzero(~stays).tolist():
         distance = 1.25 * width
         while not stays[number]:
             tried = places[number] + distance * _RING

@@ -10,11 +10,11 @@ import numpy as np
 
 from bisub.core.arrays import Floats
 from bisub.core.errors import import_extra
+from bisub.placement.covered_floor import CoveredFloor
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.contours import view_outlines
 from bisub.placement.geometry.straight_outlines import straight_outlines
 from bisub.placement.readers.dxf.files import HEADER_UNITS
-from bisub.placement.covered_floor import CoveredFloor
 from bisub.placement.result import Placement
 from bisub.placement.writers.wording import one_line, room_share, room_title
 

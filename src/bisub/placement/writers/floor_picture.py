@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Wedge
 
-from bisub.placement.covered_floor import CoveredFloor
+from bisub.placement.covered_floor import CoveredFloor, RoomCoverage
 from bisub.placement.geometry.masks import bounds, dilate, filled
 from bisub.placement.result import Placement
 from bisub.placement.spec.sensor import PlacedSensor
@@ -58,16 +58,23 @@ def draw_floor(
     for sensor, badge in zip(floor.sensors, badges, strict=False):
         if (fov := placement.types[sensor.type].fov) < 360:
             turn = plan.yaw - sensor.heading  # Rows run down the page.
-            cone = Wedge((sensor.col, sensor.row), 26 * cells_per_point, turn - fov / 2, turn + fov / 2)
+            cone = Wedge(
+                (sensor.col, sensor.row), 26 * cells_per_point, turn - fov / 2, turn + fov / 2
+            )
             cone.set(color=looks[sensor.type]["color"], alpha=0.35, lw=0, zorder=1.5)
             axes.add_artist(cone).set_clip_on(False)
         _draw_badge(layer, sensor, badge, size, looks[sensor.type])
     for number, badge in zip(doubts, badges[len(floor.sensors) :], strict=True):
         layer.mark_doubt(number, badge.real, badge.imag)
     if has_rooms(placement):
-        layer.name_rooms([f"{room_title(room)}\n{room_share(room)}" for room in floor.rooms])
+        layer.name_rooms(list(map(_caption, floor.rooms)))
     _draw_scale(axes, (cols.start, rows.stop), plan.cell, cells_per_point)
     return layer.keys
+
+
+def _caption(room: RoomCoverage) -> str:
+    """Its name and, unless all of it is covered, its coverage."""
+    return room_title(room) + f"\n{room_share(room)}" * (room.coverage not in (None, 1))
 
 
 def _draw_zones(layer: PlanLayer, floor: CoveredFloor, cells_per_point: float) -> None:

@@ -50,9 +50,12 @@ class _Page:
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
 
     def put(self, x: float, y: float, text: str, size: float, **style: Any) -> None:
-        self.figure.text(x, y, text, size=size, transform=self.inches, **{"color": INK} | style)
+        style.setdefault("color", INK)
+        self.figure.text(x, y, text, size=size, transform=self.inches, **style)
 
-    def write(self, text: str, size: float, gap: float = 0, indent: float = 0, **style: Any) -> None:
+    def write(
+        self, text: str, size: float, gap: float = 0, indent: float = 0, **style: Any
+    ) -> None:
         """Add a paragraph, `gap` below the last thing."""
         self.y += gap
         for line in textwrap.wrap(text, int((self.width - indent) * 72 / (_LETTER_WIDTH * size))):
@@ -60,7 +63,8 @@ class _Page:
             self.put(indent, self.y, wording.one_line(line), size, **style)
 
     def axes(self, wide: float, tall: float) -> Axes:
-        axes = self.figure.add_axes((0, 0, *np.divide([wide, tall], self.figure.get_size_inches())))
+        shares = wide / self.figure.get_figwidth(), tall / self.figure.get_figheight()
+        axes = self.figure.add_axes((0, 0, *shares))
         self._boxes.append((axes, (self.width - wide) / 2, self.y + tall, wide, tall))
         self.y += tall
         return axes

@@ -145,7 +145,9 @@ class _Underlay(Artist):
         ink = Image.new("RGBA", (width, height), INK)
         affine = Image.Transform.AFFINE
         ink.putalpha(
-            small.transform(ink.size, affine, matrix[:2].ravel().tolist(), Image.Resampling.BILINEAR)
+            small.transform(
+                ink.size, affine, matrix[:2].ravel().tolist(), Image.Resampling.BILINEAR
+            )
         )
         renderer.draw_image(renderer.new_gc(), box.x0, box.y0, np.array(ink))
 

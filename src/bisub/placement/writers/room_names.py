@@ -15,7 +15,7 @@ from bisub.core.arrays import Bools, Floats
 from bisub.placement.floor_plan import FloorPlan
 
 LINE_HEIGHT = 1.2  # As a share of the font's size.
-_SIZES, _GRAIN = (9.0, 7.5, 6.0), 1.5  # Points.
+_SIZES, _GRAIN = (8.0, 7.0, 6.0), 1.5  # Points.
 _LONGEST = 48  # Letters.
 
 

@@ -216,7 +216,9 @@ def _room_lines(placement: Placement) -> list[str]:
     lines = [f"  {name:<{width}}{share:>9}{area:>13}{n:>9}" for name, share, area, n in rows]
     if rest and rest[0].coverage is not None:
         least = percent(math.floor(rest[0].coverage * 1000) / 1000)
-        lines.append(f"  The other {len(rest)} rooms have {least}{' or more' * (least != '100.0%')}.")
+        lines.append(
+            f"  The other {len(rest)} rooms have {least}{' or more' * (least != '100.0%')}."
+        )
     return ["", *lines]
 
 

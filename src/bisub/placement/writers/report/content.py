@@ -46,7 +46,9 @@ def content(placement: Placement) -> Json:
         plans.append(_figures(entry) | _coverage(floors) | tables)
     return {
         "floors": [
- floor_shapes(placement, floor) | {"rooms": _room_boxes(floor)} for floor in placement.floors],
+            floor_shapes(placement, floor) | {"rooms": _room_boxes(floor)}
+            for floor in placement.floors
+        ],
         "types": [
             {"name": k.name, "fov": k.fov, "spec": _spec(k)} for k in placement.types.values()
         ],

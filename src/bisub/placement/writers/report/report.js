@@ -120,6 +120,7 @@ function spots(plan) {
 }
 
 function schedule(sensors) {
+  const figures = ["x", "y", ...(data.types.some(({ fov }) => fov < 360) ? ["Heading"] : [])];
   const rows = sensors.map((sensor) => ({
     class: "linked",
     onpointerenter: () => maps[sensor.floor].light(sensor),
@@ -133,12 +134,12 @@ function schedule(sensors) {
       data.types[sensor.type].name + (sensor.existing ? " (existing)" : ""),
       ...floorColumn(data.floors[sensor.floor].name),
       ...roomColumn(sensor.room),
-      ...sensor.facts,
+      ...sensor.facts.slice(0, figures.length),
     ],
   }));
   const words = ["No.", "Type", ...floorColumn("Floor"), ...roomColumn("Room")];
-  const most = severalFloors || hasRooms ? 2 : 3;
-  return sideBySide(most, [...words, "x", "y", "Heading"], rows, words.length);
+  const most = words.length + figures.length > 5 ? 2 : 3;
+  return sideBySide(most, [...words, ...figures], rows, words.length);
 }
 
 byId("maps").append(...maps.map((map) => map.element));

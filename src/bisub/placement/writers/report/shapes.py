@@ -58,7 +58,9 @@ def _captions(floor: CoveredFloor) -> list[Json]:
     return [
         {"lines": text.split("\n"), "at": [round(col, 1), round(row, 1)], "upright": upright}
         | {"size": round(size * cells_per_point, 3)}
-        for text, col, row, size, upright in fit_captions(floor.plan, titles, cells_per_point, marks)
+        for text, col, row, size, upright in fit_captions(
+            floor.plan, titles, cells_per_point, marks
+        )
     ]
 
 
@@ -67,7 +69,7 @@ def _drawing(floor: CoveredFloor) -> Json | None:
     if (opacity := faded_drawing(floor.plan)) is None:
         return None
     opacity.thumbnail((_LONGEST_DRAWING, _LONGEST_DRAWING), Image.Resampling.BOX)
-    step = max(int(np.max(opacity)), 1) / (_SHADES - 1)
+    step = max(int(np.asarray(opacity).max()), 1) / (_SHADES - 1)
     shades = opacity.point([min(round(level / step), _SHADES - 1) for level in range(256)])
     shades.putpalette(bytes(3 * _SHADES))
     alphas = bytes(round(shade * step) for shade in range(_SHADES))
