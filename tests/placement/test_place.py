@@ -19,7 +19,7 @@ OFFICE_PAIR = Sensor("dome", range=8, cost=300), Sensor("pir", range=4, cost=100
 
 @pytest.fixture(scope="module")
 def office():
-    return as_if_read(demo_building())
+    return demo_building().with_doors_shut()
 
 
 def test_an_array_is_used_cell_for_cell():
@@ -86,7 +86,7 @@ def test_sampled_coverage_is_near_a_recount(office, types):
 
 
 def test_a_coverage_target_holds_on_every_cell_too(office):
-    plan = place(office, OFFICE_PAIR, coverage=0.9, effort=0.05, sample_spacing=1.0)
+    plan = place(office, OFFICE_PAIR, coverage=0.9, effort=0.3, sample_spacing=1.0)
     assert min(plan.coverage, plan.recount) >= 0.9
     assert 0.85 * plan.cost <= plan.lower_bound <= plan.cost
 

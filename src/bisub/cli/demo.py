@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
 
-_BUDGET = 3800
+_BUDGET = 4000
 
 
 def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Threads = None) -> None:
@@ -44,9 +44,7 @@ def demo(out: Out = None, as_json: AsJson = False, seed: Seed = 0, threads: Thre
     if as_json:
         print(json.dumps({name: document(plan) for name, plan in plans.items()}, indent=2))
         return
-    print(
-        f"An office of {plan.floor_area:,.0f} m², doors shut, and a budget of {money(_BUDGET)}."
-    )
+    print(f"An office of {plan.floor_area:,.0f} m², doors shut, and a budget of {money(_BUDGET)}.")
     for kind in (large, small):
         print(f"A {kind.name} sensor sees {kind.range:g} m and costs {money(kind.cost)}.")
     print(f"\n  {'':<12}{'Covers':>7}{'Proved limit':>14}  Sensors")

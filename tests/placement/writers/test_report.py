@@ -1,11 +1,14 @@
 """The report, driven in headless Chromium."""
 
 import shutil
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from bisub.placement import Existing, FloorPlan, Sensor, Zone, place
+from bisub.placement import Doubt, Existing, FloorPlan, Sensor, Zone, place
+from bisub.placement.rooms import RoomLabel
 from bisub.placement.writers.wording import percent, percent_up
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- $title & é"
@@ -74,6 +77,36 @@ def test_it_states_the_plan_and_names_stay_text(open_report, plan):
     assert page.locator("#schedule tbody tr").count() == len(plan.sensors)
     assert all(HOSTILE in page.inner_text(part) for part in ("#bill", "#zones", "#maps"))
     assert page.locator("img").count() == 0
+
+
+def test_rooms_doubts_and_the_drawing_are_shown_in_their_places(open_report):
+    floor = np.pad(np.ones((20, 41), bool), 2)
+    door, drawing = np.zeros_like(floor), np.full((48, 90), 255, np.uint8)
+    floor[:, 22], door[8:12, 22], drawing[20:24] = False, True, 0
+    plan = FloorPlan(floor | door, 0.25, door=door, underlay=drawing, origin=(10, 20))
+    doubts = Doubt("no place"), Doubt(HOSTILE, 18.125, 23.125)
+    plan = replace(plan, labels=(RoomLabel(HOSTILE, 12, 22),), doubts=doubts)
+    page = open_report(place(plan, Sensor("pir", 9), existing=[Existing("pir", 12, 22)]))
+    rows = [row.split("\t") for row in page.locator("#rooms tbody tr").all_inner_texts()]
+    assert rows == [["2", "25.0 m²", "0", "0.0%"], [HOSTILE, "25.0 m²", "1", "100.0%"]]
+    assert HOSTILE in page.inner_text("#schedule")
+    assert f"near (18.1, 23.1): {HOSTILE}" in page.inner_text("#doubts .linked")
+    assert page.get_attribute(".doubt", "transform") == "translate(32 11)"
+    assert page.text_content(".doubt") == "?2"
+    assert (cells_in(page.locator("figure .shut"), floor.shape) == door).all()
+    assert page.locator("figure image").bounding_box() == pytest.approx(
+        page.locator("figure .wall").bounding_box(), abs=3
+    )
+    assert page.locator("img").count() == 0
+
+
+def test_no_badge_hides_another(open_report):
+    stack = [Existing("camera", 5, 5, heading) for heading in range(0, 360, 30)]
+    plan = place(FloorPlan(np.ones((10, 14), bool)), Sensor("camera", 4, fov=30), existing=stack)
+    boxes = [body.bounding_box() for body in open_report(plan).locator(".sensor .body").all()]
+    assert len(boxes) == len(stack)
+    for a, b in combinations(boxes, 2):
+        assert np.hypot(a["x"] - b["x"], a["y"] - b["y"]) >= 0.9 * a["width"]
 
 
 def test_blind_spots_and_views_are_the_planners_own(open_report, plan):

@@ -190,8 +190,12 @@ class PlacementSearch:
                 break
             moved = replace(self.restated(selection, options), guarantee=selection.guarantee)
             found = self.placement(moved, placement.budget, placement.target)
-            if found.recount >= min(placement.recount, placement.target or 1):
-                return found
+            if found.recount < min(placement.recount, placement.target or 1):
+                continue
+            if (target := placement.target) is not None and found.reaches(target):
+                fewer = self.pruned(found, target, target)  # It may now have a sensor to spare.
+                return found if fewer is moved else self.placement(fewer, None, target)
+            return found
         return placement
 
     def placement(

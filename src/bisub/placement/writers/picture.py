@@ -21,7 +21,7 @@ from bisub.placement.writers import wording
 from bisub.placement.writers.floor_picture import BLIND, Looks, draw_floor, window_of
 from bisub.placement.writers.plan_layer import INK
 
-_QUIET, _BAR = "#5b6472", "#4aa876"
+_QUIET, _RULE, _BAR = "#5b6472", "#e2e5ea", "#4aa876"
 _COLOURS = ("#1d4ed8", "#b45309", "#047857", "#be185d", "#0e7490", "#4b5563", "#6d28d9")
 _SHAPES = "oshp8"
 _DPI, _MARGIN, _LEAST_WIDTH, _ROOM_COLUMN = 140, 0.45, 11, 3.6  # Lengths are in inches.
@@ -61,6 +61,10 @@ class _Page:
         for line in textwrap.wrap(text, int((self.width - indent) * 72 / (_LETTER_WIDTH * size))):
             self.y += 1.45 * size / 72
             self.put(indent, self.y, wording.one_line(line), size, **style)
+
+    def rule(self, left: float, right: float, y: float, colour: str, points: float) -> None:
+        style: Any = {"lw": points, "solid_capstyle": "butt", "transform": self.inches}
+        self.figure.add_artist(Line2D([left, right], [y, y], color=colour, **style))
 
     def axes(self, wide: float, tall: float) -> Axes:
         shares = wide / self.figure.get_figwidth(), tall / self.figure.get_figheight()
@@ -154,10 +158,9 @@ def _add_rooms(page: _Page, placement: Placement) -> None:
         page.put(left, y, name, 8.5)
         page.put(right - 1.1, y, area, 8.5, ha="right", color=_QUIET)
         page.put(right, y, share, 8.5, ha="right")
-        bar: Any = {"lw": 5, "solid_capstyle": "butt", "transform": page.inches}
+        page.rule(left, right, y + 0.055, _RULE, 0.5)
         for colour, part in [] if room.coverage is None else [(BLIND, 1.0), (_BAR, room.coverage)]:
-            ends = [right - 1, right - 1 + 0.48 * part]
-            page.figure.add_artist(Line2D(ends, [y - 0.04] * 2, color=colour, **bar))
+            page.rule(right - 1, right - 1 + 0.48 * part, y - 0.04, colour, 5)
     page.y += 0.1 + 0.19 * lines
 
 
