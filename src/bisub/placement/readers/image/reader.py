@@ -9,9 +9,10 @@ from PIL import Image
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import rim
-from bisub.placement.readers.raster.decode import Greys, on_white, open_image, squared
-from bisub.placement.readers.raster.picture import has_lettering, read_picture
+from bisub.placement.readers.raster.decode import Pixels, greys, on_white, open_image, squared
+from bisub.placement.readers.raster.picture import read_picture
 from bisub.placement.readers.raster.scan import UNEXPLORED
+from bisub.placement.readers.raster.style import has_lettering
 from bisub.placement.readers.reading import Reading
 
 
@@ -26,22 +27,22 @@ def read(path: Path, reading: Reading) -> FloorPlan:
             + (f", or read {beside} instead" if beside.is_file() else "")
         )
     across = reading.scale or reading.measured(aspect)
-    grey = _flattened(squared(path, image, aspect))
-    plan = read_picture(path, grey, across and across * min(aspect, 1), reading)
+    picture = _flattened(squared(path, image, aspect))
+    plan = read_picture(path, picture, across and across * min(aspect, 1), reading)
     if aspect == 1 or not reading.scale:
         return plan
     doubt = (
         f"its pixels are {aspect:.3g} times as tall as wide, and `scale` is taken as their width"
     )
-    return replace(plan, doubts=(Doubt(doubt),))
+    return replace(plan, doubts=(Doubt(doubt), *plan.doubts))
 
 
-def _flattened(image: Image.Image) -> Greys:
+def _flattened(image: Image.Image) -> Pixels:
     """Transparency is the outside where the floor is painted white, and otherwise it is paper."""
-    grey = on_white(image)
+    picture = on_white(image, image.mode.removesuffix("A"))
     if "A" not in image.mode:
-        return grey
-    clear = np.asarray(image.getchannel("A")) < 128
+        return picture
+    grey, clear = greys(picture), np.asarray(image.getchannel("A")) < 128
     if rim(clear).mean() > 0.25 and np.mean((grey >= 250) & ~clear) > 0.5 * np.mean(~clear):
-        return grey if has_lettering(grey, 255) else np.where(clear, UNEXPLORED, grey)
-    return grey
+        return picture if has_lettering(grey, 255) else np.where(clear, UNEXPLORED, grey)
+    return picture

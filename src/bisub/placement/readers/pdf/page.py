@@ -16,12 +16,14 @@ from bisub.core.errors import InputError
 from bisub.core.memory import require_memory
 from bisub.placement.geometry.masks import bounds
 from bisub.placement.readers.limits import MOST_PIXELS, require_pixels
-from bisub.placement.readers.raster.decode import Greys, page_index
+from bisub.placement.readers.pdf.text import page_lines
+from bisub.placement.readers.raster.decode import Pixels, page_index
+from bisub.placement.readers.room_labels import PlacedText
 
 _LONGEST_PAGE = 14_400  # The format's own limit, in the page's units.
 _DEEPEST = 100  # Forms in forms. PDFium itself stops sooner.
 _PIXEL = 0.025  # Metres of building to aim for.
-_FEWEST_PIXELS, _MOST_PIXELS = 1_500_000, 6_000_000
+_FEWEST_PIXELS, _USUAL_PIXELS, _MOST_PIXELS = 1_500_000, 6_000_000, 24_000_000
 _LEAST_SCAN = 10_000  # Pixels. A smaller image under vectors is decoration.
 _LEAST_SEEN = 0.05  # Of the page, that a scan spans once it is clipped.
 _SMOOTH = 10  # Grey levels between neighbours in a tint.
@@ -60,10 +62,14 @@ class PdfPage:
             images = [placed for placed in images if placed not in tints]
         self.scan_pixel = self._scan_pixel(images)
 
-    def render(self, point: float | None) -> tuple[Greys, float]:
-        """The page in grey, and its pixels per point. `point` is metres per point, if known."""
+    def lines(self) -> list[PlacedText]:
+        """The lines of its text, in points from its lower-left corner."""
+        return page_lines(self._page, self._unit)
+
+    def render(self, point: float | None) -> tuple[Pixels, float]:
+        """The page in RGB, and its pixels per point. `point` is metres per point, if known."""
         area = math.prod(self.size)
-        wanted = area * (point / _PIXEL) ** 2 if point else _MOST_PIXELS
+        wanted = area * (point / _PIXEL) ** 2 if point else _USUAL_PIXELS
         zoom = math.sqrt(min(max(wanted, _FEWEST_PIXELS), _MOST_PIXELS) / area)
         enlarged = False
         if self.scan_pixel:
@@ -74,12 +80,12 @@ class PdfPage:
             zoom = min(parts * density, math.sqrt(MOST_PIXELS / area) * (1 - 1e-9))
             enlarged = zoom * max(self.scan_pixel) > 1.01
         require_pixels(self._path, area * zoom**2)
-        return self._grey(zoom, no_smoothimage=enlarged), zoom
+        return self._rgb(zoom, no_smoothimage=enlarged), zoom
 
-    def _grey(self, zoom: float, **options: bool) -> Greys:
+    def _rgb(self, zoom: float, **options: bool) -> Pixels:
         # The renderer rounds sizes up, and one pixel too many would blur a scan.
         scale = zoom * self._unit * (1 - 1e-6)
-        return np.array(self._page.render(scale, grayscale=True, **options).to_pil().convert("L"))
+        return np.array(self._page.render(scale, **options).to_pil().convert("RGB"))
 
     def _contents(self) -> tuple[list[_Placed], bool]:
         """The images that lie on the page, through any forms, and whether it has paths too."""
@@ -132,9 +138,9 @@ class PdfPage:
         """Whether the images show. PDFium does not say, so render with and without them."""
         zoom = 200 / max(self.size)
         self._show(images, False)
-        without = self._grey(zoom)
+        without = self._rgb(zoom)
         self._show(images, True)
-        changed = self._grey(zoom) != without
+        changed = (self._rgb(zoom) != without).any(axis=2)
         return bool(changed.any() and changed[bounds(changed)].size > _LEAST_SEEN * changed.size)
 
     def _show(self, images: list[_Placed], shown: bool) -> None:

@@ -14,6 +14,7 @@ from bisub.core.errors import InputError
 from bisub.placement.readers.limits import require_pixels, too_many_pixels
 
 Greys = NDArray[np.uint8]
+Pixels = NDArray[np.uint8]  # Grey levels, or RGB along a third axis.
 
 _FORMATS = ("PNG", "JPEG", "PPM", "TIFF", "BMP", "GIF", "WEBP")
 _MOST_OBLONG = 10  # One side of a pixel over the other.
@@ -82,12 +83,16 @@ def squared(path: Path, image: Image.Image, aspect: float) -> Image.Image:
     return image.resize(size, Image.Resampling.NEAREST)  # Blending would thicken a scan's walls.
 
 
-def on_white(image: Image.Image) -> Greys:
-    """The grey levels, with white showing through whatever is transparent."""
-    grey = image.convert("L")
+def on_white(image: Image.Image, mode: str = "L") -> Pixels:
+    """The pixels in mode L or RGB, with white showing through whatever is transparent."""
+    flat = image.convert(mode)
     if "A" in image.mode and (alpha := image.getchannel("A")).getextrema() != (255, 255):
-        grey = Image.composite(grey, Image.new("L", image.size, 255), alpha)
-    return np.asarray(grey)
+        flat = Image.composite(flat, Image.new(mode, image.size, "white"), alpha)
+    return np.asarray(flat)
+
+
+def greys(picture: Pixels) -> Greys:
+    return picture if picture.ndim == 2 else np.asarray(Image.fromarray(picture).convert("L"))
 
 
 def page_index(path: Path, page: int | None, pages: int) -> int:

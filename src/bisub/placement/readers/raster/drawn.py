@@ -1,11 +1,10 @@
 """Makes a `FloorPlan` of what the network finds in the picture of a drawing."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
@@ -15,10 +14,9 @@ from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, parts, touching
 from bisub.placement.readers.drawing.drawing import read_drawing
 from bisub.placement.readers.drawing.segmentation import Segmentation
+from bisub.placement.readers.raster.decode import Pixels
 
-Pixels = NDArray[np.uint8]
 Point = tuple[float, float]
-Box = tuple[float, float, float, float]
 
 _LONGEST_UNDERLAY = 2500  # Pixels.
 _LEAST_BUILDING = 10.0  # Square metres.
@@ -32,7 +30,7 @@ def read_drawn(
     pixel: float,
     *,
     origin: Point = (0.0, 0.0),
-    crop: Box | None = None,
+    crop: Sequence[float] | None = None,
     underlay: Pixels | None = None,
 ) -> FloorPlan:
     """The plan in a picture of a drawing, as the network reads it.
@@ -52,19 +50,14 @@ def read_drawn(
     if crop:
         window, origin = _window(path, picture.shape, pixel, origin, crop)
         picture, shown = picture[window], shown[window]
-    return plan_of(path, segment(path, picture, pixel), shown, pixel, origin)
-
-
-def segment(path: Path, picture: Pixels, pixel: float) -> Segmentation:
-    """What the network finds in a picture, unless that is plainly unusable."""
     found = read_drawing(picture if picture.ndim == 3 else np.dstack([picture] * 3), pixel)
     if found.unusable:
         raise InputError(f"cannot read {path} at {pixel:.3g} m per pixel: {found.unusable}")
-    return found
+    return _plan(path, found, shown, pixel, origin)
 
 
-def plan_of(
-    path: Path, found: Segmentation, picture: Pixels, pixel: float, origin: Point = (0.0, 0.0)
+def _plan(
+    path: Path, found: Segmentation, picture: Pixels, pixel: float, origin: Point
 ) -> FloorPlan:
     """The plan that was found in a picture whose lower-left corner is at `origin`."""
     outside = ~(found.floor | found.wall | found.door | found.window)
@@ -90,7 +83,7 @@ def plan_of(
 
 
 def _window(
-    path: Path, shape: tuple[int, ...], pixel: float, origin: Point, crop: Box
+    path: Path, shape: tuple[int, ...], pixel: float, origin: Point, crop: Sequence[float]
 ) -> tuple[tuple[slice, slice], Point]:
     """The rows and columns of a picture that lie in a box, and their lower-left corner."""
     corners = np.sort((np.reshape(crop, (2, 2)) - origin) / pixel, axis=0)

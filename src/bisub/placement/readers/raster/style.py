@@ -1,0 +1,100 @@
+"""Tells a scan, in which the floor is painted white, from a drawing, which is ink on paper."""
+
+from typing import Literal
+
+import numpy as np
+
+from bisub.core.arrays import Bools
+from bisub.placement.geometry.masks import bounds, dilate, erode, filled, rim
+from bisub.placement.readers.raster.decode import Greys, Pixels
+from bisub.placement.readers.raster.pieces import Pieces
+from bisub.placement.readers.raster.scan import UNEXPLORED
+
+Style = Literal["scan", "scan on paper", "drawing"]
+
+DULLEST_FLOOR = 215  # The grey level of a scan's floor. Paper may be duller.
+OFF_WHITE = 16  # Grey levels below white that still pass for paper.
+_SAME_SHADE = 10  # Grey levels.
+_VIVID = 24  # Levels between a pixel's strongest and weakest colour.
+_SAMPLE = 1000  # Pixels along the longer side, at most, that are looked at.
+# Shares of the picture: in colour, and enclosed by lines that stand clear of its frame.
+_MUCH_COLOUR, _MUCH_ENCLOSED = 0.03, 0.05
+
+
+def guess_style(picture: Pixels, grey: Greys, white: int) -> Style:
+    """What the picture is. A scan has no colour, and one flat shade outside its building."""
+    # A robot's map may have free space all round its edge, but it has only three greys.
+    if white == 254 and np.isin(grey[::3, ::3], (0, UNEXPLORED, 254)).all():
+        return "scan"
+    step = 1 + max(grey.shape) // _SAMPLE
+    sample, colours = grey[::step, ::step], picture[::step, ::step]
+    ink = sample < white - OFF_WHITE
+    if white < DULLEST_FLOOR:
+        return "drawing"
+    if not ink.any():
+        return "scan" if grey.min() >= 250 else "drawing"
+    on_paper = rim(ink).mean() <= 0.3
+    if on_paper:
+        sample, colours = sample[bounds(ink)], colours[bounds(ink)]
+    outside = _flat_outside(sample, white)
+    if _is_coloured(colours, ~outside):
+        return "drawing"
+    if not outside.any():
+        # A drawing that is cropped to its walls has no outside either, but it has words.
+        may_be_grid = not on_paper or _is_bare_grid(grey, ink)
+        return "scan" if may_be_grid and not has_lettering(grey, white) else "drawing"
+    if _is_framed_sheet(sample, outside, white) or has_lettering(grey, white):
+        return "drawing"
+    return "scan on paper" if on_paper else "scan"
+
+
+def has_lettering(grey: Greys, white: int) -> bool:
+    """Whether there are words: open shapes of about one size, close together in a row."""
+    marks = Pieces.of(grey < 0.7 * white)
+    sized = (marks.length > 6) & (marks.length < max(grey.shape) / 12)
+    letters = sized & (marks.area < 0.65 * marks.length * marks.breadth)
+    if letters.sum() < 6:
+        return False
+    height = float(np.median(marks.length[letters]))
+    words = Pieces.of(dilate(marks.cells(letters), height / 5))
+    return bool(((words.length > 2.2 * words.breadth) & (words.length > 3 * height)).sum() >= 2)
+
+
+def _flat_outside(grey: Greys, white: int) -> Bools:
+    """The pixels of the shade that runs along the edge, if it is somewhere too broad for a wall."""
+    shaded = rim(grey)[rim(grey) < white - OFF_WHITE]
+    level = int(np.bincount(shaded, minlength=1).argmax())
+    alike = np.abs(grey.astype(np.int16) - level) <= _SAME_SHADE
+    broad = erode(np.pad(alike, 1, constant_values=True), max(grey.shape) / 50)
+    return alike & (rim(alike).mean() > 0.3 and broad.any())
+
+
+def _is_bare_grid(grey: Greys, ink: Bools) -> bool:
+    """Whether it is walls in one shade that run off the edge, and that enclose next to nothing."""
+    two_tones = np.count_nonzero(np.bincount(grey.ravel())) == 2
+    return bool(two_tones and rim(ink).any() and _enclosed(ink) < _MUCH_ENCLOSED)
+
+
+def _enclosed(ink: Bools) -> float:
+    """The share of the picture that lines enclose, if their small gaps are closed."""
+    lines = dilate(ink, max(ink.shape) / 50)
+    return float(np.mean(filled(lines) & ~lines))
+
+
+def _is_coloured(picture: Pixels, within: Bools) -> bool:
+    if picture.ndim == 2 or not within.any():
+        return False
+    return bool(np.mean(np.ptp(picture[within], axis=1) > _VIVID) > _MUCH_COLOUR)
+
+
+def _is_framed_sheet(grey: Greys, outside: Bools, white: int) -> bool:
+    """Whether the shade only frames a sheet of paper, on which the building stands clear of it."""
+    paper = grey >= white - OFF_WHITE
+    if not paper.any():
+        return False
+    window = bounds(paper)
+    frame = ~outside
+    frame[window] = False
+    walled = np.count_nonzero(frame & (grey < np.median(grey[outside]))) > max(grey.shape)
+    ink = ~paper[window][2:-2, 2:-2]
+    return bool(ink.size and not walled and not rim(ink).any() and _enclosed(ink) > _MUCH_ENCLOSED)
