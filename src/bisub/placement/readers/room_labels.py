@@ -1,5 +1,6 @@
 """Picks the names of rooms out of the text on a drawing."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,11 +11,13 @@ from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.rooms import RoomLabel
 
 _MOST_WORDS, _MOST_LETTERS = 4, 32
+_LINE_SPACING = 1.7  # The most from line to line, in heights of a letter.
+_SAME_SIZE = 0.85  # Smaller letters than this share of others' are a size below them.
 # Parts of words, which may be compounded.
 _ROOM_STEMS = (
     "room|office|kitchen|bath|toilet|lobby|corridor|entr[ayeé]|vestib|foyer|lounge|dining|living|"
     "closet|stor(?:e|age)|pantry|laundry|utility|garage|stair|elevator|reception|waiting|meeting|"
-    "conference|studio|workshop|warehouse|librar|balcon|terra[cs]|porch|janitor|mechanical|server|"
+    "conference|studio|workshop|warehouse|librar|balcon|terra[cs]|porch|patio|janitor|mechanical|server|"
     "zimmer|raum|küche|flur|diele|büro|wohnen|schlafen|lager|keller|trepp|kamer|keuken|berging|"
     "kantoor|chambre|cuisine|salle|salon|séjour|bureau|couloir|cocina|baño|dormitorio|comedor|"
     "pasillo|oficina|cucina|bagno|soggiorno|ufficio|quarto|cozinha|huone|keittiö|kök|pokój|"
@@ -29,9 +32,10 @@ _NOTE = re.compile(
     r"[=@:%©]|\b(?:up|dn|down|typ|sim|eq|min|max|ref|nts|ffl|aff|scale|plan|section|elevation|"
     r"detail|sheet|level|north|note|see|by|to|of|for|with|above|below|existing|exist|new|"
     r"provide|remove|verify|align|walls?|doors?|windows?|columns?|beams?|ceiling|slope|exit|sink|"
-    r"shelf|shelves|table|counter|cabinets?|bench|fridge|oven)\b",
+    r"shelf|shelves|racks?|table|counter|cabinets?|oven)\b",
     re.IGNORECASE,
 )
+_ROOM_NUMBER = re.compile(r"(?:[A-Z]{1,2}[-.]?)?(?:\d{2,4}|\d\.\d\d)[A-Za-z]?")
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _LENGTH = rf"""{_NUMBER}\s*(?:['’′][-\s]*(?:[\d /]+["”″])?|["”″]|(?:mm|cm|m|ft)\b)"""
 _MEASURE = re.compile(
@@ -68,20 +72,66 @@ def with_room_names(plan: FloorPlan, texts: Iterable[PlacedText]) -> FloorPlan:
     """The plan with each room named by the best of the texts that lie in it.
 
     A word for a room, such as "kitchen", beats other words, and large letters beat small ones.
-    Other words count only in letters about as large as those of the rooms' names.
+    Numbers count where the rooms are plainly numbered. Lines that stand one under another, and
+    that follow each other in `texts`, are read as one.
     """
-    names = [text._replace(text=name) for text in texts if (name := room_name(text.text))]
-    sure = sorted(name.height for name in names if _evidence(name.text) == _Evidence.ROOM_WORD)
-    least_height = 0.85 * sure[len(sure) // 2] if sure else 0.0
-    best: dict[int, PlacedText] = {}
+    by_room: dict[int, list[PlacedText]] = {}
+    for text in _stacked(texts):
+        if room := plan.room_at(text.x, text.y):
+            by_room.setdefault(room, []).append(text)
+    numbers = _room_numbers(by_room)
     labels = []
-    for name in sorted(names, key=lambda name: (-_evidence(name.text), -round(name.height, 2))):
-        is_sure = _evidence(name.text) == _Evidence.ROOM_WORD
-        if (room := plan.room_at(name.x, name.y)) and (is_sure or name.height >= least_height):
-            first = best.setdefault(room, name)
-            if first is name or (is_sure and name.height >= 0.85 * first.height):
-                labels.append(RoomLabel(name.text, name.x, name.y))
+    for room, own in by_room.items():
+        names = _best_names(own)
+        if number := numbers.get(room):
+            names = [number._replace(text=" ".join(n.text for n in (*names[:1], number)))]
+        labels += [RoomLabel(name.text, name.x, name.y) for name in names]
     return replace(plan, labels=(*plan.labels, *labels)) if labels else plan
+
+
+def _stacked(texts: Iterable[PlacedText]) -> list[PlacedText]:
+    """The texts, with each name that runs over two lines as one text."""
+    joined: list[PlacedText] = []
+    for text in texts:
+        if joined and _runs_on(joined[-1], text):
+            joined[-1] = joined[-1]._replace(text=f"{joined[-1].text} {text.text}")
+        else:
+            joined.append(text)
+    return joined
+
+
+def _runs_on(first: PlacedText, second: PlacedText) -> bool:
+    return (
+        math.isclose(first.height, second.height, rel_tol=0.1)
+        and math.dist(first[1:3], second[1:3]) < _LINE_SPACING * first.height
+        and not re.search(r"\d", first.text + second.text)
+    )
+
+
+def _best_names(texts: list[PlacedText]) -> list[PlacedText]:
+    """The names among one room's texts. Other words name a room only if they stand alone in it."""
+    names = [text._replace(text=name) for text in texts if (name := room_name(text.text))]
+    if sure := [name for name in names if _evidence(name.text) == _Evidence.ROOM_WORD]:
+        tallest = max(name.height for name in sure)
+        sure = [name for name in sure if name.height >= _SAME_SIZE * tallest]
+        return sorted(sure, key=lambda name: -name.height)
+    names.sort(key=lambda name: -name.height)
+    stands_out = len(names) < 2 or names[1].height < _SAME_SIZE * names[0].height
+    return names[:1] if stands_out else []
+
+
+def _room_numbers(by_room: dict[int, list[PlacedText]]) -> dict[int, PlacedText]:
+    """Each room's number, if most rooms hold just one and few repeat, as dimensions would."""
+    tags = {
+        room: [text for text in texts if _ROOM_NUMBER.fullmatch(text.text.strip())]
+        for room, texts in by_room.items()
+    }
+    alone = {room: own[0] for room, own in tags.items() if len(own) == 1}
+    distinct = {tag.text for tag in alone.values()}
+    # Lengths in millimetres or centimetres are mostly round.
+    sharp = [text for text in distinct if not text.endswith(("0", "5"))]
+    numbered = len(distinct) >= max(3, 0.6 * len(by_room), 0.9 * len(alone))
+    return alone if numbered and 2 * len(sharp) > len(distinct) else {}
 
 
 def _evidence(name: str) -> _Evidence:

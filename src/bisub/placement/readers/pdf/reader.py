@@ -9,6 +9,7 @@ from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.readers.pdf.page import open_page
 from bisub.placement.readers.pdf.printed_scale import PrintedScale, printed_scales
+from bisub.placement.readers.raster.outdoors import named_outdoors, without_rooms
 from bisub.placement.readers.raster.picture import read_and_measure
 from bisub.placement.readers.reading import Reading
 from bisub.placement.readers.room_labels import PlacedText, with_room_names
@@ -29,7 +30,8 @@ def read(path: Path, reading: Reading) -> FloorPlan:
     point = pixel_size * zoom
     texts = [PlacedText(text, x * point, y * point, size * point) for text, x, y, size in lines]
     doubts = _scale_doubts(point / _POINT, printed, given=given)
-    return with_room_names(replace(plan, doubts=(*doubts, *plan.doubts)), texts)
+    plan = with_room_names(replace(plan, doubts=(*doubts, *plan.doubts)), texts)
+    return without_rooms(plan, named_outdoors(plan), "its name says so") if plan.labels else plan
 
 
 def _given_scale(reading: Reading, pixel: tuple[float, float]) -> float | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, parts, touching
 from bisub.placement.readers.drawing.drawing import read_drawing
 from bisub.placement.readers.drawing.segmentation import Segmentation
+from bisub.placement.readers.raster.border import without_border
 from bisub.placement.readers.raster.decode import Pixels
+from bisub.placement.readers.raster.outdoors import fenced_ground, without_rooms
 
 Point = tuple[float, float]
 
@@ -50,10 +53,13 @@ def read_drawn(
     if crop:
         window, origin = _window(path, picture.shape, pixel, origin, crop)
         picture, shown = picture[window], shown[window]
+    picture = without_border(picture)
     found = read_drawing(picture if picture.ndim == 3 else np.dstack([picture] * 3), pixel)
     if found.unusable:
         raise InputError(f"cannot read {path} at {pixel:.3g} m per pixel: {found.unusable}")
-    return _plan(path, found, shown, pixel, origin)
+    plan = _plan(path, found, shown, pixel, origin)
+    plan = without_rooms(plan, fenced_ground(plan), "it has only a thin line round it, and no door")
+    return replace(plan, doubts=(*_several_buildings(plan), *plan.doubts))
 
 
 def _plan(
@@ -77,7 +83,7 @@ def _plan(
         origin=origin,
         source=path,
         kind="drawing",
-        doubts=(*_several_buildings(found, ~outside, origin), *doubts),
+        doubts=tuple(doubts),
         underlay=_underlay(picture, found.floor.shape, found.cell / pixel),
     )
 
@@ -112,18 +118,18 @@ def _glass(outer_windows: Bools, floor: Bools) -> Bools:
     return glass
 
 
-def _several_buildings(found: Segmentation, built: Bools, origin: Point) -> Iterator[Doubt]:
+def _several_buildings(plan: FloorPlan) -> Iterator[Doubt]:
     """A doubt for each building on a sheet that has several, with the box that holds it."""
-    buildings, sizes = parts(built)
-    areas = np.bincount(buildings[found.floor], minlength=sizes.size) * found.cell**2
+    buildings, sizes = parts(~plan.outside)
+    areas = np.bincount(buildings[plan.floor], minlength=sizes.size) * plan.cell**2
     large = [number for number in np.argsort(-areas) if areas[number] >= _LEAST_BUILDING]
     if len(large) < 2:
         return
     boxes = ndimage.find_objects(buildings)
     for number in large[:_MOST_BUILDINGS]:
         rows, columns = boxes[number - 1]
-        x1, x2 = (origin[0] + column * found.cell for column in (columns.start, columns.stop))
-        y1, y2 = (origin[1] + (len(built) - row) * found.cell for row in (rows.stop, rows.start))
+        x1, y1 = map(float, plan.to_metres(rows.stop, columns.start))
+        x2, y2 = map(float, plan.to_metres(rows.start, columns.stop))
         box = x1 - _CROP_MARGIN, y1 - _CROP_MARGIN, x2 + _CROP_MARGIN, y2 + _CROP_MARGIN
         yield Doubt(
             f"this is one of {len(large)} buildings or storeys on the sheet, with "

@@ -3,11 +3,11 @@
 from typing import Literal
 
 import numpy as np
+from scipy import ndimage
 
-from bisub.core.arrays import Bools
-from bisub.placement.geometry.masks import bounds, dilate, erode, filled, rim
+from bisub.core.arrays import Bools, Ints
+from bisub.placement.geometry.masks import bounds, dilate, erode, filled, parts, rim
 from bisub.placement.readers.raster.decode import Greys, Pixels
-from bisub.placement.readers.raster.pieces import Pieces
 from bisub.placement.readers.raster.scan import UNEXPLORED
 
 Style = Literal["scan", "scan on paper", "drawing"]
@@ -16,6 +16,7 @@ DULLEST_FLOOR = 215  # The grey level of a scan's floor. Paper may be duller.
 OFF_WHITE = 16  # Grey levels below white that still pass for paper.
 _SAME_SHADE = 10  # Grey levels.
 _VIVID = 24  # Levels between a pixel's strongest and weakest colour.
+_LEAST_WORDS, _LEAST_LETTERS = 2, 4
 _SAMPLE = 1000  # Pixels along the longer side, at most, that are looked at.
 # Shares of the picture: in colour, and enclosed by lines that stand clear of its frame.
 _MUCH_COLOUR, _MUCH_ENCLOSED = 0.03, 0.05
@@ -33,7 +34,7 @@ def guess_style(picture: Pixels, grey: Greys, white: int) -> Style:
         return "drawing"
     if not ink.any():
         return "scan" if grey.min() >= 250 else "drawing"
-    on_paper = rim(ink).mean() <= 0.3
+    on_paper = rim(ink).mean() <= 0.3 or _has_keyline(sample, ink)
     if on_paper:
         sample, colours = sample[bounds(ink)], colours[bounds(ink)]
     outside = _flat_outside(sample, white)
@@ -41,23 +42,40 @@ def guess_style(picture: Pixels, grey: Greys, white: int) -> Style:
         return "drawing"
     if not outside.any():
         # A drawing that is cropped to its walls has no outside either, but it has words.
-        may_be_grid = not on_paper or _is_bare_grid(grey, ink)
+        may_be_grid = ink.mean() < 0.7 and (not on_paper or _is_bare_grid(grey, ink))
         return "scan" if may_be_grid and not has_lettering(grey, white) else "drawing"
-    if _is_framed_sheet(sample, outside, white) or has_lettering(grey, white):
+    ground = max(int(np.median(sample)), 64)  # The flat shade may be dull paper.
+    if _is_framed_sheet(sample, outside, white) or has_lettering(grey, ground):
         return "drawing"
     return "scan on paper" if on_paper else "scan"
 
 
 def has_lettering(grey: Greys, white: int) -> bool:
-    """Whether there are words: open shapes of about one size, close together in a row."""
-    marks = Pieces.of(grey < 0.7 * white)
-    sized = (marks.length > 6) & (marks.length < max(grey.shape) / 12)
-    letters = sized & (marks.area < 0.65 * marks.length * marks.breadth)
-    if letters.sum() < 6:
+    """Whether there are words: rows of marks that nearly touch, of one height and unlike widths."""
+    marks = parts(grey < 0.7 * white, corners=True)[0]
+    boxes = np.array([(r.start, r.stop, c.start, c.stop) for r, c in ndimage.find_objects(marks)])
+    if len(boxes) < _LEAST_WORDS * _LEAST_LETTERS:
         return False
-    height = float(np.median(marks.length[letters]))
-    words = Pieces.of(dilate(marks.cells(letters), height / 5))
-    return bool(((words.length > 2.2 * words.breadth) & (words.length > 3 * height)).sum() >= 2)
+    longest = max(grey.shape) / 12
+    return _count_words(boxes, longest) + _count_words(boxes[:, [2, 3, 0, 1]], longest) >= _LEAST_WORDS
+
+
+def _count_words(boxes: Ints, tallest: float) -> int:
+    """The words that run across, among marks that are given by top, bottom, left and right."""
+    heights, widths = boxes[:, 1] - boxes[:, 0], boxes[:, 3] - boxes[:, 2]
+    letters = boxes[(heights >= 5) & (heights < tallest) & (widths < 2 * heights)]
+    top, foot, left, right = letters[np.lexsort((letters[:, 2], letters[:, 1] // 2))].T
+    gaps = left[1:] - right[:-1]
+    joined = (np.abs(np.diff(foot)) <= 1) & (gaps >= -1) & (gaps < 0.5 * (foot - top)[1:])
+    words = np.split(right - left, np.flatnonzero(~joined) + 1)
+    return sum(len(word) >= _LEAST_LETTERS and np.ptp(word) > 1 for word in words)
+
+
+def _has_keyline(grey: Greys, ink: Bools) -> bool:
+    """Whether the edge is a thin, light line with paper just within it, as in a screenshot."""
+    inset = 1 + min(ink.shape) // 100
+    within = ink[inset:-inset, inset:-inset]
+    return bool(within.size and np.median(rim(grey)) > 128 and rim(within).mean() < 0.1)
 
 
 def _flat_outside(grey: Greys, white: int) -> Bools:
