@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import IntEnum
+from statistics import median
 from typing import NamedTuple
 
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.rooms import RoomLabel
 
 _MOST_WORDS, _MOST_LETTERS = 4, 32
-_LINE_SPACING = 1.7  # The most from line to line, in heights of a letter.
+LINE_SPACING = 1.7  # The most from line to line, in heights of a letter.
+_SMALL_PRINT = 0.6  # Of the usual height of the names. Smaller letters label furniture.
 _SAME_SIZE = 0.85  # Smaller letters than this share of others' are a size below them.
 # Parts of words, which may be compounded.
 _ROOM_STEMS = (
@@ -80,9 +82,11 @@ def with_room_names(plan: FloorPlan, texts: Iterable[PlacedText]) -> FloorPlan:
         if room := plan.room_at(text.x, text.y):
             by_room.setdefault(room, []).append(text)
     numbers = _room_numbers(by_room)
+    best = {room: _best_names(own) for room, own in by_room.items()}
+    usual = median([names[0].height for names in best.values() if names] or [0])
     labels = []
-    for room, own in by_room.items():
-        names = _best_names(own)
+    for room, own in best.items():
+        names = [name for name in own if name.height >= _SMALL_PRINT * usual]
         if number := numbers.get(room):
             names = [number._replace(text=" ".join(n.text for n in (*names[:1], number)))]
         labels += [RoomLabel(name.text, name.x, name.y) for name in names]
@@ -103,7 +107,7 @@ def _stacked(texts: Iterable[PlacedText]) -> list[PlacedText]:
 def _runs_on(first: PlacedText, second: PlacedText) -> bool:
     return (
         math.isclose(first.height, second.height, rel_tol=0.1)
-        and math.dist(first[1:3], second[1:3]) < _LINE_SPACING * first.height
+        and math.dist(first[1:3], second[1:3]) < LINE_SPACING * first.height
         and not re.search(r"\d", first.text + second.text)
     )
 

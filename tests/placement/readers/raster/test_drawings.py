@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 from sample_building import DOORS, ROOMS, faults, picture, turned
+from scipy import ndimage
 
 from bisub import InputError
 from bisub.placement import FloorPlan
@@ -106,7 +107,7 @@ def test_no_window_lets_one_room_see_into_another(read, monkeypatch):
     monkeypatch.setattr(drawn, "read_drawing", lambda *_: found)
     plan = read(flat().resize((100, 60)), scale=0.1, style="drawing")
     assert plan.glass[5:10, 20:45].all()
-    assert plan.opaque[:, 48:52].all(axis=0).any()
+    assert ndimage.label(~plan.opaque, np.ones((3, 3)))[1] == 2
 
 
 def test_a_picture_without_rooms_is_refused(read):

@@ -13,15 +13,15 @@ from .segmentation import Doubt, Segmentation
 
 # The least that is worth a doubt, in metres: of a gap in the outline, an unsure wall, and a wall
 # that was left out.
-GAP, UNSURE_WALL, LEFT_OUT_WALL = 1.0, 2.0, 5.0
+GAP, UNSURE_WALL, LEFT_OUT_WALL = 1.0, 3.0, 10.0
 # A barrier is unsure between these probabilities.
-UNSURE = 0.3, 0.7
+UNSURE = 0.25, 0.55
 # The usual width of a building's doors, in metres, and how many it takes to judge it.
 DOOR_WIDTHS, LEAST_DOORS = (0.55, 1.35), 3
 # The floor's share of the rectangle round the ink, below which it is doubted and refused.
-SMALL_SHARE, UNUSABLE_SHARE = 0.1, 0.01
+SMALL_SHARE, UNUSABLE_SHARE = 0.08, 0.01
 # In square metres.
-LEAST_FLOOR, LEAST_BUILDING, LEAST_COURTYARD = 2.0, 10.0, 6.0
+LEAST_FLOOR, LEAST_BUILDING, LEAST_COURTYARD = 2.0, 10.0, 8.0
 MOST_OF_A_KIND = 3
 
 
@@ -31,14 +31,18 @@ def find_doubts(
     """The doubts about a reading, with the few largest of each kind."""
     if not reading.floor.any():
         return ()
-    free = (classes[OUTSIDE].astype(np.float32) + classes[FLOOR]) / 255
-    unsure = dilate((free > UNSURE[0]) & (free < UNSURE[1])) & ~dilate(free <= UNSURE[0], 2)
+    blocking = 1 - (classes[OUTSIDE].astype(np.float32) + classes[FLOOR]) / 255
+    # Every wall has a fringe of middling probability, which is no cause for doubt.
+    indoors = ~dilate(~(reading.floor | reading.wall | reading.door | reading.window), 2)
+    unsure = dilate(blocking > UNSURE[0]) & ~dilate(blocking > UNSURE[1], 3) & indoors
+    # The walls round what was left out are doubted with it.
+    strays = guesses.left_out & ~dilate(guesses.courtyards, 12)
     lines = (
         ("outline", guesses.closed, GAP, "the outer wall has a gap here, which was closed"),
-        ("walls", unsure & dilate(reading.floor, 2), UNSURE_WALL, "this may or may not be a wall"),
+        ("walls", unsure, UNSURE_WALL, "this may or may not be a wall"),
         (
             "left-out",
-            guesses.left_out,
+            strays,
             LEFT_OUT_WALL,
             "these walls enclose no floor, and were left out",
         ),
@@ -101,7 +105,7 @@ def _largest(parts: NDArray[np.int32], cell: float) -> Iterator[tuple[float, tup
 def _courtyards(courtyards: Mask, cell: float) -> Iterator[Doubt]:
     for area, place in _largest(regions(courtyards), cell):
         if area >= LEAST_COURTYARD:
-            message = f"about {area:.0f} m² here is enclosed, but was taken for outdoors"
+            message = f"about {area:.0f} m² here is enclosed, but was not taken for a room"
             yield Doubt("left-out", message, *place)
 
 

@@ -1,5 +1,6 @@
 """Reads the picture of a floor plan."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,8 @@ LEAST_OPENING = 0.35
 
 def read_drawing(rgb: NDArray[np.uint8], metres_per_pixel: float) -> Segmentation:
     """The floor, walls, doors and windows in a picture, given by row, column and colour."""
+    if not 0 < metres_per_pixel < math.inf:
+        raise ValueError("metres_per_pixel must be a positive number")
     sheet = redraw(rgb, metres_per_pixel)
     ink = inked_cells(sheet)
     return interpret(classify(sheet, ink), ink, cell_size(metres_per_pixel))
@@ -32,9 +35,9 @@ def interpret(classes: NDArray[np.uint8], ink: Mask, cell: float) -> Segmentatio
     padded[OUTSIDE] = np.pad(classes[OUTSIDE], RIM, constant_values=255)
     enclosure = enclose(padded)
     floor, barrier = _clean(enclosure)
-    masks = floor, *_name_barriers(barrier, padded)
+    wall, door, window = _name_barriers(barrier, padded)
     inside = np.s_[RIM:-RIM, RIM:-RIM]
-    reading = Segmentation(cell, *(mask[inside] for mask in masks))
+    reading = Segmentation(cell, floor[inside], wall[inside], door[inside], window[inside])
     guesses = Enclosure(**{name: mask[inside] for name, mask in vars(enclosure).items()})
     return replace(
         reading,
@@ -60,7 +63,7 @@ def _clean(enclosure: Enclosure) -> tuple[Mask, Mask]:
 def _name_barriers(barrier: Mask, classes: NDArray[np.uint8]) -> tuple[Mask, Mask, Mask]:
     """Part the barriers into walls, doors and windows."""
     wall, door, window = (classes[kind].astype(np.int16) for kind in (WALL, DOOR, WINDOW))
-    openings = regions(barrier & (ndimage.uniform_filter(door + window - wall, 3) > 0), True)
+    openings = regions(barrier & (ndimage.uniform_filter(door + window - wall, 3) > 20), True)
     doors, windows = np.zeros_like(barrier), np.zeros_like(barrier)
     for _, area, cells in each_region(openings, margin=4):
         points = np.argwhere(cells)

@@ -6,18 +6,38 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from .network import CELL, FLOOR, OUTSIDE
-from .regions import Mask, borders, dilate, each_region, erode, means, regions, sizes, touching
+from .network import CELL, DOOR, FLOOR, OUTSIDE
+from .regions import (
+    Labels,
+    Mask,
+    borders,
+    dilate,
+    each_region,
+    erode,
+    means,
+    regions,
+    sizes,
+    touching,
+)
 
-# A cell is a barrier (wall, door or window) above the first probability, and may be one above the
-# second, which is enough where it completes a room.
-LIKELY, POSSIBLE = 0.5, 0.2
+# Probabilities of a barrier (wall, door or window). It is one where it is likely, if some of it is
+# certain. Where it is only possible, it may still complete a room.
+CERTAIN, LIKELY, POSSIBLE, FAINT = 0.8, 0.45, 0.36, 0.12
 # In square metres.
-LEAST_ROOM, LEAST_CLOSET, LEAST_BARRIER = 1.0, 0.25, 0.04
+LEAST_ROOM, LEAST_CLOSET, LEAST_CORE, LEAST_BARRIER = 1.0, 0.25, 0.3, 0.04
 # Half the widths, in metres, of the gaps in an outline that are tried, narrowest first.
 GAP_RADII = (0.3, 0.7, 1.4, 2.6)
-# How likely to be indoors a region must be, if walls enclose it and if they nearly do.
-ENCLOSED_INDOORS, OPEN_INDOORS = 0.25, 0.6
+# How likely to be indoors a region must be, if walls enclose it, if unsure walls do, and if they
+# have a gap.
+ENCLOSED_INDOORS, UNSEALED_INDOORS, OPEN_INDOORS = 0.12, 0.5, 0.7
+# Walls enclose a region only if they are this probable all round.
+SEALED = 0.65
+# The share of its rim that must be wall, for a region with a gap to be closed.
+LEAST_WALLED = 0.75
+# Half the thickness, in cells, under which a wall that has no floor beside it is left out.
+SPUR = 5
+# What stands apart, with less than this share of the largest building's floor, is left out.
+OUTBUILDING = 0.03
 
 
 @dataclass(frozen=True)
@@ -40,11 +60,12 @@ class Enclosure:
 def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     """Find the rooms. The grid must have a rim of cells that are outside."""
     free = classes[OUTSIDE].astype(np.float32) + classes[FLOOR]
-    indoors = (classes[FLOOR] + np.float32(0.5)) / (free + 1)
-    barrier = free < 255 * (1 - LIKELY)
-    pieces = regions(barrier, diagonal=True)
-    barrier = (sizes(pieces) * CELL**2 >= LEAST_BARRIER)[pieces]
-    guessed = _complete_rooms(barrier, free < 255 * (1 - POSSIBLE))
+    indoors, blocking = (classes[FLOOR] + np.float32(0.5)) / (free + 1), 1 - free / 255
+    pieces = regions(blocking > LIKELY, diagonal=True)
+    solid = touching(pieces, blocking > CERTAIN) & (sizes(pieces) * CELL**2 >= LEAST_BARRIER)
+    barrier = solid[pieces]
+    guessed = _complete_rooms(barrier, blocking > POSSIBLE)
+    guessed |= _walls_of_lone_doors(barrier | guessed, classes[DOOR] > 255 * LIKELY, blocking)
     barrier |= guessed
     closed = _close_outline(barrier, indoors)
     barrier |= closed
@@ -53,11 +74,17 @@ def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     enclosed = (spaces != spaces[0, 0]) & ~barrier
     roomy = touching(spaces, erode(~barrier, 2)) & (sizes(spaces) * CELL**2 >= LEAST_CLOSET)
     barrier |= enclosed & ~roomy[spaces]
-    floor = enclosed & ~barrier & (means(spaces, indoors) > ENCLOSED_INDOORS)[spaces]
+    unsealed = regions(blocking < SEALED)
+    least = np.where(
+        means(spaces, unsealed == unsealed[0, 0]) > 0.5, UNSEALED_INDOORS, ENCLOSED_INDOORS
+    )
+    floor = enclosed & ~barrier & (means(spaces, indoors) > least)[spaces]
     floor = _without_scraps(floor, barrier)
 
-    pieces = regions(barrier, diagonal=True)
-    kept = touching(pieces, dilate(floor))[pieces]
+    # Fences and garden walls are thin spurs of the building's outline.
+    body = barrier & dilate(erode(floor | barrier, SPUR), SPUR + 2)
+    pieces = regions(body, diagonal=True)
+    kept = touching(pieces, dilate(floor))[pieces] | barrier & dilate(floor)
     return Enclosure(
         floor, kept, guessed & kept, closed & kept, barrier & ~kept, enclosed & ~floor & ~barrier
     )
@@ -65,15 +92,25 @@ def enclose(classes: NDArray[np.uint8]) -> Enclosure:
 
 def _complete_rooms(barrier: Mask, possible: Mask) -> Mask:
     """The cells that shut cracks and unsure stretches of wall, where that parts two rooms."""
-    spaces = regions(erode(~barrier, 2) & ~possible)
-    spaces[(sizes(spaces) * CELL**2 < LEAST_ROOM / 2)[spaces]] = 0
-    if not spaces.any():
-        return np.zeros_like(barrier)
+    spaces = regions(erode(~(barrier | possible), 2))
+    spaces[(sizes(spaces) * CELL**2 < LEAST_CORE)[spaces]] = 0
     # Each space takes back its rim without crossing a wall, so that two meet only in a gap.
-    for _ in range(6):
-        spaces = np.where((spaces == 0) & ~barrier, _spread(spaces), spaces)
-    between = (borders(spaces) | (spaces == 0) & possible) & ~barrier
-    return dilate(between) & possible & ~barrier | between
+    for passable in [~barrier & ~possible] * 6 + [~barrier] * 5:
+        np.copyto(spaces, _spread(spaces), where=passable & (spaces == 0))
+    shut = borders(spaces)
+    return shut | dilate(shut) & possible & ~barrier
+
+
+def _walls_of_lone_doors(barrier: Mask, doors: Mask, blocking: NDArray[np.float32]) -> Mask:
+    """The faint lines round the small rooms of doors that no wall joins to the building."""
+    pieces, spaces = regions(barrier, diagonal=True), regions(~barrier)
+    lone = doors & barrier & ~touching(pieces, dilate(spaces == spaces[0, 0]))[pieces]
+    if not lone.any():
+        return lone
+    faint = _complete_rooms(barrier, blocking > FAINT)
+    parts = regions(~barrier & ~faint)
+    small = sizes(parts) < means(parts, sizes(spaces)[spaces]) / 2
+    return faint & dilate((small & touching(parts, dilate(lone, 2)))[parts], 4)
 
 
 def _spread(labels: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -112,15 +149,27 @@ def _leaked_floor(outside: Mask, indoors: NDArray[np.float32]) -> Mask:
         # The open air comes up to each gap's mouth, and a pocket has all that lies behind it.
         air = dilate(cores == cores[0, 0], round(radius / CELL))
         pockets = regions(outside & ~air & ~found)
-        wanted = touching(pockets, cores > 0) & (means(pockets, indoors) > OPEN_INDOORS)
-        found |= (wanted & (sizes(pockets) * CELL**2 >= 2 * LEAST_ROOM))[pockets]
+        found |= (touching(pockets, cores > 0) & _looks_indoors(pockets, outside, indoors))[pockets]
     rest = regions(dilate(erode(outside & ~found & (indoors > 0.5), 6), 6))
-    found |= ((sizes(rest) * CELL**2 >= 6 * LEAST_ROOM) & (means(rest, indoors) > 0.85))[rest]
+    found |= _looks_indoors(rest, outside, indoors)[rest]
     return found[reach:-reach, reach:-reach]
 
 
+def _looks_indoors(parts: Labels, outside: Mask, indoors: NDArray[np.float32]) -> Mask:
+    """Whether each part of the outside is as large as a room, is like one, and is mostly walled."""
+    rim = (parts > 0) & ~erode(parts > 0)
+    walled = np.bincount(parts[rim & dilate(~outside, 2)], minlength=parts.max() + 1)
+    likely: Mask = (
+        (sizes(parts) * CELL**2 >= 2 * LEAST_ROOM)
+        & (means(parts, indoors) > OPEN_INDOORS)
+        & (walled > LEAST_WALLED * np.bincount(parts[rim], minlength=len(walled)))
+    )
+    return likely
+
+
 def _without_scraps(floor: Mask, barrier: Mask) -> Mask:
-    """The floor, less the small shapes that stand apart from the buildings, such as a logo."""
+    """The floor, less the small shapes that stand apart from the buildings: a logo, a shed."""
     buildings = regions(floor | barrier, diagonal=True)
     areas = np.bincount(buildings[floor], minlength=buildings.max() + 1) * CELL**2
-    return floor & (areas >= min(3 * LEAST_ROOM, areas.max()))[buildings]
+    least = min(max(3 * LEAST_ROOM, OUTBUILDING * areas.max()), areas.max())
+    return floor & (areas >= least)[buildings]

@@ -20,8 +20,8 @@ MOST_CELLS_PER_PIXEL = 1.7
 TILE, MARGIN = 520, 56
 # Answers are averaged over these views: pixels per cell, and a mirroring that undoes itself.
 VIEWS = (
-    (2.0, Image.Transpose.FLIP_LEFT_RIGHT),
-    (1.5, Image.Transpose.TRANSVERSE),
+    (2.2, Image.Transpose.FLIP_LEFT_RIGHT),
+    (1.6, Image.Transpose.TRANSVERSE),
 )
 # The network takes pictures whose sides are multiples of this.
 STRIDE = 32
@@ -62,7 +62,7 @@ def classify(sheet: Image.Image, ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """The probabilities, in 0..255, by class, row and column."""
     classes = np.zeros((len(CLASSES), *ink.shape), np.uint8)
     classes[OUTSIDE] = 255
-    for (top, bottom), (left, right) in product(_tiles(ink.any(1)), _tiles(ink.any(0))):
+    for (top, bottom), (left, right) in product(_tiles(ink, 0), _tiles(ink, 1)):
         if ink[top:bottom, left:right].any():
             tile = Image.new(
                 "RGB", (2 * (right - left) + 4 * MARGIN, 2 * (bottom - top) + 4 * MARGIN), "white"
@@ -73,12 +73,12 @@ def classify(sheet: Image.Image, ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
     return classes
 
 
-def _tiles(inked: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def _tiles(ink: NDArray[np.bool_], axis: int) -> list[tuple[int, int]]:
     """Equal ranges that cover the inked part of one axis, and a little more."""
-    places = np.flatnonzero(inked)
+    places = np.flatnonzero(ink.any(1 - axis))
     if not len(places):
         return []
-    start, stop = max(0, places[0] - 4), min(len(inked), places[-1] + 5)
+    start, stop = max(0, places[0] - 4), min(ink.shape[axis], places[-1] + 5)
     count = math.ceil((stop - start) / TILE)
     return list(pairwise(np.linspace(start, stop, count + 1).astype(int).tolist()))
 

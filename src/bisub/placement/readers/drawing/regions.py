@@ -57,13 +57,6 @@ def each_region(labels: Labels, margin: int = 0) -> Iterator[tuple[int, Window, 
             yield number, (rows, columns), labels[rows, columns] == number
 
 
-def nearest(labels: Labels) -> Labels:
-    """The number of the region that is nearest to each cell."""
-    where = ndimage.distance_transform_cdt(labels == 0, return_distances=False, return_indices=True)
-    filled: Labels = labels[tuple(where)]
-    return filled
-
-
 def borders(labels: Labels) -> Mask:
     """The cells that have a region of a higher number beside them, or diagonally so."""
     higher: Mask = ndimage.maximum_filter(labels, 3) > labels

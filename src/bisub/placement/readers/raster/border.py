@@ -17,7 +17,7 @@ _MOUNT = 100  # A band round the edge is no wall if it is lighter than this.
 
 
 def without_border(picture: Pixels) -> Pixels:
-    """The picture with paper in place of its border, and of the title block that is joined to it."""
+    """The picture with paper in place of its border, and of a title block joined to that."""
     grey = greys(picture)
     step = 1 + max(grey.shape) // _SAMPLE
     darkest = ~pooled(~grey, step)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bisub.core.arrays import Bools, Ints
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import chosen, dilate, parts, touching
+from bisub.placement.geometry.masks import chosen, dilate, opening, touching
 
 _HAIRLINE = 2  # Cells.
 _THICKEST_WALL = 0.6  # Metres.
@@ -24,14 +24,19 @@ def fenced_ground(plan: FloorPlan) -> Ints:
     rooms, count = plan.room_map, int(plan.room_map.max()) + 1
     outside = np.pad(plan.outside, 1, constant_values=True)
     near, thin = (
-        np.bincount(rooms[dilate(outside, reach + 1)[1:-1, 1:-1] & dilate(~plan.floor, 1)], None, count)
+        np.bincount(
+            rooms[dilate(outside, reach + 1)[1:-1, 1:-1] & dilate(~plan.floor, 1)], None, count
+        )
         for reach in (max(_THICKEST_WALL / plan.cell, _HAIRLINE), _HAIRLINE)
     )
     fenced = thin > _MOSTLY * near
     fenced[0] = False
     walled = ~fenced & (np.arange(count) > 0)
     areas = np.bincount(rooms.ravel())
-    if thin[walled].sum() >= (1 - _MOSTLY) * near[walled].sum() or areas[walled].sum() < areas[fenced].sum():
+    if (
+        thin[walled].sum() >= (1 - _MOSTLY) * near[walled].sum()
+        or areas[walled].sum() < areas[fenced].sum()
+    ):
         return np.empty(0, np.int64)
     entered = touching(plan.floor, chosen(rooms, walled))
     return np.flatnonzero(fenced & (np.bincount(rooms[entered], None, count) == 0))
@@ -51,7 +56,8 @@ def without_rooms(plan: FloorPlan, numbers: Ints, reason: str) -> FloorPlan:
     indoors = (plan.room_map > 0) & ~ground
     reach = _THICKEST_WALL / plan.cell
     outside = plan.outside | ground | (dilate(ground, 2 * reach) & ~dilate(indoors, reach))
-    outside = ~touching(~outside, indoors, corners=True)
+    spurs = dilate(ground, 4 * reach) & ~opening(~outside, reach)
+    outside = ~touching(~outside & ~spurs | indoors, indoors, corners=True)
     shut = touching(plan.door, dilate(outside, 1), corners=True)
     gone = dilate(outside & ~plan.outside, 2) & ~dilate(~outside, 2)
     doubts = [

@@ -15,7 +15,9 @@ Style = Literal["scan", "scan on paper", "drawing"]
 DULLEST_FLOOR = 215  # The grey level of a scan's floor. Paper may be duller.
 OFF_WHITE = 16  # Grey levels below white that still pass for paper.
 _SAME_SHADE = 10  # Grey levels.
-_VIVID = 24  # Levels between a pixel's strongest and weakest colour.
+_TINTED, _VIVID = 24, 60  # Levels between a pixel's strongest and weakest colour.
+_ON_PAPER = 0.3  # The most of a sheet's edge that is inked.
+_LEAST_BROAD = 0.25  # Of a scan's white, that is more than a pixel from its edge.
 _LEAST_WORDS, _LEAST_LETTERS = 2, 4
 _SAMPLE = 1000  # Pixels along the longer side, at most, that are looked at.
 # Shares of the picture: in colour, and enclosed by lines that stand clear of its frame.
@@ -34,18 +36,23 @@ def guess_style(picture: Pixels, grey: Greys, white: int) -> Style:
         return "drawing"
     if not ink.any():
         return "scan" if grey.min() >= 250 else "drawing"
-    on_paper = rim(ink).mean() <= 0.3 or _has_keyline(sample, ink)
+    if _is_bare_grid(sample, ink) and not has_lettering(grey, white):
+        return "scan"
+    on_paper = rim(ink).mean() <= _ON_PAPER or _has_keyline(sample, ink)
     if on_paper:
         sample, colours = sample[bounds(ink)], colours[bounds(ink)]
-    outside = _flat_outside(sample, white)
-    if _is_coloured(colours, ~outside):
+    outside, paper = _flat_outside(sample, white, on_paper), sample >= white - OFF_WHITE
+    # On a blueprint or a dark screen, all that is white is line.
+    is_line = np.count_nonzero(erode(paper, 1)) <= _LEAST_BROAD * np.count_nonzero(paper)
+    coloured = _is_coloured(colours, ~outside, _TINTED) or _is_coloured(colours, outside, _VIVID)
+    if is_line or coloured:
         return "drawing"
     if not outside.any():
         # A drawing that is cropped to its walls has no outside either, but it has words.
-        may_be_grid = ink.mean() < 0.7 and (not on_paper or _is_bare_grid(grey, ink))
+        may_be_grid = ink.mean() < 0.7 and not on_paper
         return "scan" if may_be_grid and not has_lettering(grey, white) else "drawing"
     ground = max(int(np.median(sample)), 64)  # The flat shade may be dull paper.
-    if _is_framed_sheet(sample, outside, white) or has_lettering(grey, ground):
+    if _is_framed_sheet(sample, outside, paper) or has_lettering(grey, ground):
         return "drawing"
     return "scan on paper" if on_paper else "scan"
 
@@ -57,7 +64,9 @@ def has_lettering(grey: Greys, white: int) -> bool:
     if len(boxes) < _LEAST_WORDS * _LEAST_LETTERS:
         return False
     longest = max(grey.shape) / 12
-    return _count_words(boxes, longest) + _count_words(boxes[:, [2, 3, 0, 1]], longest) >= _LEAST_WORDS
+    return (
+        _count_words(boxes, longest) + _count_words(boxes[:, [2, 3, 0, 1]], longest) >= _LEAST_WORDS
+    )
 
 
 def _count_words(boxes: Ints, tallest: float) -> int:
@@ -78,19 +87,21 @@ def _has_keyline(grey: Greys, ink: Bools) -> bool:
     return bool(within.size and np.median(rim(grey)) > 128 and rim(within).mean() < 0.1)
 
 
-def _flat_outside(grey: Greys, white: int) -> Bools:
+def _flat_outside(grey: Greys, white: int, on_paper: bool) -> Bools:
     """The pixels of the shade that runs along the edge, if it is somewhere too broad for a wall."""
     shaded = rim(grey)[rim(grey) < white - OFF_WHITE]
     level = int(np.bincount(shaded, minlength=1).argmax())
     alike = np.abs(grey.astype(np.int16) - level) <= _SAME_SHADE
-    broad = erode(np.pad(alike, 1, constant_values=True), max(grey.shape) / 50)
+    # On paper, the edge may well be the outer wall, and above all if it is dark.
+    reach = max(grey.shape) / (20 if on_paper and level < 128 else 50)
+    broad = erode(np.pad(alike, 1, constant_values=not on_paper), reach)
     return alike & (rim(alike).mean() > 0.3 and broad.any())
 
 
 def _is_bare_grid(grey: Greys, ink: Bools) -> bool:
     """Whether it is walls in one shade that run off the edge, and that enclose next to nothing."""
     two_tones = np.count_nonzero(np.bincount(grey.ravel())) == 2
-    return bool(two_tones and rim(ink).any() and _enclosed(ink) < _MUCH_ENCLOSED)
+    return bool(two_tones and 0 < rim(ink).mean() <= _ON_PAPER and _enclosed(ink) < _MUCH_ENCLOSED)
 
 
 def _enclosed(ink: Bools) -> float:
@@ -99,17 +110,14 @@ def _enclosed(ink: Bools) -> float:
     return float(np.mean(filled(lines) & ~lines))
 
 
-def _is_coloured(picture: Pixels, within: Bools) -> bool:
+def _is_coloured(picture: Pixels, within: Bools, least: int) -> bool:
     if picture.ndim == 2 or not within.any():
         return False
-    return bool(np.mean(np.ptp(picture[within], axis=1) > _VIVID) > _MUCH_COLOUR)
+    return bool(np.mean(np.ptp(picture[within], axis=1) > least) > _MUCH_COLOUR)
 
 
-def _is_framed_sheet(grey: Greys, outside: Bools, white: int) -> bool:
+def _is_framed_sheet(grey: Greys, outside: Bools, paper: Bools) -> bool:
     """Whether the shade only frames a sheet of paper, on which the building stands clear of it."""
-    paper = grey >= white - OFF_WHITE
-    if not paper.any():
-        return False
     window = bounds(paper)
     frame = ~outside
     frame[window] = False
