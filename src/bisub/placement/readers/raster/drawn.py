@@ -17,6 +17,7 @@ from bisub.placement.readers.drawing.drawing import read_drawing
 from bisub.placement.readers.drawing.segmentation import Segmentation
 from bisub.placement.readers.raster.border import without_border
 from bisub.placement.readers.raster.decode import Pixels
+from bisub.placement.readers.raster.faint_walls import faint_walls
 from bisub.placement.readers.raster.outdoors import fenced_ground, without_rooms
 
 Point = tuple[float, float]
@@ -59,7 +60,7 @@ def read_drawn(
         raise InputError(f"cannot read {path} at {pixel:.3g} m per pixel: {found.unusable}")
     plan = _plan(path, found, shown, pixel, origin)
     plan = without_rooms(plan, fenced_ground(plan), "it has only a thin line round it, and no door")
-    return replace(plan, doubts=(*_several_buildings(plan), *plan.doubts))
+    return replace(plan, doubts=(*_several_buildings(plan), *plan.doubts, *faint_walls(plan)))
 
 
 def _plan(
