@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from bisub.cli.flags import as_flags
+from bisub.cli.plan_files import PLAN_HELP, is_project, project_of, unused
 from bisub.cli.printing import note_records
 from bisub.cli.reading import ReadingFlags
 from bisub.cli.saving import saved
@@ -20,8 +20,6 @@ from bisub.cli.table_flags import TableFlags
 from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError, import_extra
 
-if TYPE_CHECKING:
-    from bisub.placement import Project
 
 
 def _flag(name: str, metavar: str, text: str) -> Any:
@@ -29,7 +27,7 @@ def _flag(name: str, metavar: str, text: str) -> Any:
 
 
 _Plan = Annotated[
-    Path, typer.Argument(help="A scan, drawing, PDF, ROS map or DXF file, or a project in TOML.")
+    Path, typer.Argument(help=PLAN_HELP)
 ]
 _Sensors = Annotated[
     list[str] | None,
@@ -101,6 +99,7 @@ def place(
     """
     from bisub.core.outputs import check_outputs
     from bisub.core.runtime import call_limits, overtime
+    from bisub.placement.planning.target import TargetMissed
     from bisub.placement.writers.exports import WRITERS, document
     from bisub.tables.notes import Note
 
@@ -109,6 +108,8 @@ def place(
     if any(path.suffix.lower() == ".dxf" for path in out):
         import_extra("ezdxf", "cad")
     types, zones = sensors_of(sensor or []), [zone_of(spec) for spec in zone or []]
+    if not (types or is_project(plan)):
+        raise InputError("give at least one --sensor, such as --sensor dome:range=8,cost=300")
     share = None if coverage is None else share_of(coverage)
     given = _given(
         budget=budget, coverage=share, doors=doors, min_spacing=min_spacing, effort=effort
@@ -117,12 +118,20 @@ def place(
     table = _given(**table_flags._asdict())
     with working("Planning") as progress, call_limits(search.threads, search.time_limit):
         with overtime():  # Reading counts against the limit, but half a plan would be of no use.
-            project = _project(plan, reading.given, bool(types), table).adding(types, zones)
+            project = project_of(plan, reading.given, table).adding(types, zones)
         for path, to_buy in [(existing, False), (keep, True)]:
             project = project.adding_saved(path, to_buy=to_buy, **table) if path else project
         check_outputs(out, WRITERS, project.files)
         notes = tuple(Note(**record) for record in note_records(project.notes))
-        best = replace(project, notes=notes).place(progress=progress, **given)
+        missed = None
+        try:
+            best = replace(project, notes=notes).place(progress=progress, **given)
+        except TargetMissed as error:
+            if not error.plan.sensors:
+                raise
+            missed, best = error, replace(error.plan, notes=notes)
+            # A plan that falls short does not replace one that may not.
+            out = [unused(path.with_stem(f"{path.stem}.closest")) if path.exists() else path for path in out]
         if any(path.suffix.lower() == ".html" for path in out):
             best.curve(progress=progress)
     writers = {suffix: partial(write, best) for suffix, write in WRITERS.items()}
@@ -132,26 +141,12 @@ def place(
         print(json.dumps(document(best), indent=2) if as_json else best)
         if written and not as_json:
             print(f"Wrote {', '.join(map(str, written))}")
+    if missed:
+        raise missed
 
 
 def _given(**flags: Any) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
-
-
-def _project(
-    path: Path, reading: dict[str, Any], has_sensors: bool, table: dict[str, Any]
-) -> "Project":
-    from bisub.placement import FloorPlan, Project
-
-    if path.suffix.lower() == ".toml":
-        if reading:
-            raise InputError(f"with a project file, give {next(iter(reading))} under [[floor]]")
-        return Project.read(path, **table)
-    if not has_sensors:
-        raise InputError("give at least one --sensor, such as --sensor dome:range=8,cost=300")
-    plan = FloorPlan.read(path, **reading)
-    doubts = tuple(replace(doubt, message=as_flags(doubt.message)) for doubt in plan.doubts)
-    return Project({"plan": replace(plan, doubts=doubts)}, list(plan.files))
 
 
 @contextmanager

@@ -13,9 +13,8 @@ from bisub.placement.planning.curve import placement_curve
 from bisub.placement.planning.problem import ProblemCache
 from bisub.placement.planning.refinement import Refinement
 from bisub.placement.result import Placement
-from bisub.placement.spec.floor import Doors
 from bisub.placement.spec.job import PlacementJob, Plans
-from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.regions import Correction, Doors, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.solvers.derived.arguments import checked_progress
 

@@ -6,10 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from bisub.core.errors import unknown
+from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.planner import place
 from bisub.placement.projects.saved import read_sensors
 from bisub.placement.result import Placement
-from bisub.placement.spec.regions import Zone
+from bisub.placement.spec.job import named_plans
+from bisub.placement.spec.regions import Zone, corrected
 from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.tables.notes import Note
 
@@ -60,6 +63,20 @@ class Project:
         notes = list(self.notes)
         more = self.adding(existing=read_sensors(path, on_note=notes.append, **options))
         return Project(more.arguments, [*self.files, Path(path)], tuple(notes))
+
+    def corrected_plans(self) -> dict[str, FloorPlan]:
+        """Each floor's plan as it is solved, with its doors shut or open and its corrections made.
+
+        Raises:
+            InputError: A correction misses its plan, or names a floor that there is not.
+        """
+        plans = named_plans(self.arguments["plan"])
+        corrections = self.arguments.get("corrections", ())
+        for correction in corrections:
+            if correction.floor not in (None, *plans):
+                raise unknown("floor", correction.floor, plans)
+        doors = self.arguments.get("doors", "shut")
+        return {name: corrected(plan, name, corrections, doors) for name, plan in plans.items()}
 
     def place(self, **changes: Any) -> Placement:
         """Solve the project.

@@ -12,8 +12,7 @@ from bisub.core.errors import InputError
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.projects.saved import read_sensors
 from bisub.placement.readers.reading import Coordinate, Length, Reading
-from bisub.placement.spec.floor import Doors
-from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.regions import Correction, Doors, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
 from bisub.placement.validation import Share, Spec, check_version, validated
 from bisub.tables.notes import Note

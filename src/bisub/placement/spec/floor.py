@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,7 @@ from numpy.typing import NDArray
 from bisub.core.arrays import Bools, Floats, Ints
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.visibility import Sight
-from bisub.placement.spec.regions import Correction, Zone
-
-Doors = Literal["shut", "open"]
+from bisub.placement.spec.regions import Correction, Doors, Zone, corrected
 
 
 class Floor:
@@ -33,11 +31,7 @@ class Floor:
         corrections: Sequence[Correction],
         doors: Doors = "shut",
     ) -> None:
-        if doors == "shut":
-            plan = plan.with_doors_shut()
-        for correction in corrections:
-            if correction.floor in (None, name):
-                plan = correction.applied_to(plan)
+        plan = corrected(plan, name, corrections, doors)
         self.name, self.plan = name, plan
         self.zones = {z: z.cells(plan) & plan.floor for z in zones if z.floor in (None, name)}
         self.from_file = plan.source is not None

@@ -11,8 +11,8 @@ from bisub.core.errors import InputError, unknown
 from bisub.core.validation import real_number
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.spec.checks import all_of, checked_name, positive
-from bisub.placement.spec.floor import Doors, Floor
-from bisub.placement.spec.regions import Correction, Zone
+from bisub.placement.spec.floor import Floor
+from bisub.placement.spec.regions import Correction, Doors, Zone
 from bisub.placement.spec.sensor import Existing, Sensor
 
 Plans = FloorPlan | Sequence[FloorPlan] | Mapping[str, FloorPlan]
@@ -71,7 +71,7 @@ class PlacementJob:
             None if metres is None else positive(metres, name)
             for name, metres in [("site_spacing", site_spacing), ("sample_spacing", sample_spacing)]
         )
-        plans, corrections = _named(plan), all_of(Correction, corrections, "corrections")
+        plans, corrections = named_plans(plan), all_of(Correction, corrections, "corrections")
         named = [part.floor for parts in (self.zones, corrections, self.existing) for part in parts]
         named += [f for s in self.types.values() if isinstance(s.points, dict) for f in s.points]
         for floor in named:
@@ -174,7 +174,8 @@ def _by_name(sensors: Sequence[Sensor]) -> dict[str, Sensor]:
     return types
 
 
-def _named(plans: Plans) -> dict[str, FloorPlan]:
+def named_plans(plans: Plans) -> dict[str, FloorPlan]:
+    """One plan or several, by the names of their floors."""
     if isinstance(plans, list | tuple):
         plans = {str(number): plan for number, plan in enumerate(plans, 1)}
     named = dict(plans) if isinstance(plans, Mapping) else {"1": plans}

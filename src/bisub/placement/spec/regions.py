@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,16 +10,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import GetPydanticSchema
 
-from bisub.core.arrays import Bools, Floats
+from bisub.core.arrays import Bools
 from bisub.core.errors import InputError
-from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.floor_plan import Doubt, FloorPlan
+from bisub.placement.geometry.masks import touching
+from bisub.placement.rooms import RoomLabel
+from bisub.placement.spec import mending
 from bisub.placement.spec.checks import Name, Point, Polygon, Polyline
+from bisub.placement.spec.marking import POINTED_AT, cells_along, cells_inside, doorway_along
 from bisub.placement.validation import NonNegative, Positive, PositiveWhole, Spec
 
 # A mask can be checked only against its plan, so pydantic lets any value through.
 Mask = Annotated[ArrayLike | PathLike[str] | None, GetPydanticSchema(lambda _, of: of(Any))]
 
+Doors = Literal["shut", "open"]
+
 _DARK = 200
+_SHAPES = {
+    "door": ("line", "polygon", "point"),
+    "floor": ("polygon", "point"),
+    "outside": ("polygon", "point"),
+    "room": ("point",),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,91 +76,114 @@ class Zone(Spec):
     def cells(self, plan: FloorPlan) -> Bools:
         """The cells of the plan that lie in the zone, whether or not they are floor."""
         if self.polygon:
-            return _inside(self.polygon, plan)
+            return cells_inside(self.polygon, plan)
         return _painted(self.mask, plan, f"the mask of zone {self.name!r}")
 
 
 @dataclass(frozen=True, eq=False)
 class Correction(Spec):
-    """A change to a plan as it was read, along a line or over a polygon.
+    """A change to a plan as it was read, along a line, over a polygon or at a point.
+
+    Closing an outer wall with a wall, glass or a door restores the floor within it, except in a
+    scan. A doubt within a metre of the change is taken as answered.
 
     Args:
-        kind: "wall" adds a wall. "erase" turns wall and glass into floor. "glass" lets sight
-            through, but is not floor.
-        line: Two or more points, in metres.
+        kind: "wall" adds a wall, and "glass" one that lets sight through. "erase" turns wall, glass
+            and doors into floor. "door" adds a doorway, or opens or shuts one. "floor" brings in
+            what was taken for outside, and "outside" leaves out part of the building. "room" names
+            a room.
+        line: Two or more points, in metres. A door's runs from jamb to jamb.
         polygon: Instead, the corners of an area.
-        thickness: The line's width in metres.
+        point: Instead, a point at a door, in a room, or in an enclosed space that should be floor.
+        thickness: The line's width in metres. A door goes through the whole wall.
+        open: Whether this door is open, whatever the job's `doors` says.
+        name: The room's name.
         floor: The name of its floor. By default it is on every floor.
 
     Raises:
-        InputError: If a value is not valid, or there is not exactly one of `line` and `polygon`.
+        InputError: If a value is not valid, or does not suit the kind.
 
     Examples:
         >>> hall = FloorPlan(np.ones((4, 5), dtype=bool))
         >>> Correction("wall", [(2.5, 0), (2.5, 4)]).applied_to(hall).area
         16.0
+        >>> Correction("room", point=(1, 1), name="Hall").applied_to(hall).rooms[0].name
+        'Hall'
     """
 
-    kind: Literal["wall", "erase", "glass"]
+    kind: Literal["wall", "erase", "glass", "door", "floor", "outside", "room"]
     line: Polyline = ()
     _: KW_ONLY
     polygon: Polygon = ()
+    point: Point | None = None
     thickness: Positive = 0.1
+    open: bool | None = None
+    name: Name | None = None
     floor: str | None = None
 
     def __post_init__(self) -> None:
         self._validate("a correction")
-        if bool(self.line) == bool(self.polygon):
-            raise InputError("give either the line or the polygon of a correction")
+        allowed = _SHAPES.get(self.kind, ("line", "polygon"))
+        given = [shape for shape in ("line", "polygon", "point") if getattr(self, shape)]
+        if len(given) != 1 or given[0] not in allowed:
+            shapes = "either " * (len(allowed) > 1) + " or ".join(f"the {s}" for s in allowed)
+            raise InputError(f"give {shapes} of a correction of kind {self.kind!r}")
+        if (self.name is None) == (self.kind == "room"):
+            raise InputError("a correction of kind 'room' needs a name, and no other takes one")
+        if self.open is not None and self.kind != "door":
+            raise InputError("only a correction of kind 'door' can be open or shut")
+        if self.kind == "door" and self.point and self.open is None:
+            raise InputError("a door correction at a point needs `open`; a new door needs a line")
 
-    def applied_to(self, plan: FloorPlan) -> FloorPlan:
-        """A corrected copy of the plan. A correction that misses it is an `InputError`."""
-        if self.line:
-            cells = _along(self.line, self.thickness, plan)
-        else:
-            cells = _inside(self.polygon, plan)
-            if self.kind == "wall":  # A polygon thinner than a cell must still block sight.
-                cells |= _along([*self.polygon, self.polygon[0]], 0.0, plan)
+    def applied_to(self, plan: FloorPlan, doors: Doors = "open") -> FloorPlan:
+        """A corrected copy of the plan. A correction that misses it is an `InputError`.
+
+        Args:
+            plan: The plan to correct.
+            doors: What a new door is, if the correction does not say.
+        """
+        x, y = self.point or (self.line or self.polygon)[0]
+        what = f"the {self.kind} correction at ({x:g}, {y:g})"
+        if self.name is not None:
+            return mending.with_name(plan, RoomLabel(self.name, x, y), what)
+        cells = self._cells(plan, what)
         if not cells.any():
-            x, y = (self.line or self.polygon)[0]
-            raise InputError(f"the {self.kind} correction at ({x:g}, {y:g}) is off the plan")
-        if self.kind == "erase":
-            return replace(plan, floor=plan.floor | (cells & ~plan.outside))
-        glass = plan.glass | cells if self.kind == "glass" else plan.glass & ~cells
-        return replace(plan, floor=plan.floor & ~cells, glass=glass, outside=plan.outside & ~cells)
+            raise InputError(f"{what} is off the plan")
+        if self.kind != "door":
+            mended = mending.PAINTS[self.kind](plan, cells)
+        elif self.open is not None and (cells & plan.door).any():
+            cells = touching(plan.door, cells, corners=True)
+            mended = mending.with_door(plan, cells, is_open=self.open)
+        else:
+            cells = doorway_along(self.line, cells, plan) if self.line else cells
+            mended = mending.with_door(plan, cells, is_open=self.open, usually=doors == "open")
+        if self.kind == "floor" and mended.area == plan.area:
+            message = "this floor correction changes nothing: to remove walls, use kind 'erase'"
+            return replace(plan, doubts=(*plan.doubts, Doubt(message, x, y)))
+        return mending.without_doubts_near(mended, cells | (mended.floor & ~plan.floor))
+
+    def _cells(self, plan: FloorPlan, what: str) -> Bools:
+        if self.point:
+            return POINTED_AT[self.kind](self.point, plan, what)
+        if self.line:
+            return cells_along(self.line, self.thickness, plan)
+        cells = cells_inside(self.polygon, plan)
+        if self.kind in ("wall", "door"):  # A polygon thinner than a cell must still block sight.
+            cells |= cells_along([*self.polygon, self.polygon[0]], 0.0, plan)
+        return cells
 
 
-def _on_grid(corners: Sequence[Point], plan: FloorPlan) -> Floats:
-    return np.column_stack(plan.to_grid(*np.transpose(corners))).round(9)
-
-
-def _inside(polygon: Sequence[Point], plan: FloorPlan) -> Bools:
-    """The cells in a polygon: those with an odd number of edges to the left of their centres."""
-    height, width = plan.shape
-    corners = _on_grid([*polygon, polygon[0]], plan)
-    crossed = np.zeros((height, width + 1), dtype=bool)
-    for (row_a, col_a), (row_b, col_b) in pairwise(corners):
-        row = np.arange(*np.ceil(sorted([row_a, row_b])).clip(0, height).astype(int))
-        if len(row):
-            col = col_a + (row - row_a) / (row_b - row_a) * (col_b - col_a)
-            crossed[row, np.ceil(col).clip(0, width).astype(int)] ^= True
-    return np.asarray(np.logical_xor.accumulate(crossed, axis=1)[:, :width])
-
-
-def _along(line: Sequence[Point], thickness: float, plan: FloorPlan) -> Bools:
-    """The cells within half the thickness of a line, and never so few that sight slips through."""
-    radius = max(thickness / plan.cell / 2, 0.5) + 1e-9
-    cells = np.zeros(plan.shape, dtype=bool)
-    for a, b in pairwise(_on_grid(line, plan)):
-        top, left = np.floor(np.minimum(a, b) - radius).clip(0, plan.shape).astype(int)
-        bottom, right = np.ceil(np.maximum(a, b) + radius + 1).clip(0, plan.shape).astype(int)
-        down, across = np.arange(top, bottom)[:, None] - a[0], np.arange(left, right) - a[1]
-        fall, run = b - a
-        share = ((down * fall + across * run) / (fall**2 + run**2 or 1)).clip(0, 1)
-        cells[top:bottom, left:right] |= (
-            np.hypot(down - share * fall, across - share * run) <= radius
-        )
-    return cells
+def corrected(
+    plan: FloorPlan, floor: str, corrections: Sequence[Correction], doors: Doors
+) -> FloorPlan:
+    """The plan of the named floor, with its doors shut or open and its own corrections made."""
+    if doors == "shut":
+        plan = plan.with_doors_shut()
+    # Names come last, so that each goes to a room as it ends up.
+    for correction in sorted(corrections, key=lambda correction: correction.kind == "room"):
+        if correction.floor in (None, floor):
+            plan = correction.applied_to(plan, doors)
+    return plan
 
 
 def _painted(mask: Any, plan: FloorPlan, name: str) -> Bools:
