@@ -231,7 +231,6 @@ def test_a_bad_project_file_names_the_key(bisub, project, old, new, message):
         (f"{JOB} --budget 5 --out plan.doc", "must end in"),
         (f"{JOB} --budget 5 --out plan.png", "also an input"),
         (f"{JOB} --keep broken.png", "broken.png"),
-        ("place plan.png --scale 0.1 --sensor s:range=1,most=1 --coverage 0.9", "out of reach"),
     ],
 )
 def test_bad_input_is_one_line_and_changes_no_file(bisub, line, message):
@@ -299,3 +298,21 @@ def test_a_line_left_out_of_a_table_of_sensors_is_named(bisub, project):
     assert 1 in note["lines"]
     Path("kept.csv").write_text("Survey of May\n\ntype,x,y\npir,3,3\n")
     assert note["message"] in bisub(f"{JOB} --keep kept.csv")[1]
+
+
+def test_a_target_out_of_reach_writes_the_closest_plan_and_replaces_no_file(bisub):
+    Path("old.csv").write_text("earlier work")
+    job = "place plan.png --scale 0.1 --sensor s:range=1,most=1 --coverage 0.9"
+    status, text = bisub(f"{job} --out old.csv --out new.csv --out new.html")
+    assert (status, "out of reach" in text) == (2, True)
+    assert Path("old.csv").read_text() == "earlier work"
+    assert Path("old.closest.csv").read_text() == Path("new.csv").read_text()
+    assert len(Path("new.csv").read_text().splitlines()) == 2
+
+
+def test_doors_are_a_flag_and_a_key(bisub):
+    door = "[[correction]]\nkind = 'door'\nline = [[3, 0], [3, 20]]"
+    floor = "[[floor]]\nplan = 'plan.png'\nscale = 0.1"
+    Path("site.toml").write_text(f"doors = 'open'\nbudget = 1\n{floor}\n{door}")
+    job = "place site.toml --sensor s:range=30 --json"
+    assert bisub(job)[1]["coverage"] > bisub(f"{job} --doors shut")[1]["coverage"]

@@ -85,3 +85,19 @@ def test_outlines_enclose_the_cells(smooth):
         for y, x in (loop.T for loop in outlines(ring, smooth=smooth))
     ]
     assert max(areas) - min(areas) == pytest.approx(ring.sum(), rel=0.015 if smooth else 0.001)
+
+
+@pytest.mark.parametrize("yaw", [0, 30])
+def test_cropping_moves_nothing(yaw):
+    floor = np.random.default_rng(0).random((40, 60)) < 0.7
+    underlay = (255 * floor).astype(np.uint8).repeat(2, 0).repeat(2, 1)
+    plan = FloorPlan(floor, 0.5, origin=(3, -2), yaw=yaw, underlay=underlay)
+    part = plan.cropped((16, 12, 6, 4))
+    x, y = plan.to_metres(*np.nonzero(floor))
+    inside = (abs(x - 11) <= 5) & (abs(y - 8) <= 4)
+    kept = part.to_metres(*np.nonzero(part.floor))
+    assert np.allclose(kept, (x[inside], y[inside]))
+    assert np.array_equal((part.underlay[::2, ::2] > 0) & ~part.outside, part.floor)
+    assert part.cropped((6, 4, 16, 12)) is part
+    with pytest.raises(InputError, match="holds no floor"):
+        plan.cropped((100, 100, 110, 110))

@@ -21,14 +21,11 @@ from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError, import_extra
 
 
-
 def _flag(name: str, metavar: str, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="The job")
 
 
-_Plan = Annotated[
-    Path, typer.Argument(help=PLAN_HELP)
-]
+_Plan = Annotated[Path, typer.Argument(help=PLAN_HELP)]
 _Sensors = Annotated[
     list[str] | None,
     _flag(
@@ -131,7 +128,10 @@ def place(
                 raise
             missed, best = error, replace(error.plan, notes=notes)
             # A plan that falls short does not replace one that may not.
-            out = [unused(path.with_stem(f"{path.stem}.closest")) if path.exists() else path for path in out]
+            out = [
+                unused(path.with_stem(f"{path.stem}.closest")) if path.exists() else path
+                for path in out
+            ]
         if any(path.suffix.lower() == ".html" for path in out):
             best.curve(progress=progress)
     writers = {suffix: partial(write, best) for suffix, write in WRITERS.items()}

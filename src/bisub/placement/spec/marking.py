@@ -14,7 +14,7 @@ from bisub.placement.spec.checks import Point
 # All in metres.
 _NEAR_DOOR = 0.6  # A point this near to a door means it.
 _SHORT_OF_JAMB = 0.3  # A door's line that ends this near to a wall is carried on to it.
-_THICKEST_WALL = 1.2
+_NEAR_WALL, _THICKEST_WALL = 0.2, 1.2
 _SEE_INSPECT = "`bisub inspect` shows the coordinates"
 
 
@@ -52,19 +52,24 @@ def cells_along(line: Sequence[Point], thickness: float, plan: FloorPlan) -> Boo
     return cells
 
 
-def doorway_along(line: Sequence[Point], cells: Bools, plan: FloorPlan) -> Bools:
-    """The doorway for which a line's `cells` stand: through a wall, or across a gap in one."""
+def doorway_along(line: Sequence[Point], thickness: float, plan: FloorPlan) -> Bools:
+    """The doorway for which a line stands: through a wall, or across a gap in one."""
     solid = plan.wall | plan.glass
-    doorway = cells & ~solid
+    doorway = np.zeros_like(solid)
     for ends in pairwise(line):
         a, b = np.array(ends)
         length = float(np.hypot(*(b - a)))
         along = (b - a) / (length or 1)
         across = along[::-1] * [1, -1]
         points = np.linspace(a, b, int(min(2 * length / plan.cell, 10_000)) + 2)
+        # A line that runs just beside a wall means the wall.
+        shifts = np.outer([0, 0.25, -0.25, 0.5, -0.5, 1, -1], _NEAR_WALL * across)
+        shares = _holds(solid, points + shifts[:, None], plan).mean(axis=1)
+        shift = shifts[0 if shares[0] >= 0.5 else (shares > 0.9).argmax()]
+        a, b, points = a + shift, b + shift, points + shift
         if (in_wall := _holds(solid, points, plan)).mean() < 0.5:
             a, b = _to_jamb(solid, a, -along, plan), _to_jamb(solid, b, along, plan)
-            doorway |= cells_along([tuple(a), tuple(b)], 0.0, plan) & ~solid
+            doorway |= cells_along([tuple(a), tuple(b)], thickness, plan) & ~solid
             continue
         # The median ignores the walls that meet this one.
         steps = np.arange(0, _THICKEST_WALL + plan.cell, plan.cell / 2)[:, None, None]
@@ -75,7 +80,7 @@ def doorway_along(line: Sequence[Point], cells: Bools, plan: FloorPlan) -> Bools
         left, right = (left + plan.cell / 2) * across, (right + plan.cell / 2) * -across
         corners = [tuple(corner) for corner in (a + left, b + left, b + right, a + right)]
         through = cells_inside(corners, plan) & solid
-        doorway |= through if through.any() else cells
+        doorway |= through if through.any() else cells_along(ends, thickness, plan)
     return doorway
 
 

@@ -28,7 +28,9 @@ def _with_glass(plan: FloorPlan, cells: Bools) -> FloorPlan:
 
 def _erased(plan: FloorPlan, cells: Bools) -> FloorPlan:
     floor = plan.floor | (cells & ~plan.outside)
-    return _spaces_spread(replace(plan, floor=floor, door=plan.door & ~cells), floor & ~(plan.floor & ~plan.door))
+    return _spaces_spread(
+        replace(plan, floor=floor, door=plan.door & ~cells), floor & ~(plan.floor & ~plan.door)
+    )
 
 
 def _with_floor(plan: FloorPlan, cells: Bools) -> FloorPlan:
@@ -55,7 +57,7 @@ PAINTS = {
 def with_door(
     plan: FloorPlan, cells: Bools, *, is_open: bool | None, usually: bool = False
 ) -> FloorPlan:
-    """The plan with a doorway. Without `is_open`, an outer door is shut and an inner as `usually`."""
+    """The plan with a doorway. Without `is_open`, an inner one is open if doors `usually` are."""
     plan = _closed(plan, cells, glass=plan.glass & ~cells, door=plan.door | cells)
     if is_open is None:
         is_open = usually and not (dilate(cells, 1) & plan.outside).any()

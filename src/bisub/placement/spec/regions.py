@@ -155,7 +155,7 @@ class Correction(Spec):
             cells = touching(plan.door, cells, corners=True)
             mended = mending.with_door(plan, cells, is_open=self.open)
         else:
-            cells = doorway_along(self.line, cells, plan) if self.line else cells
+            cells = doorway_along(self.line, self.thickness, plan) if self.line else cells
             mended = mending.with_door(plan, cells, is_open=self.open, usually=doors == "open")
         if self.kind == "floor" and mended.area == plan.area:
             message = "this floor correction changes nothing: to remove walls, use kind 'erase'"

@@ -29,10 +29,9 @@ def reading_lines(plans: Mapping[str, FloorPlan]) -> list[str]:
     first = 1
     for name, plan in plans.items():
         facts = _figures(plan)
-        article = "an" if plan.kind.startswith(("IFC", "IMDF", "SVG")) else "a"
         lines += [""] * bool(lines) + [f"Floor {name}"] * (len(plans) > 1)
         lines += [
-            f"Read {plan.source} as {article} {plan.kind}",
+            f"Read {plan.source} as a {plan.kind}",
             "Building  {width:,.1f} × {height:,.1f} m".format_map(facts),
             "Floor     {floor_area:,.1f} m²".format_map(facts),
             "Doors     {doors:,}".format_map(facts),
@@ -47,7 +46,9 @@ def reading_lines(plans: Mapping[str, FloorPlan]) -> list[str]:
         if len(plan.rooms) > _MOST_ROOMS:
             lines += [f"  and {len(plan.rooms) - _MOST_ROOMS:,} more, which the JSON lists"]
         if plan.doubts:
-            lines += ["Doubts"] + [f"  {doubt_line(*pair)}" for pair in enumerate(plan.doubts, first)]
+            lines += ["Doubts"] + [
+                f"  {doubt_line(*pair)}" for pair in enumerate(plan.doubts, first)
+            ]
         first += len(plan.doubts)
     return ["".join(c if c.isprintable() else " " for c in line) for line in lines]
 

@@ -2,7 +2,6 @@
 
 import textwrap
 import warnings
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bisub.core.arrays import Floats
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.spec.job import Plans, named_plans
 from bisub.placement.writers.plan_layer import INK, PlanLayer
 from bisub.placement.writers.reading_facts import doubt_line
 
@@ -23,8 +23,9 @@ _WIDTH, _TALLEST, _MARGINS, _LINE = 11.0, 10.0, 1.3, 0.18  # Inches.
 _LETTERS_A_LINE, _MOST_DOUBTS = 140, 20
 
 
-def write_reading(plans: Mapping[str, FloorPlan], path: Path) -> None:
+def write_reading(plans: Plans, path: Path) -> None:
     """Draw each floor's rooms, doors, windows and doubts, in the format that the suffix names."""
+    plans = named_plans(plans)
     firsts = np.cumsum([1, *(len(plan.doubts) for plan in plans.values())]).tolist()
     notes = [_doubt_lines(plan, first) for plan, first in zip(plans.values(), firsts, strict=False)]
     heights = []
@@ -33,7 +34,9 @@ def write_reading(plans: Mapping[str, FloorPlan], path: Path) -> None:
         heights.append(min((_WIDTH - 0.8) * up / across, _TALLEST) + _MARGINS + _LINE * len(lines))
     figure = Figure((_WIDTH, sum(heights)), layout="constrained")
     panels = figure.subfigures(len(plans), squeeze=False, height_ratios=heights)[:, 0]
-    for panel, (name, plan), first, lines in zip(panels, plans.items(), firsts, notes, strict=False):
+    for panel, (name, plan), first, lines in zip(
+        panels, plans.items(), firsts, notes, strict=False
+    ):
         title = plan.source.name if plan.source else "Plan"
         _draw_floor(panel, plan, f"{name}, {title}" if len(plans) > 1 else title, first, lines)
     with warnings.catch_warnings():
@@ -41,7 +44,9 @@ def write_reading(plans: Mapping[str, FloorPlan], path: Path) -> None:
         figure.savefig(path, dpi=min(150, 30_000 / sum(heights)))
 
 
-def _draw_floor(panel: SubFigure, plan: FloorPlan, title: str, first: int, notes: list[str]) -> None:
+def _draw_floor(
+    panel: SubFigure, plan: FloorPlan, title: str, first: int, notes: list[str]
+) -> None:
     axes = panel.subplots()
     layer = PlanLayer(axes, plan)
     layer.fill(plan.floor & (plan.room_map == 0), _NO_ROOM)
@@ -59,8 +64,8 @@ def _draw_floor(panel: SubFigure, plan: FloorPlan, title: str, first: int, notes
     legend = panel.legend(
         handles=keys, loc="outside lower left", ncols=len(keys), frameon=False, alignment="left"
     )
-    legend.set_title("\n".join(notes), {"size": 9})
-    legend.get_title().set(parse_math=False, color=INK)
+    legend.set_title("\n".join(notes))
+    legend.get_title().set(parse_math=False, color=INK, size=9)
 
 
 def _draw_axes(axes: Axes, plan: FloorPlan) -> None:

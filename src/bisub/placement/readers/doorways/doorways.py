@@ -17,7 +17,7 @@ from bisub.placement.geometry.masks import (
     spread_out,
 )
 from bisub.placement.readers.doorways.gaps import narrowings, past_wall_ends
-from bisub.placement.readers.doorways.lines import cells_at, clear_widths, drawn, strip
+from bisub.placement.readers.doorways.lines import cells_at, clear_widths, drawn, frames, strip
 from bisub.placement.readers.doorways.widening import SINGLE_DOOR, doors_among
 from bisub.placement.readers.raster.pieces import Pieces
 
@@ -103,11 +103,13 @@ def _coarse_doorways(solid: Bools, cell: float) -> tuple[Floats, Bools]:
     # With those shut, a wide gap may turn out to be the corridor that runs past them.
     wide_doors = doors_among(plain[wide], walls | drawn(gaps, walls.shape), cell)
     gaps = np.concatenate([gaps, wide_doors])
-    # Between two wall ends that point at each other there is a door, even if there is a way round.
+    # Between two walls that point at each other there is a door, even if there is a way round.
     tips = np.zeros_like(walls)
     tips[cells_at(in_line[:, 0], walls.shape)] = True
     width = clear_widths(gaps, cell)
     sure = dilate(tips, 2)[cells_at(gaps, walls.shape)].all(axis=1)
+    behind = np.arange(1 / cell)[:, None, None, None] * frames(gaps)[1][:, None] * [[-1], [1]]
+    sure &= dilate(walls, 1)[cells_at(gaps + behind, walls.shape)].all(axis=(0, 2))
     sure &= (width > _USUAL_DOOR[0]) & (width <= SINGLE_DOOR)
     parting, roomy = _between_rooms(gaps, walls, clearance, cell)
     return gaps[parting | sure], roomy
