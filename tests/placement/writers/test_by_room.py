@@ -103,7 +103,7 @@ def test_the_drawing_lies_faded_under_the_picture_the_right_way_up(tmp_path):
     plain, laid = (
         np.asarray(Image.open(tmp_path / n).convert("L"), int) for n in ("a.png", "b.png")
     )
-    assert 30 < (plain - laid).max() < 70
+    assert 30 < (plain - laid).max() < 90
     floor = plain == np.bincount(plain[plain < 255]).argmax()
     rows, cols = (np.flatnonzero(floor.sum(axis=axis) > 500)[[0, -1]] for axis in (1, 0))
     inked = np.argwhere(plain - laid > 25)

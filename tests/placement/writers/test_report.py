@@ -90,7 +90,7 @@ def test_rooms_doubts_and_the_drawing_are_shown_in_their_places(open_report):
     rows = [row.split("\t") for row in page.locator("#rooms tbody tr").all_inner_texts()]
     assert rows == [["2", "25.0 m²", "0", "0.0%"], [HOSTILE, "25.0 m²", "1", "100.0%"]]
     assert HOSTILE in page.inner_text("#schedule")
-    assert f"near (18.1, 23.1): {HOSTILE}" in page.inner_text("#doubts .linked")
+    assert f"Near (18.1, 23.1): {HOSTILE}" in page.inner_text("#doubts .linked")
     assert page.get_attribute(".doubt", "transform") == "translate(32 11)"
     assert page.text_content(".doubt") == "?2"
     assert (cells_in(page.locator("figure .shut"), floor.shape) == door).all()

@@ -18,6 +18,7 @@ from bisub.placement.writers.plan_layer import INK, PlanLayer, doubt_cells
 from bisub.placement.writers.wording import first_doubt, has_rooms, one_line, room_share, room_title
 
 COVERED, BLIND, _SPARE, _ZONE = "#dcf0e4", "#f6b3a8", "#e8e9ec", "#7c3aed"
+_NEARLY_ALL = 0.995
 
 Looks = dict[str, dict[str, Any]]
 """The style of each type's marker."""
@@ -46,7 +47,7 @@ def draw_floor(
     layer.fill(floor.blind, BLIND, "Blind spot")
     layer.draw_building()
     _draw_zones(layer, floor, cells_per_point)
-    size = 14 if len(placement.sensors) < 100 else 16
+    size = 14 if 15 < len(placement.sensors) < 100 else 16
     doubts = doubt_cells(plan, first_doubt(placement, floor))
     places = [complex(s.col, s.row) for s in floor.sensors] + [complex(*d) for d in doubts.values()]
     badges = spread_badges(places, 1.15 * size * cells_per_point)
@@ -73,8 +74,9 @@ def draw_floor(
 
 
 def _caption(room: RoomCoverage) -> str:
-    """Its name and, unless all of it is covered, its coverage."""
-    return room_title(room) + f"\n{room_share(room)}" * (room.coverage not in (None, 1))
+    """Its name and, unless it is all but wholly covered, its coverage."""
+    short = room.coverage is not None and room.coverage < _NEARLY_ALL
+    return room_title(room) + f"\n{room_share(room)}" * short
 
 
 def _draw_zones(layer: PlanLayer, floor: CoveredFloor, cells_per_point: float) -> None:

@@ -96,7 +96,8 @@ def _figure(placement: Placement) -> Figure:
     longest = np.clip(1.5 * math.sqrt(crowd), _LEAST_WIDTH, 28)
     sizes *= longest / max(sizes[:, 1].max(), 1.1 * sizes[:, 0].max(), sizes[:, 0].sum() / 8)
     page = _Page(max(sizes[:, 1].max(), _LEAST_WIDTH))
-    page.write(wording.headline(placement), 19, gap=0.17, weight="bold")
+    page.write(wording.title(placement), 10, gap=0.2, color=_QUIET)
+    page.write(wording.headline(placement), 19, weight="bold")
     page.write(_facts(placement), 11.5, gap=0.09)
     keys: dict[str, Artist] = {}
     for floor, (tall, wide) in zip(floors, sizes, strict=True):
@@ -116,11 +117,15 @@ def _figure(placement: Placement) -> Figure:
 
 
 def _facts(placement: Placement) -> str:
-    facts = f"{wording.count(placement.sensors)} on {placement.floor_area:,.0f} m², "
-    facts += f"costing {wording.money(placement.cost)}"
-    gap = wording.gap(placement) if placement.target is not None else ""
-    facts = "; ".join(filter(None, [facts, wording.proof(placement)]))
-    return f"{facts} (cost gap: {gap})." if gap else f"{facts}."
+    facts = f"{wording.count(placement.sensors)} on {placement.floor_area:,.0f} m²"
+    proof, gap = wording.proof(placement), wording.gap(placement)
+    priced = any(kind.cost != 1 for kind in placement.types.values())
+    if priced or any(sensor.existing for sensor in placement.sensors):
+        facts += f", costing {wording.money(placement.cost)}"
+        proof += f" (cost gap: {gap})" * bool(proof and gap and placement.target is not None)
+    else:  # Without prices, a cost is a count.
+        proof = proof.replace("for less than", "with fewer than")
+    return "; ".join(filter(None, [facts, proof])) + "."
 
 
 def _sensor_keys(placement: Placement, looks: Looks) -> Iterable[Artist]:
@@ -149,6 +154,7 @@ def _add_rooms(page: _Page, placement: Placement) -> None:
     listed = rooms[: columns * _ROOM_LINES]
     some = f": the {len(listed)} least covered of {len(rooms):,}" * (len(listed) < len(rooms))
     page.write(f"Coverage by room{some}", 11, gap=0.15, weight="bold")
+    page.write(wording.unseen_rooms(placement), 9)
     lines, pitch = math.ceil(len(listed) / columns), (page.width + 0.35) / columns
     rows = wording.room_rows(placement, listed)
     for number, (room, (name, share, area, _)) in enumerate(zip(listed, rows, strict=True)):
@@ -169,6 +175,6 @@ def _add_doubts(page: _Page, doubts: list[str]) -> None:
         page.write("To check", 11, gap=0.12, weight="bold")
     for number, doubt in enumerate(doubts[:_MOST_DOUBTS], 1):
         page.put(0, page.y + 0.04 + 1.45 * 9 / 72, f"?{number}", 9, weight="bold")
-        page.write(doubt.removeprefix("Check "), 9, gap=0.04, indent=0.35)
+        page.write(doubt, 9, gap=0.04, indent=0.35)
     if len(doubts) > _MOST_DOUBTS:
         page.write(f"The summary and the report list all {len(doubts)}.", 9, gap=0.04)

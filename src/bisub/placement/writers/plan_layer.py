@@ -29,7 +29,7 @@ _PARTS: dict[str, dict[str, Any]] = {
 }
 _DOUBT: dict[str, Any] = {"marker": "D", "mfc": "#fde047", "mec": "#713f12", "mew": 0.8, "ls": ""}
 _DOUBT_SIZE = 13  # Points.
-_FADE = 0.26  # How dark the blackest line of the client's drawing is.
+_FADE = 0.34  # How dark the blackest line of the client's drawing is.
 
 
 def plan_parts(plan: FloorPlan) -> dict[str, Bools]:

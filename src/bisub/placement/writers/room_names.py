@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from bisub.core.arrays import Bools, Floats
 from bisub.placement.floor_plan import FloorPlan
 
 LINE_HEIGHT = 1.2  # As a share of the font's size.
-_SIZES, _GRAIN = (8.0, 7.0, 6.0), 1.5  # Points.
+_SIZES, _GRAIN = (10.0, 8.0, 7.0, 6.0), 1.5  # Points.
+_FEW_ROOMS = 12  # With more, the largest size is not used.
 _LONGEST = 48  # Letters.
 
 
@@ -37,8 +39,9 @@ def fit_captions(
 ) -> list[Caption]:
     """Fit a text into each room, wrapped, shrunk or turned as needed.
 
-    A text that is too large for its room may cross the walls. It is left out if it would then lie
-    on another, or on one of `marks`, which are (column, row, radius in points).
+    A text that is still too large may reach over the walls, but not into another room, and after
+    that it keeps only its first line. It is left out if even that finds no place clear of the other
+    texts and of `marks`, which are (column, row, radius in points).
     """
     step = _GRAIN * cells_per_point
     rows, cols = (np.arange(0, side, step).astype(int) for side in plan.shape)
@@ -46,23 +49,31 @@ def fit_captions(
     free = np.ones(rooms.shape, dtype=bool)
     for col, row, radius in marks:
         free[_around(np.array([row + 0.5, col + 0.5]) / step, np.full(2, radius / _GRAIN))] = False
-    boxes = ndimage.find_objects(rooms)
-    waiting = {n: box for n, box in enumerate(boxes, 1) if box and texts[n - 1]}
+    sizes, margin = _SIZES[len(texts) > _FEW_ROOMS :], round(30 / _GRAIN)
+    # A name goes where the file has it, or else in the roomiest part of its room.
+    anchors = {plan.room_at(x, y): (x, y) for _, x, y in reversed(plan.labels)}
     captions = []
-    for may_cross, sizes in ((False, _SIZES), (True, _SIZES[-1:])):
-        for number, box in list(waiting.items()):
-            margin = round(30 / _GRAIN) * may_cross
-            window = tuple(slice(max(s.start - margin, 0), s.stop + margin) for s in box)
-            own = rooms[window] == number
-            clear = free[window] & (own | may_cross)
-            for text, size, upright, half in _layouts(texts[number - 1], sizes):
-                if (middle := _best_place(own, clear, half)) is not None:
-                    middle += [side.start for side in window]
-                    free[_around(middle, half)] = False
-                    row, col = (middle * step - 0.5).tolist()
-                    captions.append(Caption(text, col, row, size, upright))
-                    del waiting[number]
-                    break
+    for number, box in enumerate(ndimage.find_objects(rooms), 1):
+        if not (box and (text := texts[number - 1])):
+            continue
+        window = tuple(slice(max(side.start - margin, 0), side.stop + margin) for side in box)
+        own, corner = rooms[window] == number, [side.start for side in window]
+        anchor = plan.to_grid(*(anchors.get(number) or plan.rooms[number - 1].centre))
+        wish = (np.array(anchor) + 0.5) / step - corner
+        inside, around = free[window] & own, free[window] & (own | (rooms[window] == 0))
+        tries = [(text, sizes, inside), (text, sizes[-1:], around)]
+        tries += [(text.partition("\n")[0], sizes[-1:], around)] * ("\n" in text)
+        fits = (
+            (layout, middle)
+            for words, tried, clear in tries
+            for layout in _layouts(words, tried)
+            if (middle := _best_place(own, clear, layout[-1], wish)) is not None
+        )
+        for (wrapped, size, upright, half), middle in islice(fits, 1):
+            middle += corner
+            free[_around(middle, half)] = False
+            row, col = (middle * step - 0.5).tolist()
+            captions.append(Caption(wrapped, col, row, size, upright))
     return captions
 
 
@@ -93,16 +104,16 @@ def _width(letter: str) -> float:
     return float(text_to_path.get_text_width_height_descent(letter, font, False)[0]) / 100
 
 
-def _best_place(own: Bools, clear: Bools, half: Floats) -> Floats | None:
-    """The cell of the room nearest to its middle that has a clear rectangle round it."""
+def _best_place(own: Bools, clear: Bools, half: Floats, wish: Floats) -> Floats | None:
+    """The cell of the room nearest to `wish` that has a clear rectangle round it."""
     size = [2 * math.ceil(side - 0.5) + 1 for side in half]
     if size[0] > own.shape[0] or size[1] > own.shape[1]:
         return None
     places = np.argwhere(ndimage.minimum_filter(clear, size, mode="constant") & own)
     if not len(places):
         return None
-    middle = np.argwhere(own).mean(axis=0)
-    return np.asarray(places[((places - middle) ** 2).sum(axis=1).argmin()], dtype=float)
+    off = places - wish - (2, 0)  # If a sensor is there, the place just below it is favoured.
+    return np.asarray(places[(off**2 @ (1, 2)).argmin()], dtype=float)
 
 
 def _around(middle: Floats, half: Floats) -> tuple[slice, ...]:

@@ -100,6 +100,13 @@ def room_rows(placement: Placement, rooms: Iterable[RoomCoverage]) -> list[tuple
     ]
 
 
+def unseen_rooms(placement: Placement) -> str:
+    """A sentence on the rooms that no sensor sees into. It is empty if there are none."""
+    unseen, n_rooms = sum(room.coverage == 0 for room in placement.rooms), len(placement.rooms)
+    verb = "is" if unseen == 1 else "are"
+    return f"{unseen:,} of the {n_rooms:,} rooms {verb} not covered at all." * bool(unseen)
+
+
 def has_rooms(placement: Placement) -> bool:
     """Whether coverage by room would say more than coverage by floor does."""
     return any(len(floor.plan.rooms) > 1 for floor in placement.floors)
@@ -110,15 +117,23 @@ def first_doubt(placement: Placement, floor: CoveredFloor) -> int:
     return 1 + sum(len(f.plan.doubts) for f in placement.floors[: placement.floors.index(floor)])
 
 
-def doubts(placement: Placement) -> list[str]:
-    """A sentence for each doubt, in the order of their numbers."""
+def title(placement: Placement) -> str:
+    plans = [floor.plan for floor in placement.floors]
+    sources = dict.fromkeys(plan.source.stem for plan in plans if plan.source)
+    return " · ".join(["Sensor plan", *list(sources)[:3]])
+
+
+def doubts(placement: Placement, *, name_files: bool = False) -> list[str]:
+    """A sentence for each doubt, with its place, in the order of their numbers."""
     sentences = []
     for floor in placement.floors:
         file = floor.plan.source.name if floor.plan.source else "the plan"
-        file += f", floor {floor.name}" * (len(placement.floors) > 1)
+        where = [f"check {file}"] * name_files
+        where += [f"on floor {floor.name}"] * (len(placement.floors) > 1)
         for doubt in floor.plan.doubts:
-            place = "" if doubt.x is None else f" near ({doubt.x:.1f}, {doubt.y:.1f})"
-            sentences.append(f"Check {file}{place}: {doubt.message}")
+            place = [] if doubt.x is None else [f"near ({doubt.x:.1f}, {doubt.y:.1f})"]
+            text = ": ".join(filter(None, [" ".join(where + place), doubt.message]))
+            sentences.append(text[:1].upper() + text[1:])
     return sentences
 
 
@@ -214,11 +229,12 @@ def _room_lines(placement: Placement) -> list[str]:
     rows = [("Room", "Covered", "Area", "Sensors"), *listed]
     width = max(len(row[0]) for row in rows)
     lines = [f"  {name:<{width}}{share:>9}{area:>13}{n:>9}" for name, share, area, n in rows]
-    if rest and rest[0].coverage is not None:
-        least = percent(math.floor(rest[0].coverage * 1000) / 1000)
-        lines.append(
-            f"  The other {len(rest)} rooms have {least}{' or more' * (least != '100.0%')}."
-        )
+    if rest and not rest[0].coverage:
+        lines.append(f"  {len(rest)} more rooms are not listed. {unseen_rooms(placement)}".rstrip())
+    elif rest:
+        least = percent(math.floor((rest[0].coverage or 0) * 1000) / 1000)
+        more = " or more" * (least != "100.0%")
+        lines.append(f"  The other {len(rest)} rooms have {least}{more}.")
     return ["", *lines]
 
 
@@ -254,5 +270,5 @@ def summary(placement: Placement) -> str:
         lines.append(recounted)
     if doubt := _doubtful_scale(placement):
         lines.append(f"Check the scale: {doubt}.")
-    lines += [f"?{number} {doubt}" for number, doubt in enumerate(doubts(placement), 1)]
+    lines += [f"?{number} {doubt}" for number, doubt in enumerate(doubts(placement, name_files=True), 1)]
     return "\n".join([*lines, *notes(placement), *caveats(placement)])

@@ -55,7 +55,7 @@ def content(placement: Placement) -> Json:
         "views": paths,
         "plans": plans,
         "own": own,
-        "doubts": [doubt.removeprefix("Check ") for doubt in wording.doubts(placement)],
+        "doubts": wording.doubts(placement),
         "method": f"{wording.doors(placement)} {wording.sampling(placement)}".strip(),
     }
 
@@ -123,6 +123,8 @@ def _verdict(placement: Placement) -> list[str]:
                 f"So it falls short of the best possible plan by {wording.gap(placement)}, "
                 "and it may be the best. The limit is a mathematical proof, not an estimate."
             )
+    unseen = wording.unseen_rooms(placement) if wording.has_rooms(placement) else ""
+    sentences += [unseen] * bool(unseen)
     return [*sentences, *wording.caveats(placement), *wording.notes(placement)]
 
 

@@ -8,7 +8,7 @@ from string import Template
 
 from bisub.placement.result import Placement
 from bisub.placement.writers.report.content import content
-from bisub.placement.writers.wording import summary
+from bisub.placement.writers.wording import summary, title
 
 _SCRIPTS = ("elements.js", "camera.js", "map.js", "curve.js", "report.js")
 
@@ -17,11 +17,8 @@ def write_report(placement: Placement, path: Path) -> None:
     def asset(name: str) -> str:
         return files("bisub.placement.writers.report").joinpath(name).read_text(encoding="utf-8")
 
-    sources = dict.fromkeys(
-        floor.plan.source.stem for floor in placement.floors if floor.plan.source
-    )
     page = Template(asset("page.html")).substitute(
-        title=escape(" · ".join(["Sensor plan", *list(sources)[:3]])),
+        title=escape(title(placement)),
         summary=escape(summary(placement)),
         style=asset("report.css"),
         # With no "<" in it, a name cannot end the element that holds the data.
