@@ -97,7 +97,7 @@ def test_the_picture_keeps_names_as_text(best, tmp_path):
 def test_the_drawing_lies_faded_under_the_picture_the_right_way_up(tmp_path):
     plan = FloorPlan(np.pad(np.ones((10, 10), bool), 1))
     drawing = np.full((48, 48), 255, np.uint8)
-    drawing[4:24, 4:14] = 0
+    drawing[20:24, 4:14] = drawing[4:24, 10:14] = 0
     for name, own in {"a.png": plan, "b.png": replace(plan, underlay=drawing)}.items():
         place(own, Sensor("pir", 20), 1).save(tmp_path / name)
     plain, laid = (

@@ -17,6 +17,7 @@ from PIL import Image
 
 from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
+from bisub.placement.geometry.masks import dilate
 from bisub.placement.geometry.straight_outlines import straight_outlines
 from bisub.placement.writers.room_names import LINE_HEIGHT, fit_captions
 
@@ -29,7 +30,7 @@ _PARTS: dict[str, dict[str, Any]] = {
 }
 _DOUBT: dict[str, Any] = {"marker": "D", "mfc": "#fde047", "mec": "#713f12", "mew": 0.8, "ls": ""}
 _DOUBT_SIZE = 13  # Points.
-_FADE = 0.34  # How dark the blackest line of the client's drawing is.
+_FADE, _TINT_FADE = 0.34, 0.08  # The opacity of black in the client's drawing: lines, and areas.
 
 
 def plan_parts(plan: FloorPlan) -> dict[str, Bools]:
@@ -49,11 +50,17 @@ def doubt_cells(plan: FloorPlan, first: int = 1) -> dict[int, tuple[float, float
 
 
 def faded_drawing(plan: FloorPlan) -> Image.Image | None:
-    """How opaque the client's own drawing is at each of its pixels, once faded."""
+    """How opaque the client's own drawing is at each of its pixels, once faded.
+
+    Its tints and solid areas fade further than its lines, or they would muddy the plan's colours.
+    """
     if plan.underlay is None:
         return None
-    grey = Image.fromarray(plan.underlay).convert("L")
-    return grey.point([round(_FADE * (255 - level)) for level in range(256)])
+    grey = np.asarray(Image.fromarray(plan.underlay).convert("L"))
+    reach = max(max(grey.shape) / 400, 2)
+    tints = ~dilate(~dilate(grey, reach), reach)  # The drawing without its lines.
+    opacity = np.float32(_FADE) * (tints - grey) + np.float32(_TINT_FADE) * ~tints
+    return Image.fromarray(opacity.astype(np.uint8))
 
 
 class PlanLayer:

@@ -270,5 +270,7 @@ def summary(placement: Placement) -> str:
         lines.append(recounted)
     if doubt := _doubtful_scale(placement):
         lines.append(f"Check the scale: {doubt}.")
-    lines += [f"?{number} {doubt}" for number, doubt in enumerate(doubts(placement, name_files=True), 1)]
+    lines += [
+        f"?{number} {doubt}" for number, doubt in enumerate(doubts(placement, name_files=True), 1)
+    ]
     return "\n".join([*lines, *notes(placement), *caveats(placement)])

@@ -20,7 +20,7 @@ from bisub.placement.writers.room_names import fit_captions
 
 _MAP = 700, 520  # The usual width and height of a map, in points.
 _SENSOR_SQUARE, _BADGE = 44, 9  # Points: the least side of each sensor's share of a map; a radius.
-_LONGEST_DRAWING, _SHADES = 2000, 4
+_LONGEST_DRAWING, _SHADES = 2000, 8
 
 Json = dict[str, Any]
 
@@ -73,7 +73,7 @@ def _drawing(floor: CoveredFloor) -> Json | None:
     shades = opacity.point([min(round(level / step), _SHADES - 1) for level in range(256)])
     shades.putpalette(bytes(3 * _SHADES))
     alphas = bytes(round(shade * step) for shade in range(_SHADES))
-    shades.save(packed := io.BytesIO(), "PNG", bits=2, transparency=alphas)
+    shades.save(packed := io.BytesIO(), "PNG", bits=4, transparency=alphas)
     height, width = floor.plan.shape
     href = f"data:image/png;base64,{base64.b64encode(packed.getvalue()).decode()}"
     return {"href": href, "x": -1, "y": -1, "width": 2 * width, "height": 2 * height}
