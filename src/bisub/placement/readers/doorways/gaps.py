@@ -33,7 +33,8 @@ def past_wall_ends(walls: Bools, solid: Bools, cell: float) -> Floats:
     gaps = np.stack([tips, ends], axis=1)
     width = clear_widths(gaps, cell)
     fits = (width >= _NARROWEST) & (width <= np.maximum(length + 0.2, _DOUBLE_DOOR))
-    return gaps[hit.any(axis=(0, 1)) & fits]
+    # The outside of a corner juts out too, but has little wall behind it.
+    return gaps[hit.any(axis=(0, 1)) & fits & (length > _STUB + cell)]
 
 
 def _wall_ends(walls: Bools, cell: float) -> tuple[Floats, Floats, Floats]:

@@ -37,6 +37,8 @@ def strip(line: Floats, reach: float, shape: tuple[int, ...]) -> Index:
 def drawn(lines: Floats, shape: tuple[int, ...]) -> Bools:
     """The cells of some lines, just thick enough that sight does not slip through."""
     cells = np.zeros(shape, dtype=bool)
-    for line in lines:
-        cells[strip(line, 0.3, shape)] = True
+    longest = np.abs(lines[:, 1] - lines[:, 0]).sum(axis=1).max(initial=0)
+    points = np.linspace(lines[:, 0], lines[:, 1], int(2 * longest) + 2)
+    for aside in (-0.3, 0, 0.3):
+        cells[cells_at(points + aside * frames(lines)[2], shape)] = True
     return cells
