@@ -31,7 +31,7 @@ def faint_walls(plan: FloorPlan) -> Iterator[Doubt]:
     found = []
     for number, box in enumerate(ndimage.find_objects(lines), 1):
         if (length := math.hypot(*lines[box].shape) * plan.cell) >= _LEAST_LENGTH:
-            cells = np.argwhere(lines[box] == number) + (box[0].start, box[1].start)
+            cells = np.add(np.argwhere(lines[box] == number), (box[0].start, box[1].start))
             found.append((length, *map(float, plan.to_metres(*cells[len(cells) // 2]))))
     for length, x, y in sorted(found, reverse=True)[:_MOST]:
         yield Doubt(f"this faint line was read as a wall (about {length:.0f} m)", x, y)

@@ -9,7 +9,7 @@ from bisub.core.arrays import Bools, Ints
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import chosen, dilate, opening, touching
 
-_HAIRLINE = 2  # Cells.
+_HAIRLINE, _THIN_WALL = 2, 3  # Cells.
 _THICKEST_WALL = 0.6  # Metres.
 _LEAST_DOUBT = 6.0  # Square metres.
 _MOSTLY = 0.6
@@ -21,25 +21,23 @@ def fenced_ground(plan: FloorPlan) -> Ints:
 
     Dimension lines, paving and the edge of a site make these, beside a building with real walls.
     """
-    rooms, count = plan.room_map, int(plan.room_map.max()) + 1
-    outside = np.pad(plan.outside, 1, constant_values=True)
-    near, thin = (
-        np.bincount(
-            rooms[dilate(outside, reach + 1)[1:-1, 1:-1] & dilate(~plan.floor, 1)], None, count
-        )
-        for reach in (max(_THICKEST_WALL / plan.cell, _HAIRLINE), _HAIRLINE)
-    )
-    fenced = thin > _MOSTLY * near
-    fenced[0] = False
-    walled = ~fenced & (np.arange(count) > 0)
-    areas = np.bincount(rooms.ravel())
-    if (
-        thin[walled].sum() >= (1 - _MOSTLY) * near[walled].sum()
-        or areas[walled].sum() < areas[fenced].sum()
-    ):
+    rooms, areas = plan.room_map, np.bincount(plan.room_map.ravel())
+    outside, edges = np.pad(plan.outside, 1, constant_values=True), dilate(~plan.floor, 1)
+
+    def outer_edge(wall: float) -> Ints:
+        """How much of each room's edge has the outside within this many cells of wall."""
+        near = dilate(outside, wall + 1)[1:-1, 1:-1] & edges
+        return np.bincount(rooms[near], minlength=areas.size)
+
+    outer = outer_edge(max(_THICKEST_WALL / plan.cell, _THIN_WALL))
+    fenced = outer_edge(_HAIRLINE) > _MOSTLY * outer
+    walled = ~fenced
+    fenced[0] = walled[0] = False
+    has_real_walls = outer_edge(_THIN_WALL)[walled].sum() < (1 - _MOSTLY) * outer[walled].sum()
+    if not has_real_walls or areas[walled].sum() < areas[fenced].sum():
         return np.empty(0, np.int64)
     entered = touching(plan.floor, chosen(rooms, walled))
-    return np.flatnonzero(fenced & (np.bincount(rooms[entered], None, count) == 0))
+    return np.flatnonzero(fenced & (np.bincount(rooms[entered], minlength=areas.size) == 0))
 
 
 def named_outdoors(plan: FloorPlan) -> Ints:

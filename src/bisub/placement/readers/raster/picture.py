@@ -74,9 +74,10 @@ def _fitted(
         pixel *= stretch
         if abs(stretch - 1) < _NEAR_ENOUGH:
             break
-    if plan.doubts and stretch != 1:  # They give places and lengths at the last scale.
+    if any("`crop=" in doubt.message for doubt in plan.doubts):  # Its box must be to scale.
         return read(pixel), pixel
-    return replace(plan, cell=plan.cell * stretch), pixel
+    doubts = (replace(d, x=d.x and d.x * stretch, y=d.y and d.y * stretch) for d in plan.doubts)
+    return replace(plan, cell=plan.cell * stretch, doubts=tuple(doubts)), pixel
 
 
 def _trimmed(plan: FloorPlan) -> FloorPlan:
