@@ -80,7 +80,8 @@ def test_a_scale_that_contradicts_the_sheet_is_doubted(sheet):
         ("SCALE: 3/32'' = 1' - 0''", [128]), ("1½\" = 1'", [8]), ("¼ in = 1 ft", [48]),
         ("1:100 @ A1", [200]), ("1:100 at A3", [100]), ("1:50 @ A1, 1:100 @ A3", [100]),
         ("1:50 and 1:100", [50, 100]), ("Ramp 1:20", []), ("11:50", []), ("1:50:07 PM", []),
-        ("Sheet 1/20", []), ("printed 1:25 pm", []), ("1:100 200 mm", [100]),
+        ("Scale 1/8 in = 1 ft", [96]), ("Sheet 1/20", []), ("printed 1:25 pm", []),
+        ("1:100 200 mm", [100]), ("SCALE: 1/4\" = 1'", [48]),
     ],
 )  # fmt: skip
 def test_printed_scales(text, ratios):

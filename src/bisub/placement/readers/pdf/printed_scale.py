@@ -17,7 +17,8 @@ _MARKS = str.maketrans("’‘′”“⁄–", "'''\"\"/-")
 _SCALE_WORD = r"scale|scala|escala|[ée]chelle|[ée]ch|ma(?:ß|ss)stab|schaal|skala|масштаб|[mм]"
 _RATIO = re.compile(
     rf"(?:(?P<word>\b(?:{_SCALE_WORD}))[\s.:=]*|(?<![\w.,:/]))"
-    r"1\s*(?(word)[:/]|:)\s*(?P<ratio>[1-9](?:[ ,.]\d{3}|\d{0,3}))(?![\d:]|[.,]\d|\s*[ap]m\b)",
+    r"1\s*(?(word)[:/]|:)\s*(?P<ratio>[1-9](?:[ ,.]\d{3}|\d{0,3}))"
+    r"""(?![\d:]|[.,]\d|\s*(?:[ap]m\b|"|(?:in(?:ch)?\.?\s*)?=\s*\d+\s*(?:'|f)))""",
     re.IGNORECASE,
 )
 _IMPERIAL = re.compile(

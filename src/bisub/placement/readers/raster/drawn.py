@@ -71,7 +71,7 @@ def _plan(
     beside_outside = dilate(np.pad(outside, 1, constant_values=True), 1)[1:-1, 1:-1]
     inner_doors = found.door & ~touching(found.door, beside_outside, corners=True)
     doubts = [
-        Doubt(doubt.message, origin[0] + doubt.x, origin[1] + doubt.y)
+        Doubt(doubt.message, origin[0] + (doubt.x or 0), origin[1] + (doubt.y or 0))
         for doubt in found.doubts
         if doubt.kind != "buildings"
     ]

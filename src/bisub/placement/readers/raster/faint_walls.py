@@ -8,26 +8,31 @@ from PIL import Image
 from scipy import ndimage
 
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import dilate, opening, parts
+from bisub.placement.geometry.masks import dilate, opening, parts, touching
 from bisub.placement.readers.raster.decode import greys
 
 _WINDOW = 9  # Cells across the square in which a wall's ink is weighed.
 _THIN = 4  # Cells.
-_FAINT = 0.3  # Of the ink of the usual wall.
+_FAINT = 0.4  # Of the ink of the usual wall.
+_HAIRLINE = 0.4  # The width, in cells, of a black line that has as much ink.
 _LEAST_LENGTH = 3.5  # Metres.
 _MOST = 3
 
 
 def faint_walls(plan: FloorPlan) -> Iterator[Doubt]:
-    """A doubt for each of the longest inner walls that is only a hairline in the underlay."""
-    assert plan.underlay is not None
+    """A doubt for each of the longest walls that is only a hairline in the underlay."""
+    if plan.underlay is None or not plan.wall.any():
+        return
     size = plan.shape[::-1]
     grey = np.asarray(Image.fromarray(greys(plan.underlay)).resize(size, Image.Resampling.BOX))
     darkness = np.maximum(np.median(grey[plan.floor]).astype(np.float32) - grey, 0)
     ink = ndimage.uniform_filter(darkness * dilate(plan.wall, 1), _WINDOW)
-    thin = plan.wall & ~opening(plan.wall, _THIN) & ~dilate(plan.outside, _THIN)
-    faint = thin & (ink < _FAINT * np.median(ink[plan.wall]))
-    lines = parts(dilate(faint, 2), corners=True)[0]
+    thin = plan.wall & ~opening(plan.wall, _THIN)
+    most_ink = min(_FAINT * float(np.median(ink[plan.wall])), 255 * _HAIRLINE / _WINDOW)
+    faint = dilate(thin & (ink < most_ink), 2)
+    # A line with a door in it is a wall, however it is drawn.
+    faint &= ~touching(faint, dilate(plan.door, _THIN), corners=True)
+    lines = parts(faint, corners=True)[0]
     found = []
     for number, box in enumerate(ndimage.find_objects(lines), 1):
         if (length := math.hypot(*lines[box].shape) * plan.cell) >= _LEAST_LENGTH:

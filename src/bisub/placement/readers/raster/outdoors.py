@@ -72,7 +72,7 @@ def without_rooms(plan: FloorPlan, numbers: Ints, reason: str) -> FloorPlan:
         plan,
         floor=plan.floor & ~outside & ~shut,
         glass=plan.glass & ~outside,
-        door=plan.door & ~outside,
+        door=touching(plan.door & ~outside, dilate(indoors, 1), corners=True),
         outside=outside,
         doubts=tuple(doubts),
     )
