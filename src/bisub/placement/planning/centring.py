@@ -29,7 +29,8 @@ def centred(problem: CoverageProblem, chosen: Ints, movable: Bools) -> Ints:
     for position in np.flatnonzero(movable):
         own = chosen[position]
         seen = seen_from(own)
-        if not len(needed := np.sort(seen[depth[seen] <= times[seen]])):
+        needed = np.sort(seen[depth[seen] <= times[seen]])
+        if not len(needed) or times[needed].max() > 1:  # A pair must not end up side by side.
             continue
         middle = points[needed].mean(axis=0)
         off_centre = (x - middle[0]) ** 2 + (y - middle[1]) ** 2

@@ -58,7 +58,8 @@ class _Page:
     ) -> None:
         """Add a paragraph, `gap` below the last thing."""
         self.y += gap
-        for line in textwrap.wrap(text, int((self.width - indent) * 72 / (_LETTER_WIDTH * size))):
+        letters = int((self.width - indent) * 72 / (_LETTER_WIDTH * size))
+        for line in textwrap.wrap(text, letters, break_on_hyphens=False):
             self.y += 1.45 * size / 72
             self.put(indent, self.y, wording.one_line(line), size, **style)
 

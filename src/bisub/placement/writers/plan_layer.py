@@ -174,7 +174,7 @@ class _RoomNames(Artist):
         cells_per_point = np.asarray(renderer.points_to_pixels(1)).item() / math.hypot(*along)
         style: Any = {"ha": "center", "va": "center", "color": INK, "linespacing": LINE_HEIGHT}
         style |= {"parse_math": False, "transform": layer.from_grid, "figure": self.figure}
-        style["bbox"] = {"color": "white", "alpha": 0.7, "lw": 0, "boxstyle": "round,pad=0.15"}
+        style["bbox"] = {"color": "white", "alpha": 0.85, "lw": 0, "boxstyle": "round,pad=0.15"}
         turn = math.degrees(math.atan2(along[1], along[0]))
         for text, col, row, size, upright in fit_captions(
             layer.plan, self._texts, cells_per_point, layer.marks

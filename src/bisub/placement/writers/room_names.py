@@ -40,8 +40,8 @@ def fit_captions(
     """Fit a text into each room, wrapped, shrunk or turned as needed.
 
     A text that is still too large may reach over the walls, but not into another room, and after
-    that it keeps only its first line. It is left out if even that finds no place clear of the other
-    texts and of `marks`, which are (column, row, radius in points).
+    that it keeps only its first line. It is left out if even that would hide the whole room, or lie
+    on another text or on one of `marks`, which are (column, row, radius in points).
     """
     step = _GRAIN * cells_per_point
     rows, cols = (np.arange(0, side, step).astype(int) for side in plan.shape)
@@ -107,7 +107,7 @@ def _width(letter: str) -> float:
 def _best_place(own: Bools, clear: Bools, half: Floats, wish: Floats) -> Floats | None:
     """The cell of the room nearest to `wish` that has a clear rectangle round it."""
     size = [2 * math.ceil(side - 0.5) + 1 for side in half]
-    if size[0] > own.shape[0] or size[1] > own.shape[1]:
+    if size[0] > own.shape[0] or size[1] > own.shape[1] or math.prod(size) > own.sum():
         return None
     places = np.argwhere(ndimage.minimum_filter(clear, size, mode="constant") & own)
     if not len(places):

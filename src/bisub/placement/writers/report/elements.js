@@ -61,7 +61,7 @@ function table(headings, rows, texts = 1) {
 
 // A long, narrow table, as up to `most` tables side by side.
 function sideBySide(most, headings, rows, texts) {
-  const each = Math.max(6, Math.ceil(rows.length / most));
+  const each = Math.ceil(rows.length / Math.min(most, Math.ceil(rows.length / 6))) || 1;
   return Array.from({ length: Math.ceil(rows.length / each) }, (_, i) =>
     table(headings, rows.slice(i * each, (i + 1) * each), texts),
   );
