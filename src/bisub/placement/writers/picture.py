@@ -166,8 +166,9 @@ def _add_rooms(page: _Page, placement: Placement) -> None:
         page.put(right - 1.1, y, area, 8.5, ha="right", color=_QUIET)
         page.put(right, y, share, 8.5, ha="right")
         page.rule(left, right, y + 0.055, _RULE, 0.5)
-        for colour, part in [] if room.coverage is None else [(BLIND, 1.0), (_BAR, room.coverage)]:
-            page.rule(right - 1, right - 1 + 0.48 * part, y - 0.04, colour, 5)
+        for colour, part in [(BLIND, room.coverage is not None), (_BAR, room.coverage)]:
+            if part:
+                page.rule(right - 1, right - 1 + 0.48 * part, y - 0.04, colour, 5)
     page.y += 0.1 + 0.19 * lines
 
 
