@@ -19,6 +19,7 @@ from bisub.placement.writers.wording import first_doubt, has_rooms, one_line, ro
 
 COVERED, BLIND, _SPARE, _ZONE = "#dcf0e4", "#f6b3a8", "#e8e9ec", "#7c3aed"
 _NEARLY_ALL = 0.995
+_THICKEST_WALL = 0.8  # Metres.
 
 Looks = dict[str, dict[str, Any]]
 """The style of each type's marker."""
@@ -30,7 +31,7 @@ def window_of(floor: CoveredFloor) -> tuple[slice, slice]:
     for col, row in doubt_cells(floor.plan).values():
         shown[tuple(np.clip([round(row), round(col)], 0, np.subtract(shown.shape, 1)))] = True
     margin = max(side.stop - side.start for side in bounds(shown)) // 30
-    return bounds(dilate(shown, 1 + margin))
+    return bounds(dilate(shown, max(1 + margin, _THICKEST_WALL / floor.plan.cell)))
 
 
 def draw_floor(

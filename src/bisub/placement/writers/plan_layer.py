@@ -30,7 +30,8 @@ _PARTS: dict[str, dict[str, Any]] = {
 }
 _DOUBT: dict[str, Any] = {"marker": "D", "mfc": "#fde047", "mec": "#713f12", "mew": 0.8, "ls": ""}
 _DOUBT_SIZE = 13  # Points.
-_FADE, _TINT_FADE = 0.34, 0.08  # The opacity of black in the client's drawing: lines, and areas.
+_FADE = 0.34  # The opacity of black in the client's drawing.
+_DARKEST_TINT = 55  # Of 255, before it is faded.
 
 
 def plan_parts(plan: FloorPlan) -> dict[str, Bools]:
@@ -59,7 +60,7 @@ def faded_drawing(plan: FloorPlan) -> Image.Image | None:
     grey = np.asarray(Image.fromarray(plan.underlay).convert("L"))
     reach = max(max(grey.shape) / 400, 2)
     tints = ~dilate(~dilate(grey, reach), reach)  # The drawing without its lines.
-    opacity = np.float32(_FADE) * (tints - grey) + np.float32(_TINT_FADE) * ~tints
+    opacity = np.float32(_FADE) * (tints - grey + np.minimum(~tints, _DARKEST_TINT))
     return Image.fromarray(opacity.astype(np.uint8))
 
 
