@@ -9,10 +9,10 @@ def _flag(text: str, metavar: str, *names: str) -> Any:
     return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading the plan")
 
 
-_SCALE = "Metres per pixel, such as 0.05, or a PDF's printed scale: 1:100."
-_BETWEEN = "Two points, in pixels from the top left or a DXF's units, and the metres between them."
+_SCALE = "Metres per pixel, such as 0.05, or the printed scale of a PDF or SVG: 1:100."
+_BETWEEN = "Two points, in pixels from the top left or CAD units, and the metres between them."
 _STYLE = "scan: all white is floor. drawing: find the walls among the ink. Detected by default."
-_LAYER = "A DXF layer of walls; * matches any text. Repeatable."
+_LAYER = "A CAD layer or SVG group of walls; * matches any text. Repeatable."
 
 
 class ReadingFlags(NamedTuple):
@@ -26,7 +26,7 @@ class ReadingFlags(NamedTuple):
     scale: Annotated[str | None, _flag(_SCALE, "SCALE", "--scale")] = None
     width: Annotated[float | None, _flag("The building's width, left to right.", "METRES")] = None
     between: Annotated[str | None, _flag(_BETWEEN, "X,Y,X,Y,M")] = None
-    units: Annotated[str | None, _flag("What a DXF is drawn in: mm, cm, m, in, ft.", "UNIT")] = None
+    units: Annotated[str | None, _flag("A CAD file's units: mm, cm, m, in, ft.", "UNIT")] = None
     style: Annotated[str | None, _flag(_STYLE, "STYLE", "--style")] = None
     page: Annotated[int | None, _flag("The page or frame, counted from 1.", "NUMBER")] = None
     storey: Annotated[str | None, _flag("The storey of a model, by name or number.", "NAME")] = None

@@ -50,14 +50,14 @@ class Reading(Spec):
     Give at most one of `scale`, `width`, `between` and `units`, since each sets the scale.
 
     Args:
-        scale: Metres per pixel, or for a PDF the printed scale, such as "1:100".
+        scale: Metres per pixel, or for a PDF or an SVG the printed scale, such as "1:100".
         width: The building's width from left to right, in metres.
         between: Two points as x1, y1, x2, y2, then the metres between them. The points are in
-            pixels from the top left, or in a DXF file's own coordinates.
-        units: What a DXF file is drawn in.
+            pixels from the top left, or in a CAD file's own coordinates.
+        units: What a DXF or DWG file is drawn in.
         style: "scan" takes all that is white as floor, and "drawing" finds the walls among the
             ink. By default the picture decides.
-        layers: A DXF file's wall layers, in which `*` matches any text.
+        layers: The wall layers of a CAD file, or groups of an SVG, in which `*` matches any text.
         door_layers: Its layers of doors, where their names do not say so.
         glass_layers: Its layers of windows and glass walls.
         page: The page or frame, counted from 1, of a file that has several.

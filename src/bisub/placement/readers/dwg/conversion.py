@@ -12,6 +12,7 @@ from bisub.core.memory import require_memory
 
 _MOST_BYTES = 40_000_000
 _MEMORY_PER_BYTE = 150  # DWG is packed tightly, and the converter holds each entity twice.
+_MOST_NAMED = 8
 _CONVERTED = (
     *("LINE", "LWPOLYLINE", "POLYLINE", "VERTEX", "SEQEND", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"),
     *("3DFACE", "SOLID", "TRACE", "HATCH", "MLINE", "INSERT", "MINSERT", "BLOCK", "ENDBLK"),
@@ -30,29 +31,45 @@ class DwgConversion(NamedTuple):
         path: The DXF file, which is temporary.
         units: The DWG's `$INSUNITS`. The DXF file always claims metres.
         layers: The DWG's own layers.
-        losses: A sentence for each kind of thing that was left out.
+        lost: How many entities of each kind were not converted.
+        blocks: The names of the blocks that its model space inserts.
     """
 
     path: Path
     units: int
     layers: list[Any]
-    losses: list[str]
+    lost: Counter[str]
+    blocks: set[str]
+
+    def losses(self, document: Any, name: str) -> list[str]:
+        """What the converted `document` lacks, in sentences that call the file `name`."""
+        shown = {
+            insert.dxf.name for insert in document.modelspace().query("INSERT") if insert.block()
+        }
+        kinds = [
+            f"{n} {kind}" for kind, n in sorted(self.lost.items()) if not kind.startswith(_NOTES)
+        ]
+        # The converter takes an external reference for an empty block.
+        blocks = [f"block or reference {block!r}" for block in sorted(self.blocks - shown)]
+        if not (lost := kinds + blocks[:_MOST_NAMED]):
+            return []
+        remedy = "if they hold walls, save the drawing as DXF"
+        return [f"{', '.join(lost)} of {name} could not be converted: {remedy}"]
 
     def restore_layers(self, document: Any) -> None:
         """Give the layers back their states, and the names that the converter found invalid."""
+        from ezdxf.entities.layer import Layer
+
         names = {f"LAYER_{layer.handle:X}": layer.name for layer in self.layers}
         for layer in self.layers:
-            if not document.layers.has_entry(layer.name):
-                document.layers.add(f"restored {layer.handle}").dxf.unprotected_set(
-                    "name", layer.name
-                )
-        for entry in list(document.layers):
-            document.layers.entries[document.layers.key(entry.dxf.name)] = entry
-        for layer in self.layers:
+            if document.layers.has_entry(layer.name):
+                entry = document.layers.get(layer.name)
+            else:  # Such as "core|A-WALL", which ezdxf too refuses to create.
+                entry = document.layers.entries[document.layers.key(layer.name)] = Layer()
             if not layer.on:
-                document.layers.get(layer.name).off()
+                entry.off()
             if layer.frozen:
-                document.layers.get(layer.name).freeze()
+                entry.freeze()
         for entity in document.entitydb.values():
             if entity.dxf.hasattr("layer") and entity.dxf.layer in names:
                 entity.dxf.unprotected_set("layer", names[entity.dxf.layer])
@@ -72,6 +89,7 @@ def converted(path: Path) -> Iterator[DwgConversion]:
             source = ezdwg.read(str(path))
             result = ezdwg.to_dxf(source, str(target), modelspace_only=True)
             headers = ezdwg.raw.list_object_headers_with_type(source.decode_path)
+            blocks = {insert.dxf.get("name") for insert in source.modelspace().query("INSERT")}
             units, layers = source.insunits or 0, list(source.layers)
         except Exception as error:  # A damaged file can fail anywhere in the decoder.
             cause = " ".join(str(error).split())
@@ -81,9 +99,4 @@ def converted(path: Path) -> Iterator[DwgConversion]:
         kinds = (row[4] for row in headers if row[5] == "E")
         lost = Counter(kind for kind in kinds if not kind.startswith(_CONVERTED))
         lost.update(result.skipped_by_type)
-        named = [f"{n} {kind}" for kind, n in sorted(lost.items()) if not kind.startswith(_NOTES)]
-        loss = (
-            f"{', '.join(named)} of {path.name} could not be converted: "
-            "if they hold walls, save the drawing as DXF"
-        )
-        yield DwgConversion(target, units, layers, [loss] if named else [])
+        yield DwgConversion(target, units, layers, lost, {b for b in blocks if b and b[0] != "*"})

@@ -62,7 +62,9 @@ class DxfFile:
                 document = _load(conversion.path, path)
             conversion.restore_layers(document)
             unit = HEADER_UNITS.get(conversion.units)
-            return cls(path, document, unit, host, prefix, losses=conversion.losses)
+            return cls(
+                path, document, unit, host, prefix, losses=conversion.losses(document, path.name)
+            )
         document = _load(path, path)
         # A file with no header counts as R12, and ezdxf gives it a header in metres.
         stated = document.dxfversion > "AC1009" or b"$INSUNITS" in path.read_bytes()

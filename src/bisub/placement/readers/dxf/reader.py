@@ -80,6 +80,11 @@ def _ways(
     """The ways to try, from the one that guesses least."""
     on_walls = [shape for shape in underlays if shape.role == Role.WALL]
     yield _Way(Role.WALL, shapes, on_walls)
+    if not any(shape.role == Role.WALL for shape in shapes):  # "Rooms" may then be the walls.
+        shapes = [
+            s._replace(role=Role.UNNAMED) if s.role == Role.ROOM and s.form != Form.TEXT else s
+            for s in shapes
+        ]
     is_guessed = not reading.layers and any(shape.role == Role.UNNAMED for shape in shapes)
     if is_guessed and (outer := enclosing_layer(shapes)):
         walled = [

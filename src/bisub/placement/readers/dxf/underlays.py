@@ -93,15 +93,23 @@ class Backdrop:
         return Shape(Role.WALL, self._origin + square @ self._axes, [5], clips=self._clips)
 
     def walls(self, unit: float) -> list[Shape]:
-        """The picture's walls as areas in the drawing, which has `unit` metres to its unit."""
+        """The picture's walls, doors and windows, in a drawing of `unit` metres per unit."""
         from bisub.placement.geometry.contours import outlines
         from bisub.placement.readers.raster.picture import read_picture
 
         rows, columns = self._grey.shape
         pixel = float(np.hypot(*self._axes[0])) / columns * unit
         plan = read_picture(self.path, self._grey, pixel, Reading())
-        loops = [np.column_stack(plan.to_metres(*loop.T)) for loop in outlines(plan.wall)]
-        loops = [
-            self._origin + loop / (columns * pixel, rows * pixel) @ self._axes for loop in loops
-        ]
-        return [Shape.of(Role.WALL, loops, Form.HATCH)._replace(clips=self._clips)] if loops else []
+        shapes = []
+        for role, cells in (
+            (Role.WALL, plan.wall),
+            (Role.DOOR, plan.door),
+            (Role.WINDOW, plan.glass),
+        ):
+            loops = [np.column_stack(plan.to_metres(*loop.T)) for loop in outlines(cells)]
+            loops = [
+                self._origin + loop / (columns * pixel, rows * pixel) @ self._axes for loop in loops
+            ]
+            if loops:
+                shapes.append(Shape.of(role, loops, Form.HATCH)._replace(clips=self._clips))
+        return shapes

@@ -3,7 +3,6 @@
 Points are rows and columns of the grid, and the constants are in metres.
 """
 
-from collections.abc import Iterator
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
@@ -16,23 +15,20 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from bisub.core.arrays import Bools, Floats
-from bisub.placement.geometry.contours import outlines
 from bisub.placement.geometry.masks import dilate, parts
+from bisub.placement.readers.vector.wall_ends import THICKEST_END, wall_ends
 
 _NARROWEST = 0.35
 # The widest gap that is a doorway: from a wall's end to a face, to another end, and with a symbol.
-_SINGLE, _DOUBLE, _WIDEST = 1.3, 2.0, 6.5
-_THICKEST_END, _LEAST_RUN = 0.95, 0.7
+_SINGLE, _DOUBLE, _WIDEST = 1.45, 2.0, 6.5
+_LEAST_RUN = 0.7
 _REACH, LONG_REACH = 0.15, 0.45  # From a symbol to its jamb, and past a frame that is not drawn.
-_LONGEST_COLUMN = 1.0
-
-Window = tuple[slice, slice]
 
 
 class DrawnSymbol(NamedTuple):
     """Lines that touch each other: their `cells` in a `window`, and the least `box` round them."""
 
-    window: Window
+    window: tuple[slice, slice]
     cells: Bools
     box: Floats
 
@@ -67,23 +63,26 @@ def symbols_in(lines: Bools, cell: float) -> list[DrawnSymbol]:
 
 def gaps(solid: Bools, door_lines: Bools, cell: float) -> Bools:
     """The door-sized gaps that lie straight ahead of the ends of walls."""
-    ends = np.array(list(_wall_ends(solid, cell))).reshape(-1, 5)
-    tips, headings = ends[:, :2], ends[:, 2:4]
+    canvas, ends = Image.new("1", solid.shape[::-1]), wall_ends(solid, cell)
+    tips, headings = (np.reshape([end[field] for end in ends], (-1, 2)) for field in (0, 1))
     steps = np.arange(0, _WIDEST / cell, 0.5)
-    rays = tips[:, None] + steps[:, None] * headings[:, None]
-    blocked = _at(dilate(solid, 1), rays) & (steps > 3)
-    inked = _at(dilate(door_lines, _REACH / cell), rays)
-    others, canvas = KDTree(tips), Image.new("1", solid.shape[::-1])
-    for end, ray, hits, ink in zip(ends, rays, blocked, inked, strict=True):
-        stop = int(hits.argmax())
-        width, tip, heading = (steps[stop] + 1) * cell, end[:2], end[2:4]
-        if width < _NARROWEST or not hits.any():
-            continue
-        facing = ends[others.query_ball_point(ray[stop], 0.2 / cell)]
-        facing = facing[facing[:, 2:4] @ heading < -0.9]
-        if width <= (_DOUBLE if len(facing) else _SINGLE) or ink[:stop].mean() > 0.6:
-            thickness = facing[:, 4].min(initial=end[4])
-            _paint(canvas, _bar(tip - 3 * heading, ray[stop] + 3 * heading, thickness / 2))
+    broad, inked = dilate(solid, 1), dilate(door_lines, _REACH / cell)
+    for tip, heading, thickness, is_stubby in ends:
+        hits = _at(broad, tip + steps[:, None] * heading) & (steps > 3)
+        length, widest = steps[hits.argmax()] + 1 if hits.any() else np.inf, _SINGLE
+        ahead, aside = (tips - tip) @ heading, np.abs((tips - tip) @ (heading[::-1] * (1, -1)))
+        facing = (headings @ heading < -0.9) & (aside < 0.1 / cell + 0.05 * ahead)
+        if len(facing := np.flatnonzero(facing & (ahead > 0) & (ahead < length + 3))):
+            other = facing[ahead[facing].argmin()]
+            length, widest = ahead[other], _DOUBLE
+            if aside[other] > max(thickness, ends[other].thickness) / 2:
+                heading = (tips[other] - tip) / np.hypot(length, aside[other])
+            elif ends[other].thickness < thickness - 2 and not ends[other].is_stubby:
+                continue  # The thinner wall's end gives the doorway.
+        if _NARROWEST <= length * cell <= _WIDEST:
+            is_marked = _at(inked, tip + np.arange(length)[:, None] * heading).mean() > 0.6
+            if is_marked or (length * cell <= widest and not is_stubby):
+                _paint(canvas, _bar(tip - 2 * heading, tip + (length + 2) * heading, thickness / 2))
     return np.asarray(np.asarray(canvas) & ~solid)
 
 
@@ -111,7 +110,9 @@ def _links(symbol: DrawnSymbol, solid: Bools, door: Bools, cell: float, reach: f
     """The doorways between the jambs that a symbol touches, in its window, but for known ones."""
     solid, door = solid[symbol.window], door[symbol.window]
     near = dilate(symbol.cells, max(1, reach / cell))
-    jambs, _ = parts((solid | door) & near, corners=True)
+    jambs, sizes = parts((solid | door) & near, corners=True)
+    if sizes.size <= 2:
+        return np.zeros_like(solid)
     contacts = [
         np.transpose(cells) for cells in ndimage.value_indices(jambs, ignore_value=0).values()
     ]
@@ -123,9 +124,11 @@ def _links(symbol: DrawnSymbol, solid: Bools, door: Bools, cell: float, reach: f
             continue
         closest = distances <= distances.min() + 0.01
         firsts, seconds = contacts[one][closest], contacts[other][nearest[closest]]
-        if np.ptp(firsts, axis=0).max() * cell > _THICKEST_END / 2:
-            # Between two faces, the door is where the arcs of its leaves meet.
-            apart = KDTree(np.argwhere(symbol.cells)).query((firsts + seconds) / 2)[0]
+        if np.ptp(firsts, axis=0).max() * cell > THICKEST_END / 2:
+            # Between two faces, a door is at its symbol's edge, where the arcs of two leaves meet.
+            ink, middles = np.argwhere(symbol.cells), (firsts + seconds) / 2
+            apart = 3 * shapely.distance(_hull(ink).boundary, shapely.points(middles))
+            apart += KDTree(ink).query(middles)[0]
             firsts, seconds = (side[apart <= apart.min() + 1] for side in (firsts, seconds))
         first, second = firsts.mean(axis=0), seconds.mean(axis=0)
         if not _at(solid | door, np.linspace(first, second, 50)[8:-8]).any():
@@ -164,37 +167,6 @@ def cut_through(symbol: DrawnSymbol, wall: Bools, cell: float) -> Bools:
         depth = np.median(_at(wall, side[:, None] + across).sum(axis=1))
         _paint(canvas, _bar(side[0] + inset, side[-1] - inset, depth + 0.1 / cell))
     return np.asarray(np.asarray(canvas) & wall)
-
-
-def _wall_ends(solid: Bools, cell: float) -> Iterator[tuple[float, ...]]:
-    """The tip of each wall that ends, the way that it points, and its thickness."""
-    # Thickened, even a wall of one line has two faces and an end.
-    for loop in outlines(dilate(solid, 1)):
-        if len(loop) < 4 or np.ptp(loop, axis=0).max() * cell < _LONGEST_COLUMN:
-            continue
-        ring = shapely.get_coordinates(shapely.LinearRing(loop).simplify(1.1))
-        corners, edges = ring[:-1], np.diff(ring, axis=0)
-        lengths = np.linalg.norm(edges, axis=1)
-        for skip in (1, 2, 3):  # The end itself may be no edge, one or two.
-            back, back_lengths = np.roll(edges, -skip, axis=0), np.roll(lengths, -skip)
-            first, second = np.roll(corners, -1, axis=0), np.roll(corners, -skip, axis=0)
-            opposed = (edges * back).sum(axis=1) < -0.93 * lengths * back_lengths
-            narrow = np.linalg.norm(second - first, axis=1) * cell <= _THICKEST_END + 2 * cell
-            between = sum((np.roll(lengths, -step) for step in range(1, skip)), 0 * lengths)
-            direct = between <= np.linalg.norm(second - first, axis=1) + 2
-            for index in np.flatnonzero(opposed & narrow & direct):
-                heading = edges[index] - back[index]
-                if (
-                    np.abs(heading).min() <= 2 < np.abs(heading).max() / 3
-                ):  # Square, but for rounding.
-                    heading[np.abs(heading).argmin()] = 0
-                heading /= np.linalg.norm(heading)
-                tip = (first[index] + second[index]) / 2
-                thickness = abs((second[index] - first[index]) @ (heading[::-1] * (1, -1))) - 2
-                # The broad face of a short pier, as between two doors, is not an end.
-                is_long = max(lengths[index], back_lengths[index]) > 0.7 * thickness
-                if is_long and _at(solid, tip - np.outer([2, 3, 4], heading)).any():
-                    yield *tip, *heading, max(thickness, 2)
 
 
 def _runs(solid: Bools, jamb: Floats, heading: Floats, cell: float) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from scipy import ndimage
@@ -56,6 +57,14 @@ def unread_layers(plan: FloorPlan, segments: dict[str, Floats]) -> Iterator[Doub
         )
 
 
+def unread_lines(plan: FloorPlan, lines: Bools) -> Iterator[Doubt]:
+    """The same for a picture of the lines that were left out."""
+    near = dilate(plan.wall | plan.glass | plan.door, _NEAR / plan.cell)
+    suspects = touching(lines & ~near, dilate(near, 1), corners=True) & plan.floor
+    message = "a line that is on no layer of walls or glass was left out"
+    yield from islice(_along(plan, suspects, _WALL, message), 1)
+
+
 def _along(plan: FloorPlan, mask: Bools, least: float, message: str) -> Iterator[Doubt]:
     """A doubt for each of the longest parts of a mask."""
     if not mask.any():
@@ -76,7 +85,7 @@ def _unlikely_doors(plan: FloorPlan, doors: list[DrawnSymbol]) -> Iterator[Doubt
     swings = [door for door in doors if door.is_swing and door.sides[0] > 4]
     if len(swings) > 1:
         usual = sorted(swings, key=lambda door: door.sides[0])[len(swings) // 2]
-        if not _LEAVES[0] <= (width := usual.sides[0] * plan.cell) <= _LEAVES[1]:
+        if not _LEAVES[0] <= (width := (usual.sides[0] - 1.5) * plan.cell) <= _LEAVES[1]:
             x, y = plan.to_metres(*usual.centre)
             message = f"doors are about {width:.1f} m wide, so the units or the scale may be wrong"
             yield Doubt(message, float(x), float(y))

@@ -18,7 +18,7 @@ class Role(StrEnum):
     WALL = "wall"
     DOOR = "door"
     WINDOW = "window"
-    OPENING = "door or window"
+    OPENING = "opening"
     ROOM = "room"
     IGNORED = "ignored"
     HIDDEN = "hidden"
@@ -76,7 +76,7 @@ _WORDS = {
         stutze* mur murs muro* muri muratur* cloison* poteau* pared* tabique* pilar* paret* pilastr*
         tramezz* alvenaria* muur muren *vagg* *væg* *vegg* seina* scian* stena steny zdi fal falak
         duvar* стен* стін* перегород* колонн* τοιχ* 墙 牆 壁 柱 벽 جدار جدران קיר*
-        concr* brick* masonry
+        masonry
     """,
     Role.ROOM: """
         room* area areas space spaces raum* raeume ruimte* piece pieces locaux locali помещ* 房间
@@ -97,9 +97,15 @@ def is_about_rooms(name: str) -> bool:
     return Role.ROOM in _suggested(name)
 
 
+def may_be_walls(name: str) -> bool:
+    """Whether a name is ignored although it has a word for walls, as "Stair walls" is."""
+    return {Role.IGNORED, Role.WALL} <= set(_suggested(name))
+
+
 def declared_roles(names: Iterable[str], reading: Reading) -> dict[str, Role]:
     """The role of each layer that the reading declares to be wall, door or glass."""
-    names, roles = list(names), {}
+    names = list(names)
+    roles: dict[str, Role] = {}
     wanted = reading.layers, reading.door_layers, reading.glass_layers
     for role, patterns in zip((Role.WALL, Role.DOOR, Role.WINDOW), wanted, strict=True):
         for pattern in patterns:

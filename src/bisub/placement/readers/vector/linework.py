@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +12,18 @@ import numpy as np
 from bisub.core.arrays import Bools, Floats
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
-from bisub.placement.geometry.masks import bounds, dilate, touching
+from bisub.placement.geometry.masks import dilate
 from bisub.placement.readers.limits import require_pixels
 from bisub.placement.readers.vector.building import layered_plan
+from bisub.placement.readers.vector.crop import corners_of, held_by_crop
 from bisub.placement.readers.vector.doubts import unread_layers
-from bisub.placement.readers.vector.layers import BUILT, Role
-from bisub.placement.readers.vector.picture import picture_of, underlay_grid
+from bisub.placement.readers.vector.layers import BUILT, Role, may_be_walls
+from bisub.placement.readers.vector.picture import (
+    FINEST_PIXEL,
+    LARGEST_PICTURE,
+    picture_of,
+    underlay_grid,
+)
 from bisub.placement.readers.vector.rasterize import CellGrid, rasterize
 from bisub.placement.readers.vector.rooms import with_rooms
 from bisub.placement.readers.vector.section import sectioned
@@ -23,14 +31,9 @@ from bisub.placement.readers.vector.shapes import Form, Shape, extent
 from bisub.placement.readers.vector.swings import with_swings_as_doors
 from bisub.placement.readers.vector.unnamed import without_grid_lines
 
-Crop = tuple[float, float, float, float]
-
-_PIXEL = 0.025  # Metres, in the picture that the network reads.
-_MOST_PIXELS = 25_000_000
 # A reading is refused unless this share of its outline is within so many metres of a line.
 _DRAWN_SHARE, _OFF_LINE = 0.7, 0.2
 _THICKEST = 0.6  # Metres of outer wall.
-_BEYOND_CROP = 100.0  # Metres of a building that are read outside a crop that cuts it.
 
 
 class Linework:
@@ -53,13 +56,13 @@ class Linework:
         )
         self.size: Floats = high - self._low
 
-    def plan(self, path: Path, unit: float, crop: Crop | None) -> FloorPlan | None:
+    def plan(self, path: Path, unit: float, crop: Sequence[float] | None) -> FloorPlan | None:
         """The plan at `unit` metres per unit, or `None` if the wall layers enclose no floor."""
         flat, notes = sectioned(self._shapes, self._walls, unit, float(self.size.prod()))
         doubts = [*map(Doubt, notes)]
         box = np.array([self._low, self._low + self.size]) * unit
         if crop:
-            box = self._within(path, flat, unit, np.sort(np.reshape(crop, (2, 2)), axis=0))
+            box = self._within(path, flat, unit, crop)
         elif len(self._strays):
             x, y = self._strays[0] * unit
             message = f"lines far from the rest, as at {x:.1f}, {y:.1f}, were left out"
@@ -72,24 +75,16 @@ class Linework:
         plan = replace(plan, unit=unit, underlay=underlay, doubts=(*plan.doubts, *doubts))
         return with_rooms(plan, flat, unit)
 
-    def _within(self, path: Path, shapes: list[Shape], unit: float, crop: Floats) -> Floats:
-        """The corners of the walls that a crop holds, and of any building that it cuts."""
-        window = np.array([self._low, self._low + self.size, *self._strays]) * unit
-        low = np.maximum(crop[0] - _BEYOND_CROP, window.min(axis=0))
-        high = np.maximum(np.minimum(crop[1] + _BEYOND_CROP, window.max(axis=0)), low)
-        grid = CellGrid.around(low, high, max(0.5, (high - low).max() / 2000))
-        drawn = [shape for shape in shapes if shape.role in (self._walls, *BUILT)]
-        lines = rasterize(drawn, unit, grid)[::-1].T
-        (left, bottom), (right, top) = ((crop - grid.origin) / grid.cell).clip(0, 1e6).astype(int)
-        held = np.zeros_like(lines)
-        held[left : right + 1, bottom : top + 1] = True
-        if not (held & lines).any():
-            raise InputError(f"`crop` holds no walls of {path}")
-        found = lines & touching(dilate(lines, 2), held & lines)
-        spans = np.array([(axis.start, axis.stop) for axis in bounds(found)]).T
-        box = grid.origin + spans * grid.cell
+    def _within(
+        self, path: Path, shapes: list[Shape], unit: float, crop: Sequence[float]
+    ) -> Floats:
+        """The corners, in metres, of what has to be read for a crop."""
+        points = np.array([self._low, self._low + self.size, *self._strays]) * unit
+        sheet = np.array([points.min(axis=0), points.max(axis=0)])
+        walls = [shape for shape in shapes if shape.role in (self._walls, *BUILT)]
+        box = held_by_crop(path, crop, sheet, partial(rasterize, walls, unit))
         # With no layers to go by, grid lines and borders would join every storey on the sheet.
-        return np.asarray(box if self._walls == Role.WALL else box.clip(crop[0], crop[1]))
+        return box if self._walls == Role.WALL else box.clip(*corners_of(crop))
 
 
 def _by_layers(path: Path, shapes: list[Shape], unit: float, box: Floats) -> FloorPlan | None:
@@ -102,7 +97,7 @@ def _by_layers(path: Path, shapes: list[Shape], unit: float, box: Floats) -> Flo
         return None
     unread = defaultdict(list)
     for shape in shapes:
-        if shape.role == Role.UNNAMED:
+        if shape.role == Role.UNNAMED or (shape.role == Role.IGNORED and may_be_walls(shape.layer)):
             unread[shape.layer].append(shape.segments * unit)
     segments = {layer: np.concatenate(pieces) for layer, pieces in unread.items()}
     return replace(plan, doubts=(*plan.doubts, *unread_layers(plan, segments)))
@@ -111,7 +106,7 @@ def _by_layers(path: Path, shapes: list[Shape], unit: float, box: Floats) -> Flo
 def _by_network(path: Path, shapes: list[Shape], unit: float, box: Floats) -> FloorPlan:
     from bisub.placement.readers.raster.drawn import read_drawn
 
-    pixel = max(_PIXEL, math.sqrt(np.ptp(box, axis=0).prod() / _MOST_PIXELS))
+    pixel = max(FINEST_PIXEL, math.sqrt(np.ptp(box, axis=0).prod() / LARGEST_PICTURE))
     grid = CellGrid.around(box[0], box[1], pixel)
     require_pixels(path, grid.columns * grid.rows)
     shown = [s for s in shapes if s.role in (Role.UNNAMED, *BUILT) and s.form != Form.TEXT]

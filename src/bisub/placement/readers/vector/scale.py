@@ -33,6 +33,8 @@ def metres_per_unit(path: Path, reading: Reading, size: Floats, stated: float | 
     remedy = f"give {' or '.join(likely) or '`width`'}"
     if unit and unit * size.max() > LONGEST_PLAN:
         remedy += ", or `crop` to read a part of it"
+    if path.suffix.lower() == ".svg":
+        raise InputError(f"at that scale {path} is an implausible {across(unit or 0)}")
     if unit is None:
         raise InputError(f"{path} does not state its units: {remedy}")
     name = next((name for name, metres in UNITS.items() if metres == unit), f"{unit:.3g} m")

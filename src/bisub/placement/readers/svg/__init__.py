@@ -1,0 +1,1 @@
+"""Drawings in SVG: by their named groups, or else as pictures."""
