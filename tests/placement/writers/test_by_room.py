@@ -7,6 +7,7 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
+import openpyxl
 import pytest
 from matplotlib.path import Path
 from PIL import Image
@@ -75,6 +76,16 @@ def test_every_sensor_is_read_back_whatever_its_room_is_called(best, tmp_path, n
     notes = []
     assert [s.x for s in read_sensors(tmp_path / name, on_note=notes.append)] == [2.25, 5.25]
     assert not notes
+
+
+def test_a_workbook_has_a_sheet_of_rooms_whose_names_are_text(best, tmp_path):
+    best.save(tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    assert [row[4] for row in book["Rooms"].values][1:] == pytest.approx(
+        [room.coverage for room in best.rooms]
+    )
+    for cell in (book["Rooms"]["A2"], book["Sensors"]["I2"]):
+        assert (cell.value, cell.data_type) == (NAMES[0], "s")
 
 
 def test_the_cad_layer(best, tmp_path):

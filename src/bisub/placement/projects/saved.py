@@ -4,6 +4,7 @@ import json
 import math
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from bisub.core.errors import InputError
 from bisub.placement.spec.sensor import Existing
 from bisub.placement.validation import check_version, validated
-from bisub.placement.writers.exports import FORMAT_VERSION
+from bisub.placement.writers.exports import FORMAT_VERSION, SENSOR_SHEET
 from bisub.tables.notes import Note
 from bisub.tables.read.formats import read_table, read_text
 from bisub.tables.table import Table
@@ -62,7 +63,7 @@ def read_sensors(
     if path.suffix.lower() == ".json":
         sensors = _from_json(path, table_options.get("encoding"))
     else:
-        table = read_table(path, **table_options)
+        table = _sensor_table(path, table_options)
         sensors = _from_table(table, path)
         for note in table.notes:
             named = replace(note, message=f"{path.name}: {note.message}")
@@ -74,6 +75,15 @@ def read_sensors(
         Existing(s.type, s.x, s.y, s.heading, floor=s.floor, to_buy=to_buy and not s.existing)
         for s in sensors
     ]
+
+
+def _sensor_table(path: Path, options: dict[str, Any]) -> Table:
+    """The file's table. A saved workbook has two, of which this is the one of sensors."""
+    if path.suffix.lower() == ".xlsx" and options.get("sheet") is None:
+        with suppress(InputError):
+            named: dict[str, Any] = options | {"sheet": SENSOR_SHEET}
+            return read_table(path, **named)
+    return read_table(path, **options)
 
 
 def _from_json(path: Path, encoding: str | None) -> list[_Sensor]:

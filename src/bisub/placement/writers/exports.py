@@ -1,5 +1,6 @@
 """The files that a plan is saved as."""
 
+import io
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -10,10 +11,13 @@ from typing import Any
 
 from bisub.core.outputs import write_outputs
 from bisub.placement.result import Placement
+from bisub.placement.writers.wording import one_line
 from bisub.tables.write import table_writers
 
 FORMAT_VERSION = 1
 """Every later release reads this version. New keys may appear without raising it."""
+
+SENSOR_SHEET = "Sensors"
 
 _COLUMNS = ("number", "type", "x", "y", "heading", "floor", "cost", "existing", "room")
 
@@ -80,6 +84,25 @@ def _write_table(placement: Placement, path: Path) -> None:
     table_writers(columns)[path.suffix.lower()](path)
 
 
+def _write_workbook(placement: Placement, path: Path) -> None:
+    """The sensors on the first sheet, and the rooms on the second."""
+    import openpyxl
+
+    _write_table(placement, path)
+    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()))
+    book.worksheets[0].title = SENSOR_SHEET
+    sheet = book.create_sheet("Rooms")
+    sheet.append(["room", "floor", "area", "covered_area", "coverage", "sensors"])
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["D"].width = 30, 14
+    for line, room in enumerate(placement.rooms, 2):
+        figures = map(_rounded, (room.area, room.covered_area, room.coverage))
+        sheet.append([one_line(room.name), one_line(room.floor), *figures, len(room.sensors)])
+        sheet.cell(line, 1).data_type = sheet.cell(line, 2).data_type = "s"  # Never a formula.
+        sheet.cell(line, 5).number_format = "0.0%"
+    book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getvalue())
+
+
 def _rounded(figure: float | None) -> float | None:
     return None if figure is None else round(figure, 6)
 
@@ -94,7 +117,7 @@ WRITERS: dict[str, Callable[[Placement, Path], None]] = {
     ".html": _lazily("report.page", "write_report"),
     ".dxf": _lazily("dxf", "write_dxf"),
     ".csv": _write_table,
-    ".xlsx": _write_table,
+    ".xlsx": _write_workbook,
     ".json": _write_json,
 }
 
