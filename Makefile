@@ -20,6 +20,7 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cat src/bisub/placement/writers/report/*.js | npx --yes eslint@9 --stdin --stdin-filename report.js
 
 # Writes the manual to site/. A broken link or reference is an error.
 docs: .venv/.dev

@@ -44,6 +44,8 @@ nav:
       - placement.md
       - walkthrough.md
       - reading-plans.md
+      - cad-files.md
+      - models-and-maps.md
       - project-file.md
       - report.md
   - Tables:
