@@ -121,7 +121,7 @@ class FloorPlan:
     def read(
         path: str | PathLike[str], scale: float | str | None = None, **reading: ReadingOption
     ) -> "FloorPlan":
-        """Read a scan, a drawing, a PDF page, a ROS map or a DXF file.
+        """Read a picture, a PDF, a ROS map, a CAD drawing (DXF, DWG, SVG), IFC or GeoJSON.
 
         Args:
             path: The file. Its suffix gives its format.

@@ -30,6 +30,7 @@ class PlanFormat(NamedTuple):
 _IMAGE = PlanFormat("image", "an image", ("scale", "width", "between", "style", "page", "crop"))
 _ROS = PlanFormat("ros", "a ROS map", ("scale", "crop"))
 _CAD = ("units", "width", "between", "layers", "door_layers", "glass_layers", "crop")
+_IFC = PlanFormat("ifc", "an IFC model", ("storey", "crop"), ("ifcopenshell", "ifc"))
 _GEOJSON = PlanFormat("geojson", "a GeoJSON file", ("storey", "units", "crop"), ("pyproj", "maps"))
 FORMATS = {
     ".yaml": _ROS,
@@ -38,7 +39,8 @@ FORMATS = {
     ".dxf": PlanFormat("dxf", "a DXF file", _CAD, ("ezdxf", "cad")),
     ".dwg": PlanFormat("dwg", "a DWG file", _CAD, ("ezdwg", "cad")),
     ".svg": PlanFormat("svg", "an SVG file", ("scale", *_CAD[1:]), ("resvg_py", "svg")),
-    ".ifc": PlanFormat("ifc", "an IFC model", ("storey", "crop"), ("ifcopenshell", "ifc")),
+    ".ifc": _IFC,
+    ".ifczip": _IFC,
     ".geojson": _GEOJSON,
     ".json": _GEOJSON,
     ".zip": _GEOJSON,

@@ -7,6 +7,7 @@ from bisub.core.memory import require_memory
 
 SHORTEST_PLAN, LONGEST_PLAN = 3.0, 2000.0  # Metres.
 MOST_PIXELS = 80_000_000
+LONGEST_UNDERLAY = 2500  # Pixels.
 _BYTES_PER_PIXEL = 28  # To decode a picture and to find its floor.
 
 

@@ -48,8 +48,9 @@ def _draw_floor(drawing: Any, placement: Placement, floor: CoveredFloor) -> None
         return name
 
     sensors, views = layer("SENSORS"), layer("VIEWS")
-    if not floor.plan.layers:  # There is no CAD drawing to lay the sensors over.
-        plan = floor.plan
+    plan = floor.plan
+    # Without a CAD drawing to lay the sensors over, the plan itself is drawn.
+    if not (plan.source and plan.source.suffix.lower() in (".dxf", ".dwg")):
         for name, cells in {"WALLS": plan.wall, "DOORS": plan.door, "GLASS": plan.glass}.items():
             if cells.any():
                 _draw_loops(space, plan, straight_outlines(cells), {"layer": layer(name)})

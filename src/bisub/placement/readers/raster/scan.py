@@ -9,11 +9,11 @@ from bisub.core.arrays import Bools
 from bisub.placement.floor_plan import FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, larger_than, opening, rim, touching
 from bisub.placement.readers.doorways.doorways import with_doorways
+from bisub.placement.readers.limits import LONGEST_UNDERLAY
 from bisub.placement.readers.raster.decode import Greys
 
 UNEXPLORED = 205  # The grey that robots' map savers give it.
 
-_LARGEST_UNDERLAY = 2500  # Pixels a side.
 _FAINT = 20  # Grey levels below white that may be noise.
 _THICKEST_WALL, _COURTYARD = 0.7, 3.0  # Metres.
 
@@ -33,7 +33,7 @@ def read_scan(path: Path, grey: Greys, white: int, pixel: float) -> FloorPlan:
 def scan_underlay(grey: Greys) -> Greys:
     """The scan at a size that suits a picture."""
     image = Image.fromarray(grey)
-    image.thumbnail((_LARGEST_UNDERLAY, _LARGEST_UNDERLAY), Image.Resampling.BOX, None)
+    image.thumbnail((LONGEST_UNDERLAY, LONGEST_UNDERLAY), Image.Resampling.BOX, None)
     return np.asarray(image)
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from bisub.placement.readers.limits import LONGEST_UNDERLAY
 from bisub.placement.readers.vector.rasterize import CellGrid, rasterize
 from bisub.placement.readers.vector.shapes import Form, Shape
 
 FINEST_PIXEL, LARGEST_PICTURE = 0.025, 25_000_000
 """For the network: the metres per pixel that it needs, and the most pixels that it is given."""
 FONT = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
-_LONGEST_UNDERLAY = 2500  # Pixels.
 _CAPITAL = 0.73  # The height of a capital letter, as a share of the font's size.
 _LETTER_HEIGHTS = (3, 200)  # Pixels. Other text is not drawn.
 _MOST_LETTERS = 120
@@ -35,7 +35,7 @@ def picture_of(shapes: list[Shape], unit: float, grid: CellGrid) -> NDArray[np.u
 
 def underlay_grid(grid: CellGrid) -> CellGrid:
     """The same ground in pixels of a size that suits an underlay."""
-    zoom = min(2, _LONGEST_UNDERLAY / max(grid.columns, grid.rows))
+    zoom = min(2, LONGEST_UNDERLAY / max(grid.columns, grid.rows))
     return CellGrid(
         grid.origin, grid.cell / zoom, round(grid.columns * zoom) or 1, round(grid.rows * zoom) or 1
     )

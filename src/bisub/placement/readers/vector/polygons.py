@@ -15,7 +15,7 @@ from bisub.core.arrays import Bools
 from bisub.core.errors import InputError
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, opening, parts, touching
-from bisub.placement.readers.limits import LONGEST_PLAN
+from bisub.placement.readers.limits import LONGEST_PLAN, LONGEST_UNDERLAY
 from bisub.placement.readers.vector.polygon_grid import Geometry, PolygonGrid, polygons_of
 from bisub.placement.rooms import RoomLabel
 
@@ -25,7 +25,6 @@ _MOST_CELLS = 6_000_000
 _FINE_AREA = 600  # Square metres, up to which the finest cell is used.
 _SLIVER = 0.2  # Metres. Narrower floor is a crack between two polygons.
 _THRESHOLD = 0.8  # Metres. Narrower floor that no room claims belongs to the room beside it.
-_UNDERLAY = 2400  # Pixels a side, at most.
 _MOST_NAMES = 40
 
 
@@ -124,7 +123,7 @@ class FloorPolygons:
         )
 
     def _underlay(self, coarse: PolygonGrid) -> NDArray[np.uint8]:
-        zoom = _UNDERLAY / max(coarse.shape)
+        zoom = LONGEST_UNDERLAY / max(coarse.shape)
         zoom = min(2, math.floor(zoom)) if zoom >= 1 else zoom
         rows, columns = (max(1, round(side * zoom)) for side in coarse.shape)
         grid = PolygonGrid(coarse.origin, coarse.cell / zoom, (rows, columns))
