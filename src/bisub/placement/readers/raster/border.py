@@ -11,9 +11,9 @@ _SAMPLE = 1000  # Pixels along the longer side, at most, that are looked at.
 _INK = 0.85  # Of the paper's brightness.
 _MOST_BORDERS = 3  # One within another.
 # Shares of the sheet: that a border spans each way, that it leaves clear, and that a plan covers.
-_LEAST_SPAN, _LEAST_CLEAR, _LEAST_PLAN = 0.8, 0.55, 0.04
-_THICKEST_LINE = 0.006  # Of the sheet's longer side.
-_MOUNT = 100  # A band round the edge is no wall if it is lighter than this.
+_LEAST_SPAN, _LEAST_CLEAR, _LEAST_PLAN = 0.8, 0.55, 0.015
+_THICKEST_LINE, _THICKEST_WALL = 0.006, 0.08  # Of the sheet's longer side.
+_MOUNT = 100  # A band round the edge is no wall if it is lighter than this, or broad.
 
 
 def without_border(picture: Pixels) -> Pixels:
@@ -48,7 +48,8 @@ def _within_border(ink: Bools, darkest: Pixels) -> Bools | None:
     if spans[number - 1].min() < _LEAST_SPAN or not rim(dilate(border, 2)[box]).all():
         return None
     line = border & ~opening(border, max(3, _THICKEST_LINE * max(ink.shape)))
-    is_mount = rim(border).all() and np.median(darkest[border]) > _MOUNT
+    is_broad = opening(border, 2 * _THICKEST_WALL * max(ink.shape)).any()
+    is_mount = rim(border).all() and (is_broad or np.median(darkest[border]) > _MOUNT)
     if not is_mount and np.count_nonzero(line) < 0.8 * sizes[number]:
         return None
     spaces, areas = parts(~border)
@@ -56,5 +57,6 @@ def _within_border(ink: Bools, darkest: Pixels) -> Bools | None:
     within = np.unique(marks[clear & ink])
     plans = within[spans[within - 1].prod(axis=1) > _LEAST_PLAN]
     # The plan has more line than its border, where a hall has more wall than what stands in it.
-    outweighed = sizes[plans].sum() > (0 if is_mount else 0.5 * rim(border[box]).size)
-    return clear if outweighed and areas.max() > _LEAST_CLEAR * border[box].size else None
+    outweighed = sizes[plans].max(initial=0) > (0 if is_mount else 0.5 * rim(border[box]).size)
+    roomy = is_mount or areas.max() > _LEAST_CLEAR * border[box].size
+    return clear if outweighed and roomy else None
