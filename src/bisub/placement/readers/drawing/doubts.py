@@ -6,10 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from .enclosure import Enclosure
-from .network import FLOOR, OUTSIDE
-from .regions import Mask, dilate, each_region, regions, sizes
-from .segmentation import Doubt, Segmentation
+from bisub.core.arrays import Bools
+from bisub.placement.floor_plan import Doubt
+from bisub.placement.geometry.masks import Labels, dilate
+from bisub.placement.readers.drawing.enclosure import Enclosure
+from bisub.placement.readers.drawing.network import FLOOR, OUTSIDE
+from bisub.placement.readers.drawing.regions import each_region, regions, sizes
+from bisub.placement.readers.drawing.segmentation import Segmentation
 
 # The least that is worth a doubt, in metres: of a gap in the outline, an unsure wall, and a wall
 # that was left out.
@@ -21,12 +24,14 @@ DOOR_WIDTHS, LEAST_DOORS = (0.55, 1.35), 3
 # The floor's share of the rectangle round the ink, below which it is doubted and refused.
 SMALL_SHARE, UNUSABLE_SHARE = 0.08, 0.01
 # In square metres.
-LEAST_FLOOR, LEAST_BUILDING, LEAST_COURTYARD = 2.0, 10.0, 8.0
+LEAST_FLOOR, LEAST_COURTYARD = 2.0, 8.0
+# The share of a picture that is not paper, above which it may be a photograph.
+MOST_INK = 0.95
 MOST_OF_A_KIND = 3
 
 
 def find_doubts(
-    reading: Segmentation, guesses: Enclosure, classes: NDArray[np.uint8], ink: Mask
+    reading: Segmentation, guesses: Enclosure, classes: NDArray[np.uint8], ink: Bools
 ) -> tuple[Doubt, ...]:
     """The doubts about a reading, with the few largest of each kind."""
     if not reading.floor.any():
@@ -34,22 +39,21 @@ def find_doubts(
     blocking = 1 - (classes[OUTSIDE].astype(np.float32) + classes[FLOOR]) / 255
     # Every wall has a fringe of middling probability, which is no cause for doubt.
     indoors = ~dilate(~(reading.floor | reading.wall | reading.door | reading.window), 2)
-    unsure = dilate(blocking > UNSURE[0]) & ~dilate(blocking > UNSURE[1], 3) & indoors
+    unsure = dilate(blocking > UNSURE[0], 1) & ~dilate(blocking > UNSURE[1], 3) & indoors
     # The walls round what was left out are doubted with it.
     strays = guesses.left_out & ~dilate(guesses.courtyards, 12)
     lines = (
-        ("outline", guesses.closed, GAP, "the outer wall has a gap here, which was closed"),
-        ("walls", unsure, UNSURE_WALL, "this may or may not be a wall"),
+        (guesses.closed, GAP, "the outer wall has a gap here, which was closed"),
+        (unsure, UNSURE_WALL, "this may or may not be a wall"),
         (
-            "left-out",
             strays,
             LEFT_OUT_WALL,
             "these walls enclose no floor, and were left out",
         ),
     )
     doubts = [
-        Doubt(kind, f"{message} (about {length:.0f} m)", *place)
-        for kind, mask, least, message in lines
+        Doubt(f"{message} (about {length:.0f} m)", *place)
+        for mask, least, message in lines
         for length, place in _longest(mask, reading.cell)
         if length >= least
     ]
@@ -58,13 +62,14 @@ def find_doubts(
         *_courtyards(guesses.courtyards, reading.cell),
         *_small_floor(reading, ink),
         *_unlikely_doors(reading),
-        *_other_buildings(reading),
     )
 
 
-def why_unusable(reading: Segmentation, ink: Mask) -> str | None:
+def why_unusable(reading: Segmentation, ink: Bools) -> str | None:
     if not ink.any():
         return "the picture is blank"
+    if ink.mean() > MOST_INK and regions(reading.floor).max() <= 1:
+        return "the picture has no paper between its lines: it is not a drawing of a floor plan"
     floor = reading.floor.sum()
     if floor * reading.cell**2 < LEAST_FLOOR:
         return (
@@ -79,14 +84,14 @@ def why_unusable(reading: Segmentation, ink: Mask) -> str | None:
     return None
 
 
-def _place(mask: Mask, cell: float) -> tuple[float, float]:
+def _place(mask: Bools, cell: float) -> tuple[float, float]:
     """The place, in metres, of the mask's cell that is nearest to its middle."""
     cells = np.argwhere(mask)
     row, column = cells[((cells - cells.mean(0)) ** 2).sum(1).argmin()].tolist()
     return (column + 0.5) * cell, (len(mask) - row - 0.5) * cell
 
 
-def _longest(mask: Mask, cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
+def _longest(mask: Bools, cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
     """The length and the place of the mask's longest parts."""
     parts = regions(mask, diagonal=True)
     lengths = [math.hypot(*cells.shape) * cell for _, _, cells in each_region(parts)]
@@ -94,7 +99,7 @@ def _longest(mask: Mask, cell: float) -> Iterator[tuple[float, tuple[float, floa
         yield lengths[index], _place(parts == index + 1, cell)
 
 
-def _largest(parts: NDArray[np.int32], cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
+def _largest(parts: Labels, cell: float) -> Iterator[tuple[float, tuple[float, float]]]:
     """The area and the place of the largest regions."""
     counts = sizes(parts)
     for number in np.argsort(counts)[:0:-1][: MOST_OF_A_KIND + 1]:
@@ -102,22 +107,22 @@ def _largest(parts: NDArray[np.int32], cell: float) -> Iterator[tuple[float, tup
             yield counts[number] * cell**2, _place(parts == number, cell)
 
 
-def _courtyards(courtyards: Mask, cell: float) -> Iterator[Doubt]:
+def _courtyards(courtyards: Bools, cell: float) -> Iterator[Doubt]:
     for area, place in _largest(regions(courtyards), cell):
         if area >= LEAST_COURTYARD:
             message = f"about {area:.0f} m² here is enclosed, but was not taken for a room"
-            yield Doubt("left-out", message, *place)
+            yield Doubt(message, *place)
 
 
-def _floor_share(reading: Segmentation, ink: Mask) -> float:
+def _floor_share(reading: Segmentation, ink: Bools) -> float:
     rows, columns = (np.ptp(np.flatnonzero(ink.any(axis))) + 1 for axis in (1, 0))
     return float(reading.floor.sum() / (rows * columns))
 
 
-def _small_floor(reading: Segmentation, ink: Mask) -> Iterator[Doubt]:
+def _small_floor(reading: Segmentation, ink: Bools) -> Iterator[Doubt]:
     if (share := _floor_share(reading, ink)) < SMALL_SHARE:
         message = f"only {share:.0%} of the drawing was read as floor"
-        yield Doubt("small-floor", message, *_place(reading.floor, reading.cell))
+        yield Doubt(message, *_place(reading.floor, reading.cell))
 
 
 def _unlikely_doors(reading: Segmentation) -> Iterator[Doubt]:
@@ -131,12 +136,4 @@ def _unlikely_doors(reading: Segmentation) -> Iterator[Doubt]:
         middle = np.argsort(widths)[len(widths) // 2]
         if not DOOR_WIDTHS[0] <= widths[middle] <= DOOR_WIDTHS[1]:
             message = f"doors are about {widths[middle]:.1f} m wide, so the scale may be wrong"
-            yield Doubt("scale", message, *_place(doors == middle + 1, reading.cell))
-
-
-def _other_buildings(reading: Segmentation) -> Iterator[Doubt]:
-    buildings = regions(reading.floor | reading.wall | reading.door | reading.window)
-    for area, place in list(_largest(buildings * reading.floor, reading.cell))[1:]:
-        if area >= LEAST_BUILDING:
-            message = f"about {area:.0f} m² here stands apart: it may be another storey or building"
-            yield Doubt("buildings", message, *place)
+            yield Doubt(message, *_place(doors == middle + 1, reading.cell))

@@ -7,29 +7,45 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from .doubts import find_doubts, why_unusable
-from .enclosure import Enclosure, enclose
-from .network import CELL, DOOR, OUTSIDE, WALL, WINDOW, cell_size, classify, inked_cells, redraw
-from .regions import Mask, borders, dilate, each_region, erode, regions, touching
-from .segmentation import Segmentation
-from .straighten import main_directions, straighten
+from bisub.core.arrays import Bools
+from bisub.core.memory import require_memory
+from bisub.placement.geometry.masks import dilate, erode
+from bisub.placement.readers.drawing.doubts import find_doubts, why_unusable
+from bisub.placement.readers.drawing.enclosure import Enclosure, enclose
+from bisub.placement.readers.drawing.network import (
+    CELL,
+    DOOR,
+    OUTSIDE,
+    WALL,
+    WINDOW,
+    cell_size,
+    classify,
+    inked_cells,
+    redraw,
+)
+from bisub.placement.readers.drawing.regions import borders, each_region, holding, regions
+from bisub.placement.readers.drawing.segmentation import Segmentation
+from bisub.placement.readers.drawing.straighten import main_directions, straighten
 
 # Cells of outside that are put round the grid, so that the outside is all one region.
 RIM = 8
 # In metres: a narrower opening is taken for wall.
 LEAST_OPENING = 0.35
+# Of memory: for the network to run on one tile, and to find the rooms.
+NETWORK_BYTES, BYTES_PER_CELL = 400_000_000, 70
 
 
 def read_drawing(rgb: NDArray[np.uint8], metres_per_pixel: float) -> Segmentation:
     """The floor, walls, doors and windows in a picture, given by row, column and colour."""
-    if not 0 < metres_per_pixel < math.inf:
-        raise ValueError("metres_per_pixel must be a positive number")
+    cells = math.prod(rgb.shape[:2]) * (metres_per_pixel / cell_size(metres_per_pixel)) ** 2
+    needed = NETWORK_BYTES + cells * BYTES_PER_CELL
+    require_memory(needed, "reading the drawing", "check its scale, or give `crop`")
     sheet = redraw(rgb, metres_per_pixel)
     ink = inked_cells(sheet)
     return interpret(classify(sheet, ink), ink, cell_size(metres_per_pixel))
 
 
-def interpret(classes: NDArray[np.uint8], ink: Mask, cell: float) -> Segmentation:
+def interpret(classes: NDArray[np.uint8], ink: Bools, cell: float) -> Segmentation:
     """A clean reading, from the network's probabilities."""
     padded = np.pad(classes, ((0, 0), (RIM, RIM), (RIM, RIM)))
     padded[OUTSIDE] = np.pad(classes[OUTSIDE], RIM, constant_values=255)
@@ -46,7 +62,7 @@ def interpret(classes: NDArray[np.uint8], ink: Mask, cell: float) -> Segmentatio
     )
 
 
-def _clean(enclosure: Enclosure) -> tuple[Mask, Mask]:
+def _clean(enclosure: Enclosure) -> tuple[Bools, Bools]:
     """The floor and its barriers, straightened, with a barrier all round every room."""
     if not enclosure.floor.any():
         return enclosure.floor, enclosure.barrier
@@ -55,12 +71,12 @@ def _clean(enclosure: Enclosure) -> tuple[Mask, Mask]:
     buildings = straighten(regions(enclosure.floor | enclosure.barrier), directions) > 0
     floor = (rooms > 0) & ~borders(rooms)
     parts = regions(floor)
-    floor = touching(parts, erode(floor))[parts]
+    floor = holding(parts, erode(floor, 1))[parts]
     floor &= ~borders(regions(floor))
-    return floor, (buildings | dilate(floor)) & ~floor
+    return floor, (buildings | dilate(floor, 1)) & ~floor
 
 
-def _name_barriers(barrier: Mask, classes: NDArray[np.uint8]) -> tuple[Mask, Mask, Mask]:
+def _name_barriers(barrier: Bools, classes: NDArray[np.uint8]) -> tuple[Bools, Bools, Bools]:
     """Part the barriers into walls, doors and windows."""
     wall, door, window = (classes[kind].astype(np.int16) for kind in (WALL, DOOR, WINDOW))
     openings = regions(barrier & (ndimage.uniform_filter(door + window - wall, 3) > 20), True)

@@ -6,18 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from .network import CELL, DOOR, FLOOR, OUTSIDE
-from .regions import (
-    Labels,
-    Mask,
+from bisub.core.arrays import Bools
+from bisub.placement.geometry.masks import Labels, dilate, erode
+from bisub.placement.readers.drawing.network import CELL, DOOR, FLOOR, OUTSIDE
+from bisub.placement.readers.drawing.regions import (
     borders,
-    dilate,
     each_region,
-    erode,
+    holding,
     means,
     regions,
     sizes,
-    touching,
 )
 
 # Probabilities of a barrier (wall, door or window). It is one where it is likely, if some of it is
@@ -36,6 +34,8 @@ SEALED = 0.65
 LEAST_WALLED = 0.75
 # Half the thickness, in cells, under which a wall that has no floor beside it is left out.
 SPUR = 5
+# Gaps are closed only in walls of this share of the largest set, or a kiosk would be annexed.
+LEAST_SHELL = 0.15
 # What stands apart, with less than this share of the largest building's floor, is left out.
 OUTBUILDING = 0.03
 
@@ -49,12 +49,12 @@ class Enclosure:
     taken for outdoors.
     """
 
-    floor: Mask
-    barrier: Mask
-    guessed: Mask
-    closed: Mask
-    left_out: Mask
-    courtyards: Mask
+    floor: Bools
+    barrier: Bools
+    guessed: Bools
+    closed: Bools
+    left_out: Bools
+    courtyards: Bools
 
 
 def enclose(classes: NDArray[np.uint8]) -> Enclosure:
@@ -62,17 +62,19 @@ def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     free = classes[OUTSIDE].astype(np.float32) + classes[FLOOR]
     indoors, blocking = (classes[FLOOR] + np.float32(0.5)) / (free + 1), 1 - free / 255
     pieces = regions(blocking > LIKELY, diagonal=True)
-    solid = touching(pieces, blocking > CERTAIN) & (sizes(pieces) * CELL**2 >= LEAST_BARRIER)
+    solid = holding(pieces, blocking > CERTAIN) & (sizes(pieces) * CELL**2 >= LEAST_BARRIER)
     barrier = solid[pieces]
     guessed = _complete_rooms(barrier, blocking > POSSIBLE)
-    guessed |= _walls_of_lone_doors(barrier | guessed, classes[DOOR] > 255 * LIKELY, blocking)
+    guessed |= _walls_of_lone_doors(barrier | guessed, classes[DOOR], blocking)
     barrier |= guessed
-    closed = _close_outline(barrier, indoors)
+    pieces = regions(barrier, diagonal=True)
+    shells = (sizes(pieces) >= LEAST_SHELL * sizes(pieces).max())[pieces] & barrier
+    closed = _close_outline(shells, indoors) & ~barrier
     barrier |= closed
 
     spaces = regions(~barrier)
     enclosed = (spaces != spaces[0, 0]) & ~barrier
-    roomy = touching(spaces, erode(~barrier, 2)) & (sizes(spaces) * CELL**2 >= LEAST_CLOSET)
+    roomy = holding(spaces, erode(~barrier, 2)) & (sizes(spaces) * CELL**2 >= LEAST_CLOSET)
     barrier |= enclosed & ~roomy[spaces]
     unsealed = regions(blocking < SEALED)
     least = np.where(
@@ -84,13 +86,13 @@ def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     # Fences and garden walls are thin spurs of the building's outline.
     body = barrier & dilate(erode(floor | barrier, SPUR), SPUR + 2)
     pieces = regions(body, diagonal=True)
-    kept = touching(pieces, dilate(floor))[pieces] | barrier & dilate(floor)
+    kept = holding(pieces, dilate(floor, 1))[pieces] | barrier & dilate(floor, 1)
     return Enclosure(
         floor, kept, guessed & kept, closed & kept, barrier & ~kept, enclosed & ~floor & ~barrier
     )
 
 
-def _complete_rooms(barrier: Mask, possible: Mask) -> Mask:
+def _complete_rooms(barrier: Bools, possible: Bools) -> Bools:
     """The cells that shut cracks and unsure stretches of wall, where that parts two rooms."""
     spaces = regions(erode(~(barrier | possible), 2))
     spaces[(sizes(spaces) * CELL**2 < LEAST_CORE)[spaces]] = 0
@@ -98,22 +100,30 @@ def _complete_rooms(barrier: Mask, possible: Mask) -> Mask:
     for passable in [~barrier & ~possible] * 6 + [~barrier] * 5:
         np.copyto(spaces, _spread(spaces), where=passable & (spaces == 0))
     shut = borders(spaces)
-    return shut | dilate(shut) & possible & ~barrier
+    return shut | dilate(shut, 1) & possible & ~barrier
 
 
-def _walls_of_lone_doors(barrier: Mask, doors: Mask, blocking: NDArray[np.float32]) -> Mask:
+def _walls_of_lone_doors(
+    barrier: Bools, door: NDArray[np.uint8], blocking: NDArray[np.float32]
+) -> Bools:
     """The faint lines round the small rooms of doors that no wall joins to the building."""
     pieces, spaces = regions(barrier, diagonal=True), regions(~barrier)
-    lone = doors & barrier & ~touching(pieces, dilate(spaces == spaces[0, 0]))[pieces]
+    lone = (
+        (door > 255 * LIKELY)
+        & barrier
+        & ~holding(pieces, dilate(spaces == spaces[0, 0], 1))[pieces]
+    )
     if not lone.any():
         return lone
     faint = _complete_rooms(barrier, blocking > FAINT)
+    block = regions(barrier | faint, diagonal=True)
+    lone |= faint & (door > 255 * FAINT) & holding(block, lone)[block]
     parts = regions(~barrier & ~faint)
     small = sizes(parts) < means(parts, sizes(spaces)[spaces]) / 2
-    return faint & dilate((small & touching(parts, dilate(lone, 2)))[parts], 4)
+    return faint & dilate((small & holding(parts, dilate(lone, 2)))[parts], 4)
 
 
-def _spread(labels: NDArray[np.int32]) -> NDArray[np.int32]:
+def _spread(labels: Labels) -> Labels:
     """The highest number among each cell's four neighbours."""
     grown = labels.copy()
     for target, source in (np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:]):
@@ -122,7 +132,7 @@ def _spread(labels: NDArray[np.int32]) -> NDArray[np.int32]:
     return grown
 
 
-def _close_outline(barrier: Mask, indoors: NDArray[np.float32]) -> Mask:
+def _close_outline(barrier: Bools, indoors: NDArray[np.float32]) -> Bools:
     """The cells that shut the gaps through which rooms leak to the outside."""
     closed = np.zeros_like(barrier)
     spaces = regions(~barrier)
@@ -131,12 +141,12 @@ def _close_outline(barrier: Mask, indoors: NDArray[np.float32]) -> Mask:
     suspects[(sizes(suspects) * CELL**2 < LEAST_ROOM)[suspects]] = 0
     for _, window, _ in each_region(suspects, margin=round(2 * GAP_RADII[-1] / CELL)):
         found = _leaked_floor(outside[window], indoors[window])
-        closed[window] |= dilate(found) & outside[window] & ~found
-        outside[window] &= ~dilate(found)
+        closed[window] |= dilate(found, 1) & outside[window] & ~found
+        outside[window] &= ~dilate(found, 1)
     return closed
 
 
-def _leaked_floor(outside: Mask, indoors: NDArray[np.float32]) -> Mask:
+def _leaked_floor(outside: Bools, indoors: NDArray[np.float32]) -> Bools:
     """The parts of the outside that look like floor, and that only a gap joins to the rest."""
     reach = round(GAP_RADII[-1] / CELL) + 2
     outside, indoors = np.pad(outside, reach, constant_values=True), np.pad(indoors, reach)
@@ -149,17 +159,17 @@ def _leaked_floor(outside: Mask, indoors: NDArray[np.float32]) -> Mask:
         # The open air comes up to each gap's mouth, and a pocket has all that lies behind it.
         air = dilate(cores == cores[0, 0], round(radius / CELL))
         pockets = regions(outside & ~air & ~found)
-        found |= (touching(pockets, cores > 0) & _looks_indoors(pockets, outside, indoors))[pockets]
+        found |= (holding(pockets, cores > 0) & _looks_indoors(pockets, outside, indoors))[pockets]
     rest = regions(dilate(erode(outside & ~found & (indoors > 0.5), 6), 6))
     found |= _looks_indoors(rest, outside, indoors)[rest]
     return found[reach:-reach, reach:-reach]
 
 
-def _looks_indoors(parts: Labels, outside: Mask, indoors: NDArray[np.float32]) -> Mask:
+def _looks_indoors(parts: Labels, outside: Bools, indoors: NDArray[np.float32]) -> Bools:
     """Whether each part of the outside is as large as a room, is like one, and is mostly walled."""
-    rim = (parts > 0) & ~erode(parts > 0)
+    rim = (parts > 0) & ~erode(parts > 0, 1)
     walled = np.bincount(parts[rim & dilate(~outside, 2)], minlength=parts.max() + 1)
-    likely: Mask = (
+    likely: Bools = (
         (sizes(parts) * CELL**2 >= 2 * LEAST_ROOM)
         & (means(parts, indoors) > OPEN_INDOORS)
         & (walled > LEAST_WALLED * np.bincount(parts[rim], minlength=len(walled)))
@@ -167,7 +177,7 @@ def _looks_indoors(parts: Labels, outside: Mask, indoors: NDArray[np.float32]) -
     return likely
 
 
-def _without_scraps(floor: Mask, barrier: Mask) -> Mask:
+def _without_scraps(floor: Bools, barrier: Bools) -> Bools:
     """The floor, less the small shapes that stand apart from the buildings: a logo, a shed."""
     buildings = regions(floor | barrier, diagonal=True)
     areas = np.bincount(buildings[floor], minlength=buildings.max() + 1) * CELL**2

@@ -1,7 +1,7 @@
 """Runs the network over a picture, in tiles, for the probability of each class in each cell."""
 
 import math
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -9,6 +9,9 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
+
+from bisub.core.arrays import Bools
+from bisub.core.runtime import checkpoint, thread_count
 
 OUTSIDE, FLOOR, WALL, DOOR, WINDOW = CLASSES = range(5)
 WEIGHTS = Path(__file__).with_name("drawings.onnx")
@@ -53,16 +56,17 @@ def redraw(rgb: NDArray[np.uint8], metres_per_pixel: float) -> Image.Image:
     return sheet
 
 
-def inked_cells(sheet: Image.Image) -> NDArray[np.bool_]:
+def inked_cells(sheet: Image.Image) -> Bools:
     """The cells of a redrawn sheet that are not blank."""
     return np.asarray(sheet.convert("L").reduce(2)) < PAPER
 
 
-def classify(sheet: Image.Image, ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
+def classify(sheet: Image.Image, ink: Bools) -> NDArray[np.uint8]:
     """The probabilities, in 0..255, by class, row and column."""
     classes = np.zeros((len(CLASSES), *ink.shape), np.uint8)
     classes[OUTSIDE] = 255
     for (top, bottom), (left, right) in product(_tiles(ink, 0), _tiles(ink, 1)):
+        checkpoint()
         if ink[top:bottom, left:right].any():
             tile = Image.new(
                 "RGB", (2 * (right - left) + 4 * MARGIN, 2 * (bottom - top) + 4 * MARGIN), "white"
@@ -73,7 +77,7 @@ def classify(sheet: Image.Image, ink: NDArray[np.bool_]) -> NDArray[np.uint8]:
     return classes
 
 
-def _tiles(ink: NDArray[np.bool_], axis: int) -> list[tuple[int, int]]:
+def _tiles(ink: Bools, axis: int) -> list[tuple[int, int]]:
     """Equal ranges that cover the inked part of one axis, and a little more."""
     places = np.flatnonzero(ink.any(1 - axis))
     if not len(places):
@@ -88,12 +92,15 @@ def _classify_view(tile: Image.Image, zoom: float, mirror: Image.Transpose) -> N
     width, height = (STRIDE * round(side * zoom / STRIDE) for side in cells)
     view = tile.resize((width, height), Image.Resampling.BICUBIC).transpose(mirror)
     rgb = np.asarray(view).transpose(2, 0, 1)[None].astype(np.float32, order="C")
-    planes = [Image.fromarray(plane) for plane in _session().run(None, {"rgb": rgb})[0][0]]
+    planes = [
+        Image.fromarray(plane) for plane in _session(thread_count()).run(None, {"rgb": rgb})[0][0]
+    ]
     return np.array([p.transpose(mirror).resize(cells, Image.Resampling.BILINEAR) for p in planes])
 
 
-@cache
-def _session() -> onnxruntime.InferenceSession:
+@lru_cache(maxsize=1)
+def _session(threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])

@@ -7,16 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-Mask = NDArray[np.bool_]
-Labels = NDArray[np.int32]
-Window = tuple[slice, slice]
-EIGHT_NEIGHBOURS = np.ones((3, 3), bool)
+from bisub.core.arrays import Bools
+from bisub.placement.geometry.masks import Labels, dilate, parts
 
 
-def regions(mask: Mask, diagonal: bool = False) -> Labels:
+def regions(mask: Bools, diagonal: bool = False) -> Labels:
     """A number from 1 for each connected part of the mask."""
-    labels: Labels = ndimage.label(mask, EIGHT_NEIGHBOURS if diagonal else None)[0]
-    return labels
+    return parts(mask, corners=diagonal)[0]
 
 
 def sizes(labels: Labels) -> NDArray[np.intp]:
@@ -30,7 +27,7 @@ def means(labels: Labels, values: NDArray[Any]) -> NDArray[np.float64]:
     return np.bincount(labels.ravel(), values.ravel()) / np.maximum(np.bincount(labels.ravel()), 1)
 
 
-def touching(labels: Labels, mask: Mask) -> Mask:
+def holding(labels: Labels, mask: Bools) -> Bools:
     """Whether each region, by its number, has a cell in the mask."""
     found = np.zeros(labels.max() + 1, bool)
     found[labels[mask]] = True
@@ -38,16 +35,9 @@ def touching(labels: Labels, mask: Mask) -> Mask:
     return found
 
 
-def dilate(mask: Mask, cells: int = 1) -> Mask:
-    grown: Mask = ndimage.maximum_filter(mask, 2 * cells + 1)
-    return grown
-
-
-def erode(mask: Mask, cells: int = 1) -> Mask:
-    return ~dilate(~mask, cells)
-
-
-def each_region(labels: Labels, margin: int = 0) -> Iterator[tuple[int, Window, Mask]]:
+def each_region(
+    labels: Labels, margin: int = 0
+) -> Iterator[tuple[int, tuple[slice, slice], Bools]]:
     """Each region's number, a window round it, and its cells in that window."""
     for number, bounds in enumerate(ndimage.find_objects(labels), 1):
         if bounds is not None:
@@ -57,7 +47,7 @@ def each_region(labels: Labels, margin: int = 0) -> Iterator[tuple[int, Window, 
             yield number, (rows, columns), labels[rows, columns] == number
 
 
-def borders(labels: Labels) -> Mask:
+def borders(labels: Labels) -> Bools:
     """The cells that have a region of a higher number beside them, or diagonally so."""
-    higher: Mask = ndimage.maximum_filter(labels, 3) > labels
+    higher: Bools = dilate(labels, 1) > labels
     return higher & (labels > 0)

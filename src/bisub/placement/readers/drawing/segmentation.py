@@ -2,20 +2,8 @@
 
 from dataclasses import dataclass
 
-from .regions import Mask
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Something that the reader is unsure of, and its place in metres from the lower left corner.
-
-    `kind` is one of `outline`, `walls`, `left-out`, `small-floor`, `scale` and `buildings`.
-    """
-
-    kind: str
-    message: str
-    x: float
-    y: float
+from bisub.core.arrays import Bools
+from bisub.placement.floor_plan import Doubt
 
 
 @dataclass(frozen=True)
@@ -24,13 +12,14 @@ class Segmentation:
 
     Cells are `cell` metres square. The first row is the top one, and the grid's lower left corner
     is the picture's. Rooms are the connected parts of `floor`: two never touch, even at a corner.
+    The places of `doubts` are in metres from that corner.
     `unusable` says why the reading should be refused, and is None if it need not be.
     """
 
     cell: float
-    floor: Mask
-    wall: Mask
-    door: Mask
-    window: Mask
+    floor: Bools
+    wall: Bools
+    door: Bools
+    window: Bools
     doubts: tuple[Doubt, ...] = ()
     unusable: str | None = None

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from .regions import Labels, Mask, each_region
+from bisub.core.arrays import Bools, Floats
+from bisub.placement.geometry.masks import Labels
+from bisub.placement.readers.drawing.regions import each_region
 
-Points = NDArray[np.float64]
 # In cells: how far an outline may wander and still be straight, and the longest side that is
 # only a rounded corner.
 WANDER, ROUNDING = 1.3, 4.5
@@ -23,20 +23,20 @@ LEAST_SHARE = 0.15
 class Side:
     """A stretch of outline, and the straight line that stands for it."""
 
-    points: Points
-    along: Points
+    points: Floats
+    along: Floats
 
     @property
-    def middle(self) -> Points:
-        middle: Points = self.points.mean(0)
+    def middle(self) -> Floats:
+        middle: Floats = self.points.mean(0)
         return middle
 
-    def project(self, point: Points) -> Points:
-        projected: Points = self.middle + (point - self.middle) @ self.along * self.along
+    def project(self, point: Floats) -> Floats:
+        projected: Floats = self.middle + (point - self.middle) @ self.along * self.along
         return projected
 
 
-def main_directions(barrier: Mask) -> Points:
+def main_directions(barrier: Bools) -> Floats:
     """Unit vectors (column, row) along which most walls run, in pairs at right angles."""
     smooth = ndimage.gaussian_filter(barrier, 2, output=np.float32, truncate=3)
     edges = (smooth > 0.15) & (smooth < 0.7)
@@ -55,7 +55,7 @@ def main_directions(barrier: Mask) -> Points:
     return np.array(directions)
 
 
-def straighten(labels: Labels, directions: Points) -> Labels:
+def straighten(labels: Labels, directions: Floats) -> Labels:
     """The same regions, with straight sides and sharp corners."""
     result = np.zeros_like(labels)
     for number, window, cells in each_region(labels, margin=3):
@@ -67,12 +67,12 @@ def straighten(labels: Labels, directions: Points) -> Labels:
     return result
 
 
-def _polygon(cells: Mask) -> shapely.Geometry:
+def _polygon(cells: Bools) -> shapely.Geometry:
     rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
     return shapely.union_all(shapely.box(columns[::2], rows[::2], columns[1::2], rows[::2] + 1))
 
 
-def _fill(corners: Points, shape: tuple[int, ...]) -> Mask:
+def _fill(corners: Floats, shape: tuple[int, ...]) -> Bools:
     """The cells whose centres lie within an outline, by the even-odd rule."""
     crossings = np.zeros((shape[0], shape[1] + 1), bool)
     for (x0, y0), (x1, y1) in pairwise([*corners.tolist(), corners[0].tolist()]):
@@ -84,7 +84,7 @@ def _fill(corners: Points, shape: tuple[int, ...]) -> Mask:
     return np.logical_xor.accumulate(crossings, axis=1)[:, :-1]
 
 
-def _straight_ring(ring: shapely.LinearRing, directions: Points) -> Points:
+def _straight_ring(ring: shapely.LinearRing, directions: Floats) -> Floats:
     points = shapely.get_coordinates(ring.segmentize(1))[:-1]
     # Simplifying keeps the first point, so start at a corner.
     points = np.roll(points, -int(((points - points.mean(0)) ** 2).sum(1).argmax()), axis=0)
@@ -99,7 +99,7 @@ def _straight_ring(ring: shapely.LinearRing, directions: Points) -> Points:
     return np.array([point for pair in pairwise([sides[-1], *sides]) for point in _corner(*pair)])
 
 
-def _fit(points: Points, directions: Points) -> Side:
+def _fit(points: Floats, directions: Floats) -> Side:
     """The side through these points, turned to a main direction if its ends hardly move."""
     chord = points[-1] - points[0]
     length = max(math.hypot(*chord), 1e-9)
@@ -110,7 +110,7 @@ def _fit(points: Points, directions: Points) -> Side:
     return Side(points, along * np.sign(along @ chord))
 
 
-def _is_rounding(side: Side, directions: Points) -> bool:
+def _is_rounding(side: Side, directions: Floats) -> bool:
     aligned = abs(directions @ side.along).max() > 1 - 1e-9
     return math.dist(side.points[0], side.points[-1]) < ROUNDING and not aligned
 
@@ -130,7 +130,7 @@ def _merge(sides: list[Side]) -> list[Side]:
     return merged
 
 
-def _corner(first: Side, second: Side) -> list[Points]:
+def _corner(first: Side, second: Side) -> list[Floats]:
     """Where two sides cross or, if that is far from their ends, a step from one to the other."""
     end, start = first.points[-1], second.points[0]
     joint, normal = (end + start) / 2, np.array([second.along[1], -second.along[0]])

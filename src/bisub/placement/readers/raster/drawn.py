@@ -73,7 +73,6 @@ def _plan(
     doubts = [
         Doubt(doubt.message, origin[0] + (doubt.x or 0), origin[1] + (doubt.y or 0))
         for doubt in found.doubts
-        if doubt.kind != "buildings"
     ]
     return FloorPlan(
         found.floor | inner_doors,

@@ -1,0 +1,1 @@
+"""Draws labelled floor plans, and trains the network that reads drawings on them."""

@@ -1,0 +1,1 @@
+"""A generator of floor plans, each with a label for every pixel."""

@@ -1,0 +1,114 @@
+"""The habits of one draughtsman: pens, colours and symbols."""
+
+from dataclasses import dataclass
+
+from training.plans.chance import WHITE, Chance, Colour, grey
+
+
+@dataclass(frozen=True)
+class WallStyle:
+    """`pattern` is solid, outlined, hollow, hatched, layered or line."""
+
+    pattern: str
+    fill: Colour
+    thickness: float
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one sheet is drawn. Pen widths are in pixels, and the rest in metres."""
+
+    paper: Colour
+    ink: Colour
+    pen: int
+    wall_ink: Colour
+    wall_pen: int
+    outer: WallStyle
+    inner: WallStyle
+    floors: str
+    door: str
+    doors_cut_walls: bool
+    window: str
+    symbol_ink: Colour
+    furniture_ink: Colour
+    furniture_fill: str
+    furniture_outlined: bool
+    furnished: float
+    clutter: float
+    font: int
+    text_height: float
+
+
+def make_style(rng: Chance, kind: str) -> Style:
+    paper = WHITE if rng.odds(0.9) else rng.colour((0.03, 0.25), (0.95, 1))
+    ink = grey(rng.weighted({0: 3, rng.uniform(20, 110): 3, rng.uniform(110, 190): 1.5}))
+    pen = rng.weighted({1: 4, 2: 1})
+    patterns = {"solid": 9, "outlined": 2.5, "hollow": 3.5, "hatched": 3, "layered": 1, "line": 1}
+    pattern = "line" if kind == "mall" else rng.weighted(patterns)
+    fill = _wall_fill(rng, pattern, paper)
+    outer = WallStyle(pattern, fill, rng.log_uniform(0.13 if pattern == "solid" else 0.18, 0.5))
+    if pattern in ("hatched", "layered") or (pattern != "line" and rng.odds(0.18)):
+        pattern = rng.weighted({pattern: 3, "hollow": 4, "solid": 2, "outlined": 1})
+        fill = fill if pattern == outer.pattern else _wall_fill(rng, pattern, paper)
+    # A partition may be very thin, as long as it is bolder than the pen.
+    bold = pattern == "solid" and pen == 1 and max(fill) < 90
+    thickness = rng.log_uniform(0.028 if bold else 0.06, 0.17)
+    inner = WallStyle(pattern, fill, outer.thickness if rng.odds(0.12) else thickness)
+    floors = rng.weighted({"bare": 14, "tint": 2, "pastel": 2, "vivid": 1, "texture": 1.3})
+    wall_pen = rng.choice((pen, pen, pen + 1))
+    if pattern == "line":
+        wall_pen = rng.randint(1, 3) if kind == "mall" else pen + rng.randint(1, 3)
+        outer = inner = WallStyle("line", ink, 0.05)
+    # A fit-out plan: a grey shell, with new partitions that are pale or a mere hairline.
+    fit_out = floors == "bare" and pattern != "line" and rng.odds(0.3 if kind == "hall" else 0.02)
+    if fit_out:
+        outer = WallStyle("solid", grey(rng.uniform(110, 190)), outer.thickness)
+        inner = WallStyle("solid", grey(rng.uniform(150, 215)), rng.log_uniform(0.012, 0.1))
+    if floors == "vivid" and rng.odds(0.6):
+        inner = WallStyle("solid", paper, thickness + 0.03)
+        outer = WallStyle("hollow", paper, outer.thickness + 0.1)
+    if kind == "mall":
+        floors = rng.weighted({"tint": 2, "pastel": 2, "vivid": 1})
+    darkening = 0.3 if pattern == "line" and kind != "mall" else rng.choice((0.4, 1))
+    faint = grey(rng.uniform(ink[0], 210))
+    if floors != "bare":
+        ink = faint = grey(ink[0] / 2)
+    doors = {"swing": 12, "straight": 1.5, "leaf": 1.3, "dashed": 0.7, "sector": 1, "gap": 0.1}
+    windows = {
+        "lines": 8,
+        "thin": 2,
+        "face": 1.5,
+        "tinted": 1.5,
+        "frames": 2,
+        "dark": 0.4 + 6 * fit_out,
+    }
+    return Style(
+        paper=paper,
+        ink=ink,
+        pen=pen,
+        wall_ink=rng.weighted({grey(ink[0] * darkening): 14, rng.vivid(): 1}),
+        wall_pen=wall_pen,
+        outer=outer,
+        inner=inner,
+        floors=floors,
+        door=rng.weighted(doors | {"gap": 12} if pattern == "line" else doors),
+        doors_cut_walls=rng.odds(0.4 if fit_out else 0.96),
+        window=rng.weighted(windows),
+        symbol_ink=rng.weighted({ink: 9, faint: 3, rng.vivid(): 0.6}),
+        furniture_ink=rng.weighted({ink: 7, faint: 4, rng.vivid(): 0.7}),
+        furniture_fill=rng.weighted({"none": 4, "paper": 4, "grey": 2.5, "colour": 2}),
+        furniture_outlined=rng.odds(0.7),
+        furnished=0.1 if kind == "mall" else rng.choice((0.3, 0.7, 1, 1, 1)),
+        clutter=rng.choice((0.3, 0.6, 1.1)) * (1 if outer.pattern == "solid" else 1.3),
+        font=rng.randrange(1000),
+        text_height=rng.log_uniform(0.18, 1.1 if kind == "mall" else 0.55),
+    )
+
+
+def _wall_fill(rng: Chance, pattern: str, paper: Colour) -> Colour:
+    if pattern == "solid":
+        dark, mid = grey(rng.uniform(0, 80)), grey(rng.uniform(80, 195))
+        return rng.weighted({grey(0): 4, dark: 2, mid: 2.5, rng.colour((0.3, 1), (0.25, 0.7)): 1.3})
+    if pattern == "outlined":
+        return rng.weighted({grey(rng.uniform(90, 230)): 3, rng.colour((0.1, 0.8), (0.6, 1)): 1})
+    return paper
