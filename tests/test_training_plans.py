@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bisub.placement.geometry.masks import dilate
 from bisub.placement.readers.drawing.network import CLASSES, FLOOR, WALL
 
 pytest.importorskip("cv2")
@@ -30,6 +31,7 @@ def test_the_labels_have_every_class_and_lie_on_the_ink(sheet):
         assert picture.shape == (*labels.shape, 3)
         classes = labels % sheet.SWING
         seen |= set(np.unique(classes))
-        darker.append(picture[classes == WALL].mean() < picture[classes == FLOOR].mean())
+        ink = dilate(255 - picture.min(axis=2), 3)  # A hollow wall has ink only at its faces.
+        darker.append(ink[classes == WALL].mean() > ink[classes == FLOOR].mean())
     assert seen == set(CLASSES)
     assert sum(darker) >= 7

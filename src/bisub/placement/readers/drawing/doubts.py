@@ -21,6 +21,7 @@ GAP, UNSURE_WALL, LEFT_OUT_WALL = 1.0, 3.0, 10.0
 UNSURE = 0.25, 0.55
 # The usual width of a building's doors, in metres, and how many it takes to judge it.
 DOOR_WIDTHS, LEAST_DOORS = (0.55, 1.35), 3
+ANY_DOOR_WIDTHS = 0.45, 2.5
 # The floor's share of the rectangle round the ink, below which it is doubted and refused.
 SMALL_SHARE, UNUSABLE_SHARE = 0.08, 0.01
 # In square metres.
@@ -132,8 +133,9 @@ def _unlikely_doors(reading: Segmentation) -> Iterator[Doubt]:
         math.sqrt(12 * np.linalg.eigvalsh(np.cov(np.nonzero(cells), bias=True))[1]) * reading.cell
         for _, _, cells in each_region(doors)
     ]
-    if len(widths) >= LEAST_DOORS:
+    if widths:
+        least, most = DOOR_WIDTHS if len(widths) >= LEAST_DOORS else ANY_DOOR_WIDTHS
         middle = np.argsort(widths)[len(widths) // 2]
-        if not DOOR_WIDTHS[0] <= widths[middle] <= DOOR_WIDTHS[1]:
+        if not least <= widths[middle] <= most:
             message = f"doors are about {widths[middle]:.1f} m wide, so the scale may be wrong"
             yield Doubt(message, *_place(doors == middle + 1, reading.cell))

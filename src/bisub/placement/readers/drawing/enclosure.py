@@ -8,6 +8,7 @@ from scipy import ndimage
 
 from bisub.core.arrays import Bools
 from bisub.placement.geometry.masks import Labels, dilate, erode
+from bisub.placement.readers.drawing.furniture import with_blocks_settled, without_furniture
 from bisub.placement.readers.drawing.network import CELL, DOOR, FLOOR, OUTSIDE
 from bisub.placement.readers.drawing.regions import (
     borders,
@@ -60,7 +61,8 @@ class Enclosure:
 def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     """Find the rooms. The grid must have a rim of cells that are outside."""
     free = classes[OUTSIDE].astype(np.float32) + classes[FLOOR]
-    indoors, blocking = (classes[FLOOR] + np.float32(0.5)) / (free + 1), 1 - free / 255
+    indoors, unsettled = (classes[FLOOR] + np.float32(0.5)) / (free + 1), 1 - free / 255
+    blocking = with_blocks_settled(unsettled)
     pieces = regions(blocking > LIKELY, diagonal=True)
     solid = holding(pieces, blocking > CERTAIN) & (sizes(pieces) * CELL**2 >= LEAST_BARRIER)
     barrier = solid[pieces]
@@ -70,7 +72,8 @@ def enclose(classes: NDArray[np.uint8]) -> Enclosure:
     pieces = regions(barrier, diagonal=True)
     shells = (sizes(pieces) >= LEAST_SHELL * sizes(pieces).max())[pieces] & barrier
     closed = _close_outline(shells, indoors) & ~barrier
-    barrier |= closed
+    doors = classes[DOOR] > 255 * POSSIBLE
+    barrier = without_furniture(barrier | closed, unsettled > CERTAIN, doors)
 
     spaces = regions(~barrier)
     enclosed = (spaces != spaces[0, 0]) & ~barrier
@@ -117,7 +120,7 @@ def _walls_of_lone_doors(
         return lone
     faint = _complete_rooms(barrier, blocking > FAINT)
     block = regions(barrier | faint, diagonal=True)
-    lone |= faint & (door > 255 * FAINT) & holding(block, lone)[block]
+    lone |= (barrier | faint) & (door > 255 * FAINT) & holding(block, lone)[block]
     parts = regions(~barrier & ~faint)
     small = sizes(parts) < means(parts, sizes(spaces)[spaces]) / 2
     return faint & dilate((small & holding(parts, dilate(lone, 2)))[parts], 4)

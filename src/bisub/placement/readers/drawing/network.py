@@ -92,9 +92,7 @@ def _classify_view(tile: Image.Image, zoom: float, mirror: Image.Transpose) -> N
     width, height = (STRIDE * round(side * zoom / STRIDE) for side in cells)
     view = tile.resize((width, height), Image.Resampling.BICUBIC).transpose(mirror)
     rgb = np.asarray(view).transpose(2, 0, 1)[None].astype(np.float32, order="C")
-    planes = [
-        Image.fromarray(plane) for plane in _session(thread_count()).run(None, {"rgb": rgb})[0][0]
-    ]
+    planes = map(Image.fromarray, _session(thread_count()).run(None, {"rgb": rgb})[0][0])
     return np.array([p.transpose(mirror).resize(cells, Image.Resampling.BILINEAR) for p in planes])
 
 

@@ -78,7 +78,7 @@ def _plan(
         found.floor | inner_doors,
         found.cell,
         glass=_glass(touching(found.window, beside_outside), found.floor),
-        door=found.door,
+        door=touching(found.door, dilate(found.floor, 1), corners=True),
         outside=outside,
         origin=origin,
         source=path,

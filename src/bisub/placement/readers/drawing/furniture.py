@@ -1,0 +1,64 @@
+"""Clears up what the network half takes for walls: counters, booths and rows of tables."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bisub.core.arrays import Bools
+from bisub.placement.geometry.masks import Labels, dilate, opening
+from bisub.placement.readers.drawing.network import CELL
+from bisub.placement.readers.drawing.regions import each_region, holding, means, regions, sizes
+
+# A barrier is unsure between these probabilities.
+CLEAR, SOLID = 0.25, 0.9
+# In square metres: the least block, the most that a piece of furniture encloses, and the least
+# hall in which furniture is looked for.
+LEAST_BLOCK, MOST_ENCLOSED, LEAST_HALL = 0.5, 5.0, 80.0
+SPECK = 0.04
+# In cells: how far from such a box its unsure sides are cleared.
+REACH = 10
+# The share of a room's rim that must be unsure for it to be furniture.
+UNSURE_RIM = 0.4
+# The share of a free-standing barrier that may be door.
+MOST_DOOR = 0.3
+
+
+def with_blocks_settled(blocking: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The probabilities, with each broad unsure block in a hall all wall or all clear."""
+    unsure = (blocking > CLEAR) & (blocking < SOLID)
+    blocks = regions(dilate(opening(unsure, 4), 2) & unsure)
+    settled = np.where(means(blocks, blocking) > 0.5, SOLID, CLEAR).astype(np.float32)
+    in_hall = holding(blocks, dilate(_halls(regions(blocking < 0.5)), 2))
+    chosen = in_hall & (sizes(blocks) * CELL**2 >= LEAST_BLOCK)
+    return np.where(chosen[blocks], settled[blocks], blocking)
+
+
+def without_furniture(barrier: Bools, certain: Bools, doors: Bools) -> Bools:
+    """The barriers, less unsure boxes that stand in a hall, specks, and doors in no wall."""
+    spaces = regions(~barrier)
+    areas = sizes(spaces) * CELL**2
+    halls, blocks = _halls(spaces), regions(opening(barrier, 6))
+    unsure = barrier & (~dilate(certain, 1) | dilate(_doubtful(blocks, certain), 1))
+    cleared = np.zeros_like(barrier)
+    for _, window, cells in each_region(spaces * (areas < MOST_ENCLOSED)[spaces], margin=2 * REACH):
+        rim = dilate(cells, 1) & barrier[window]
+        if halls[window].any() and unsure[window][rim].mean() > UNSURE_RIM:
+            rooms = (areas >= MOST_ENCLOSED)[spaces[window]] & ~halls[window]
+            cleared[window] |= dilate(cells, REACH) & unsure[window] & ~dilate(rooms, 2)
+    cleared |= dilate(holding(blocks, cleared)[blocks] & _doubtful(blocks, certain), 1)
+    kept = barrier & ~cleared
+    pieces, spaces = regions(kept, diagonal=True), regions(~kept)
+    parting = dilate(spaces, 3) > -dilate(np.where(kept, -spaces.max(), -spaces), 3)
+    stray = (means(pieces, doors) > MOST_DOOR) | (sizes(pieces) * CELL**2 < SPECK)
+    kept[(stray & ~holding(pieces, parting))[pieces]] = False
+    return kept
+
+
+def _halls(spaces: Labels) -> Bools:
+    halls: Bools = (sizes(spaces) * CELL**2 >= LEAST_HALL)[spaces] & (spaces != spaces[0, 0])
+    return halls
+
+
+def _doubtful(blocks: Labels, certain: Bools) -> Bools:
+    """The blocks that are mostly not certain."""
+    doubtful: Bools = (means(blocks, certain) < 0.5)[blocks] & (blocks > 0)
+    return doubtful
