@@ -14,6 +14,8 @@ CLEAR, SOLID = 0.25, 0.9
 # hall in which furniture is looked for.
 LEAST_BLOCK, MOST_ENCLOSED, LEAST_HALL = 0.5, 5.0, 80.0
 SPECK = 0.04
+# In metres: the width of open floor.
+OPEN_WIDTH = 3.0
 # In cells: how far from such a box its unsure sides are cleared.
 REACH = 10
 # The share of a room's rim that must be unsure for it to be furniture.
@@ -27,7 +29,9 @@ def with_blocks_settled(blocking: NDArray[np.float32]) -> NDArray[np.float32]:
     unsure = (blocking > CLEAR) & (blocking < SOLID)
     blocks = regions(dilate(opening(unsure, 4), 2) & unsure)
     settled = np.where(means(blocks, blocking) > 0.5, SOLID, CLEAR).astype(np.float32)
-    in_hall = holding(blocks, dilate(_halls(regions(blocking < 0.5)), 2))
+    spaces = regions(blocking < 0.5)
+    halls, outside = _halls(spaces), spaces == spaces[0, 0]
+    in_hall = holding(blocks, dilate(halls, 2)) & ~holding(blocks, dilate(outside, 2))
     chosen = in_hall & (sizes(blocks) * CELL**2 >= LEAST_BLOCK)
     return np.where(chosen[blocks], settled[blocks], blocking)
 
@@ -42,9 +46,11 @@ def without_furniture(barrier: Bools, certain: Bools, doors: Bools) -> Bools:
     for _, window, cells in each_region(spaces * (areas < MOST_ENCLOSED)[spaces], margin=2 * REACH):
         rim = dilate(cells, 1) & barrier[window]
         if halls[window].any() and unsure[window][rim].mean() > UNSURE_RIM:
-            rooms = (areas >= MOST_ENCLOSED)[spaces[window]] & ~halls[window]
-            cleared[window] |= dilate(cells, REACH) & unsure[window] & ~dilate(rooms, 2)
+            cleared[window] |= dilate(cells, REACH) & unsure[window]
     cleared |= dilate(holding(blocks, cleared)[blocks] & _doubtful(blocks, certain), 1)
+    # What bounds a room, or lies near the outside, stays.
+    cleared &= ~dilate((areas >= MOST_ENCLOSED)[spaces] & ~halls, 2)
+    cleared &= ~dilate(spaces == spaces[0, 0], 3 * REACH)
     kept = barrier & ~cleared
     pieces, spaces = regions(kept, diagonal=True), regions(~kept)
     parting = dilate(spaces, 3) > -dilate(np.where(kept, -spaces.max(), -spaces), 3)
@@ -54,7 +60,10 @@ def without_furniture(barrier: Bools, certain: Bools, doors: Bools) -> Bools:
 
 
 def _halls(spaces: Labels) -> Bools:
-    halls: Bools = (sizes(spaces) * CELL**2 >= LEAST_HALL)[spaces] & (spaces != spaces[0, 0])
+    """The large spaces that are mostly open floor, as corridors and the outside are not."""
+    indoors = (spaces > 0) & (spaces != spaces[0, 0])
+    is_open = means(spaces, opening(indoors, OPEN_WIDTH / CELL)) > 0.5
+    halls: Bools = (is_open & (sizes(spaces) * CELL**2 >= LEAST_HALL))[spaces]
     return halls
 
 

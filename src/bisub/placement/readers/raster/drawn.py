@@ -20,7 +20,6 @@ from bisub.placement.readers.raster.decode import Pixels
 from bisub.placement.readers.raster.faint_walls import faint_walls
 from bisub.placement.readers.raster.outdoors import fenced_ground, without_rooms
 
-Point = tuple[float, float]
 
 _LONGEST_UNDERLAY = 2500  # Pixels.
 _LEAST_BUILDING = 10.0  # Square metres.
@@ -33,7 +32,7 @@ def read_drawn(
     picture: Pixels,
     pixel: float,
     *,
-    origin: Point = (0.0, 0.0),
+    origin: tuple[float, float] = (0.0, 0.0),
     crop: Sequence[float] | None = None,
     underlay: Pixels | None = None,
 ) -> FloorPlan:
@@ -64,7 +63,7 @@ def read_drawn(
 
 
 def _plan(
-    path: Path, found: Segmentation, picture: Pixels, pixel: float, origin: Point
+    path: Path, found: Segmentation, picture: Pixels, pixel: float, origin: tuple[float, float]
 ) -> FloorPlan:
     """The plan that was found in a picture whose lower-left corner is at `origin`."""
     outside = ~(found.floor | found.wall | found.door | found.window)
@@ -89,8 +88,12 @@ def _plan(
 
 
 def _window(
-    path: Path, shape: tuple[int, ...], pixel: float, origin: Point, crop: Sequence[float]
-) -> tuple[tuple[slice, slice], Point]:
+    path: Path,
+    shape: tuple[int, ...],
+    pixel: float,
+    origin: tuple[float, float],
+    crop: Sequence[float],
+) -> tuple[tuple[slice, slice], tuple[float, float]]:
     """The rows and columns of a picture that lie in a box, and their lower-left corner."""
     corners = np.sort((np.reshape(crop, (2, 2)) - origin) / pixel, axis=0)
     (left, low), (right, high) = corners.round().clip(0, shape[1::-1]).astype(int).tolist()
