@@ -32,7 +32,7 @@ RIM = 8
 # In metres: a narrower opening is taken for wall.
 LEAST_OPENING = 0.35
 # Of memory: for the network to run on one tile, and to find the rooms.
-NETWORK_BYTES, BYTES_PER_CELL = 400_000_000, 70
+NETWORK_BYTES, BYTES_PER_CELL = 400_000_000, 110
 
 
 def read_drawing(rgb: NDArray[np.uint8], metres_per_pixel: float) -> Segmentation:
