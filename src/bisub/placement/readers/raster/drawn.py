@@ -20,7 +20,6 @@ from bisub.placement.readers.raster.decode import Pixels
 from bisub.placement.readers.raster.faint_walls import faint_walls
 from bisub.placement.readers.raster.outdoors import fenced_ground, without_rooms
 
-
 _LONGEST_UNDERLAY = 2500  # Pixels.
 _LEAST_BUILDING = 10.0  # Square metres.
 _MOST_BUILDINGS = 6  # That are listed.
