@@ -15,12 +15,12 @@ from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, parts, touching
 from bisub.placement.readers.drawing.drawing import read_drawing
 from bisub.placement.readers.drawing.segmentation import Segmentation
+from bisub.placement.readers.limits import LONGEST_UNDERLAY
 from bisub.placement.readers.raster.border import without_border
 from bisub.placement.readers.raster.decode import Pixels
 from bisub.placement.readers.raster.faint_walls import faint_walls
 from bisub.placement.readers.raster.outdoors import fenced_ground, without_rooms
 
-_LONGEST_UNDERLAY = 2500  # Pixels.
 _LEAST_BUILDING = 10.0  # Square metres.
 _MOST_BUILDINGS = 6  # That are listed.
 _CROP_MARGIN = 0.5  # Metres.
@@ -148,6 +148,6 @@ def _underlay(picture: Pixels, shape: tuple[int, ...], pixels_per_cell: float) -
     image = Image.fromarray(picture)
     sheet = Image.new(image.mode, (width, height), "white")
     sheet.paste(image, (0, height - image.height))
-    zoom = min(1, _LONGEST_UNDERLAY / max(width, height))
+    zoom = min(1, LONGEST_UNDERLAY / max(width, height))
     size = math.ceil(width * zoom), math.ceil(height * zoom)
     return np.asarray(sheet.resize(size, Image.Resampling.BOX))
