@@ -113,7 +113,9 @@ def methods():
     header("Constraint", "Method", "Seconds", "Value", "Bound", "Guarantee")
     names = "greedy", "stochastic", "randomized", "continuous", "local-search", "auto"
     for (name, limit), method in product(limits.items(), names):
-        seconds, found = timed(lambda c=limit, m=method: bisub.maximize(cover, c, method=m), 1)
+        seconds, found = timed(
+            lambda c=limit, m=method: bisub.maximize(cover, c, method=m, as_published=True), 1
+        )
         ratio = found.guarantee.ratio if found.guarantee else "none"
         row(name, method, seconds, found.value, found.upper_bound, ratio)
 

@@ -84,7 +84,9 @@ TYPED = {
 
 def seconds(make, data, constraint, method, limit):
     def solve():
-        return bisub.maximize(make(*data), constraint, method=method, time_limit=limit)
+        return bisub.maximize(
+            make(*data), constraint, method=method, as_published=True, time_limit=limit
+        )
 
     try:
         spent, found = timed(solve, repeats=1, warm=False)

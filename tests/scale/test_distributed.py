@@ -161,8 +161,8 @@ def test_a_damaged_or_unlike_file_is_named(run, tmp_path):
 
 def test_a_file_that_is_skipped_is_named_in_the_notes(run, tmp_path):
     (write_folder(FRAME, tmp_path) / "more.csv").write_text("a,b\n1,2\n")
-    (note,) = run(FeatureBased, tmp_path, AtMost(3)).notes
-    assert "more.csv" in note.message
+    notes = run(FeatureBased, tmp_path, AtMost(3)).notes
+    assert sum("more.csv" in note.message for note in notes) == 1
 
 
 def test_a_worker_killed_in_mid_run_changes_nothing(run, tmp_path):

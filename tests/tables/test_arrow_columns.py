@@ -49,8 +49,7 @@ CASES = {
     "ragged": (pa.array([[1], [1, 2], [1, 2, 3]]), None, [1]),
 }
 # Versions that are known to convert these, and to save them as Parquet.
-NEEDS_PYARROW = {"string view": "18", "binary view": "18", "tags": "21"}
-NEEDS_PYARROW |= {"list view": "27", "fixed list": "27"}
+NEEDS_PYARROW = {"list view": "27", "fixed list": "27"}
 
 
 @pytest.mark.parametrize("case", CASES)

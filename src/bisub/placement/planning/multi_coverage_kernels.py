@@ -76,7 +76,7 @@ def anneal(
     for _ in range(moves):
         old_value = value[0]
         n_removed = _below(group + 1) + (_below(4) if _below(4) else _below(3 * group)) // 2
-        n_removed = min(max(n_removed, _below(4) > 0), sizes[0], MOST_CHANGED)
+        n_removed = min(max(n_removed, int(_below(4) > 0)), sizes[0], MOST_CHANGED)
         scattered = _below(4) == 0
         for turn in range(n_removed):
             index = _below(sizes[0])
