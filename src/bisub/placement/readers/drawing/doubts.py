@@ -29,6 +29,8 @@ LEAST_FLOOR, LEAST_COURTYARD = 2.0, 8.0
 # The share of a picture that is not paper, above which it may be a photograph.
 MOST_INK = 0.95
 MOST_OF_A_KIND = 3
+# So many rooms under so many square metres, if they are most of the rooms, are a pattern.
+MANY_TILES, LARGEST_TILE = 30, 2.0
 
 
 def find_doubts(
@@ -63,6 +65,7 @@ def find_doubts(
         *_courtyards(guesses.courtyards, reading.cell),
         *_small_floor(reading, ink),
         *_unlikely_doors(reading),
+        *_tiling(reading),
     )
 
 
@@ -124,6 +127,15 @@ def _small_floor(reading: Segmentation, ink: Bools) -> Iterator[Doubt]:
     if (share := _floor_share(reading, ink)) < SMALL_SHARE:
         message = f"only {share:.0%} of the drawing was read as floor"
         yield Doubt(message, *_place(reading.floor, reading.cell))
+
+
+def _tiling(reading: Segmentation) -> Iterator[Doubt]:
+    rooms = regions(reading.floor)
+    tiny = sizes(rooms) * reading.cell**2 < LARGEST_TILE
+    tiny[0] = False
+    if (count := int(tiny.sum())) >= max(MANY_TILES, rooms.max() / 2):
+        message = f"{count} rooms are tiny, so paving or a grid was probably read as walls"
+        yield Doubt(message, *_place(tiny[rooms], reading.cell))
 
 
 def _unlikely_doors(reading: Segmentation) -> Iterator[Doubt]:
