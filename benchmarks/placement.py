@@ -41,9 +41,11 @@ def scans():
 
 def _tiled(name, tiles):
     plan = scan() if name == "office_a" else replace(demo_building(), source="generated")
-    masks = {mask: np.tile(getattr(plan, mask), tiles) for mask in ("floor", "glass", "outside")}
+    masks = {
+        mask: np.tile(getattr(plan, mask), tiles) for mask in ("floor", "glass", "outside", "door")
+    }
     budget = (BUDGET if name == "office_a" else 3500) * np.prod(tiles)
-    seconds, best = solved(replace(plan, **masks), budget=budget)
+    seconds, best = solved(replace(plan, **masks, underlay=None), budget=budget)
     peak = peak_megabytes()
     return seconds, best.floor_area, peak, best.coverage, best.gap
 
