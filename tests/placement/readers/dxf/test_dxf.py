@@ -36,20 +36,6 @@ def draw(space, walls="A-WALL", doors="A-DOOR", windows="A-GLAZ", others="A-FURN
         space.add_text(name, height=0.4, dxfattribs={"layer": walls, "insert": place})
 
 
-@pytest.fixture
-def drawing():
-    return ezdxf.new(units=6)
-
-
-@pytest.fixture
-def read(tmp_path, drawing):
-    def read(**reading):
-        drawing.saveas(tmp_path / "plan.dxf")
-        return FloorPlan.read(tmp_path / "plan.dxf", **reading)
-
-    return read
-
-
 @pytest.mark.parametrize("style", ["outline", "open lines", "hatch", "wide polyline"])
 @pytest.mark.parametrize("layers", [(), ("0",) * 4], ids=["layers", "no layers"])
 def test_ways_to_draw_a_wall(drawing, read, style, layers):
@@ -124,6 +110,19 @@ def test_single_lines_with_no_layers_keep_the_short_walls_beside_doors(drawing, 
     plan = read()
     wall = plan.wall[plan.to_cell([0.5, 1.5, 3, 4, 9], 6.01)]
     assert wall.tolist() == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize("doors", [[(2, 3), (6, 7)], [(5, 5.9), (7, 7.9)], [(8, 9)]])
+def test_gaps_in_a_single_line_with_no_layers_are_doors(drawing, read, doors):
+    space = drawing.modelspace()
+    space.add_lwpolyline(corners((0, 0, 20, 12)).tolist(), close=True)
+    walls = np.reshape([0, *np.ravel(doors), 20], (-1, 2))
+    for start, stop in walls:
+        space.add_line((start, 6), (stop, 6))
+    plan = read()
+    assert plan.wall[plan.to_cell(walls.mean(axis=1), 6.01)].all()
+    assert plan.door[plan.to_cell(np.mean(doors, axis=1), 6.01)].all()
+    assert len(plan.rooms) == 2
 
 
 def test_many_layers_with_no_telling_name_are_read_as_a_picture(drawing, read):

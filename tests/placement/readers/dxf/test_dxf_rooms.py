@@ -42,23 +42,9 @@ def messages(plan):
 
 
 @pytest.fixture
-def drawing():
-    return ezdxf.new(units=6)
-
-
-@pytest.fixture
 def space(drawing):
     shell(drawing.modelspace())
     return drawing.modelspace()
-
-
-@pytest.fixture
-def read(tmp_path, drawing):
-    def read(**reading):
-        drawing.saveas(tmp_path / "plan.dxf")
-        return FloorPlan.read(tmp_path / "plan.dxf", **reading)
-
-    return read
 
 
 @pytest.mark.parametrize("degrees", [0, 17])

@@ -50,15 +50,6 @@ def space(drawing):
     return drawing.modelspace()
 
 
-@pytest.fixture
-def read(tmp_path, drawing):
-    def read(**reading):
-        drawing.saveas(tmp_path / "plan.dxf")
-        return FloorPlan.read(tmp_path / "plan.dxf", **reading)
-
-    return read
-
-
 @pytest.mark.parametrize("binary", [False, True])
 def test_a_file_with_no_header_has_no_units(tmp_path, binary):
     from ezdxf.addons import r12writer
