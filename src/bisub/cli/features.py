@@ -1,9 +1,10 @@
 """`bisub features`: a table in, the columns that best predict its targets out."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bisub.cli.flags import panel
 from bisub.cli.printing import table_lines
 from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath
 from bisub.cli.terminal import AsJson, Out, Seed, Threads, working
@@ -13,8 +14,7 @@ if TYPE_CHECKING:
     from bisub.tables.table import Table
 
 
-def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Limits")
+_limit = panel("Limits")
 
 
 def features(

@@ -8,9 +8,20 @@ from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any
 
+import typer
+
 from bisub.core.errors import ARGUMENT
 
 _options: dict[str, Any] = {}
+
+
+def panel(title: str, metavar: str | None = None) -> Callable[..., Any]:
+    """A maker of flags that the help lists together. `metavar` is their usual placeholder."""
+
+    def flag(text: str, *names: str, metavar: str | None = metavar) -> Any:
+        return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=title)
+
+    return flag
 
 
 def with_records(command: Callable[..., None]) -> Callable[..., None]:

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import typer
 
+from bisub.cli.flags import panel
 from bisub.cli.plan_files import PLAN_HELP, is_project, project_of, unused
 from bisub.cli.printing import note_records
 from bisub.cli.reading import ReadingFlags
@@ -20,52 +21,53 @@ from bisub.cli.table_flags import TableFlags
 from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError, import_extra
 
-
-def _flag(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="The job")
-
-
+_flag = panel("The job")
 _Plan = Annotated[Path, typer.Argument(help=PLAN_HELP)]
 _Sensors = Annotated[
     list[str] | None,
     _flag(
-        "--sensor",
-        "NAME:KEY=VALUE,...",
         "A type of sensor, such as dome:range=8,cost=300. Other keys: fov, headings, min_range, "
         "resolution, density, mount (wall or corner), points, most. Repeatable.",
+        "--sensor",
+        metavar="NAME:KEY=VALUE,...",
     ),
 ]
-_Budget = Annotated[float | None, _flag("--budget", "AMOUNT", "The most to spend.")]
+_Budget = Annotated[float | None, _flag("The most to spend.", "--budget", metavar="AMOUNT")]
 _Coverage = Annotated[
-    str | None, _flag("--coverage", "SHARE", "Instead, cover this much (95%) at the least cost.")
+    str | None,
+    _flag("Instead, cover this much (95%) at the least cost.", "--coverage", metavar="SHARE"),
 ]
 _Zones = Annotated[
     list[str] | None,
     _flag(
-        "--zone",
-        "NAME:KEY=VALUE,...",
         "An area, such as 'lobby:box=0 0 12 8,priority=3'. Other keys: polygon, mask, seen_by, "
         "mount (false). Repeatable.",
+        "--zone",
+        metavar="NAME:KEY=VALUE,...",
     ),
 ]
 _Doors = Annotated[
-    str | None, _flag("--doors", "shut|open", "Shut doors, the default, block sight.")
+    str | None, _flag("Shut doors, the default, block sight.", "--doors", metavar="shut|open")
 ]
 _Existing = Annotated[
-    Path | None, _flag("--existing", "FILE", "Sensors in place, which cost nothing: CSV or JSON.")
+    Path | None,
+    _flag("Sensors in place, which cost nothing: CSV or JSON.", "--existing", metavar="FILE"),
 ]
 _Keep = Annotated[
     Path | None,
-    _flag("--keep", "FILE", "A saved plan to extend or, with no budget or coverage, to score."),
+    _flag(
+        "A saved plan to extend or, with no budget or coverage, to score.", "--keep", metavar="FILE"
+    ),
 ]
 _MinSpacing = Annotated[
-    float | None, _flag("--min-spacing", "METRES", "The least distance between sensors.")
+    float | None, _flag("The least distance between sensors.", "--min-spacing", metavar="METRES")
 ]
 _SiteSpacing = Annotated[
-    float | None, _flag("--site-spacing", "METRES", "Between the places that are tried.")
+    float | None, _flag("Between the places that are tried.", "--site-spacing", metavar="METRES")
 ]
 _SampleSpacing = Annotated[
-    float | None, _flag("--sample-spacing", "METRES", "Between the points that are counted.")
+    float | None,
+    _flag("Between the points that are counted.", "--sample-spacing", metavar="METRES"),
 ]
 _Effort = Annotated[float | None, typer.Option(help="Scales the work of the search; 2 by default.")]
 

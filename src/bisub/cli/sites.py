@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from bisub.cli.flags import panel
 from bisub.cli.saving import saved
 from bisub.cli.sites_report import document, site_columns, summary
 from bisub.cli.specs import share_of
@@ -17,17 +18,11 @@ if TYPE_CHECKING:
     from bisub.core.outputs import Writer
 
 
-def _job(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="The job")
-
-
-def _column(text: str, *names: str) -> Any:
-    panel = "Columns, where their headings are not the usual ones ('none' leaves one out)"
-    return typer.Option(*names, help=text, metavar="COLUMN", rich_help_panel=panel)
-
-
-def _rows(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Sites and clients")
+_job = panel("The job")
+_column = panel(
+    "Columns, where their headings are not the usual ones ('none' leaves one out)", "COLUMN"
+)
+_rows = panel("Sites and clients")
 
 
 class LinkFlags(NamedTuple):

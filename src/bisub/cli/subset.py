@@ -2,22 +2,18 @@
 
 import json
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from bisub.cli.flags import panel
 from bisub.cli.subset_report import document, summary, with_ranks
 from bisub.cli.table_flags import ColumnFlags, TableFlags, TablePath, counts_of
 from bisub.cli.terminal import AsJson, Out, SearchFlags, working
 from bisub.core.errors import InputError
 
-
-def _limit(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Limits")
-
-
-def _measure(text: str, *names: str) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="What is representative")
+_limit = panel("Limits")
+_measure = panel("What is representative")
 
 
 def subset(

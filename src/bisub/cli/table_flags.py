@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
+from bisub.cli.flags import panel
 from bisub.core.errors import InputError
 
 TablePath = Annotated[
@@ -16,13 +17,11 @@ TablePath = Annotated[
 ]
 
 
-def _reading(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="Reading the table")
+_reading = panel("Reading the table")
 
 
 def _columns(name: str, text: str) -> Any:
-    panel = "Reading the columns"
-    return typer.Option(name, metavar="COLUMN", help=f"{text} Repeatable.", rich_help_panel=panel)
+    return panel("Reading the columns", "COLUMN")(f"{text} Repeatable.", name)
 
 
 class TableFlags(NamedTuple):
