@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bisub.tables.notes import some_of
+from bisub.core.listing import some_of
 from bisub.tables.table import folded
 
 _WHOLE = re.compile(r"(\d+)\.0+")

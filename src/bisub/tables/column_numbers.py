@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.listing import some_of
 from bisub.core.memory import require_memory
 from bisub.tables import arrow_columns as arrow
 from bisub.tables import numerals
-from bisub.tables.notes import some_of
 from bisub.tables.numerals import MISSING, NO_NUMBER, parse_number
 
 IN_MINUTES = "times were read as minutes"

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from bisub.core.listing import some_of
+
 _ESCAPED_BACKQUOTE = r"\x60"
 
 
@@ -38,12 +40,6 @@ def argument(name: str, value: object) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 row" or "1,200 rows"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def some_of(items: Sequence[object], most: int = 8, count: int = 0) -> str:
-    """The first few, and how many more there are. Give `count` if `items` are only the first."""
-    more = (count or len(items)) - len(shown := items[:most])
-    return ", ".join(map(str, shown)) + f" and {more:,} more" * (more > 0)
 
 
 def at_lines(place: str, lines: Sequence[int], count: int = 0) -> str:

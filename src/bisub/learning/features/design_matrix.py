@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from bisub.core.arrays import Floats, Ints
+from bisub.core.listing import some_of
 from bisub.core.validation import refuse
 from bisub.learning.columns import require_room
 from bisub.learning.features.problem import FeatureProblem
 from bisub.linalg.inputs import RealMatrix
-from bisub.tables.notes import Note, some_of
+from bisub.tables.notes import Note
 
 _FEWEST_LEVELS, _MOST_LEVELS = 8, 100
 

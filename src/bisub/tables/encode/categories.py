@@ -6,7 +6,8 @@ import numpy as np
 
 from bisub.core.arrays import Ints
 from bisub.core.errors import unknown
-from bisub.tables.notes import Note, column_note, some_of
+from bisub.core.listing import some_of
+from bisub.tables.notes import Note, column_note
 from bisub.tables.numerals import MISSING, is_number
 from bisub.tables.table import Table, folded
 

@@ -11,9 +11,10 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile, read_metadata
 
 from bisub.core.errors import InputError
+from bisub.core.listing import some_of
 from bisub.core.memory import require_memory
 from bisub.tables.arrow_columns import may_use_threads, plain_type
-from bisub.tables.notes import Note, some_of
+from bisub.tables.notes import Note
 from bisub.tables.read.delta_log import LOG, delta_files
 from bisub.tables.read.failures import reading
 from bisub.tables.read.frames import PARQUET_SUFFIXES, arrow_table, index_note, is_stored_index

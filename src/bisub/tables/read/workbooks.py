@@ -14,8 +14,9 @@ from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.datetime import to_excel
 
 from bisub.core.errors import InputError, unknown
+from bisub.core.listing import some_of
 from bisub.core.memory import require_memory
-from bisub.tables.notes import Note, argument, lines_note, some_of
+from bisub.tables.notes import Note, argument, lines_note
 from bisub.tables.numerals import clock_text, decimal_mark, is_ambiguous, is_number
 from bisub.tables.read.delimited import HEAD_LINES, sheet_table
 from bisub.tables.read.layout import Row, filled

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from bisub.core.errors import unknown
+from bisub.core.listing import some_of
 from bisub.placement.readers.reading import Reading
 
 
@@ -122,8 +123,7 @@ def found_role(name: str, reading: Reading) -> Role:
 
 
 def listed(names: Iterable[str], most: int = 30) -> str:
-    names = [*map(repr, names)]
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return some_of([*map(repr, names)], most)
 
 
 def _matches(name: str, pattern: str) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from bisub.core.arrays import Bools
 from bisub.core.errors import InputError
+from bisub.core.listing import some_of
 from bisub.placement.floor_plan import Doubt, FloorPlan
 from bisub.placement.geometry.masks import dilate, erode, opening, parts, touching
 from bisub.placement.readers.limits import LONGEST_PLAN, LONGEST_UNDERLAY
@@ -142,8 +143,7 @@ def listed(what: str, things: Iterable[tuple[str, Geometry | None]]) -> list[Dou
     things = list(things)
     counts = Counter(name for name, _ in things)
     names = [name if count == 1 else f"{name} ({count} times)" for name, count in counts.items()]
-    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    message = f"{what}: {', '.join(names[:_MOST_NAMES])}{more}"
+    message = f"{what}: {some_of(names, _MOST_NAMES)}"
     places = (shape for _, shape in things if shape is not None and not shape.is_empty)
     return [doubt_at(message, next(places, None))] if things else []
 
